@@ -1,0 +1,35 @@
+/* Hash maps from numbers or strings to numbers. All zeros is an empty map. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct map_entry {
+	uint64_t key;
+	uint64_t value;
+	bool used;
+};
+
+struct map {
+	struct map_entry *entries;
+	size_t count;
+	size_t capacity; /* zero or a power of two */
+};
+
+void map_deinit(struct map *map);
+/* The value's address, valid until the map changes, or NULL. */
+uint64_t *map_find(const struct map *map, uint64_t key);
+void map_set(struct map *map, uint64_t key, uint64_t value);
+void map_remove(struct map *map, uint64_t key);
+
+/* The keys are borrowed, and must outlive the map. */
+struct string_map {
+	struct map by_hash; /* to an index in `entries`; a taken hash moves on to the next number */
+	struct string_map_entry *entries;
+	size_t capacity;
+};
+
+void string_map_deinit(struct string_map *map);
+uint64_t *string_map_find(const struct string_map *map, const char *key);
+void string_map_set(struct string_map *map, const char *key, uint64_t value);
