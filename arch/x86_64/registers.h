@@ -1,0 +1,33 @@
+/* The registers that a hook saves before it calls C, in the order that hooks.S pushes them. */
+#pragma once
+
+#include <stdint.h>
+
+/* Numbered as in DWARF. */
+enum general_register {
+	GPR_RAX,
+	GPR_RDX,
+	GPR_RCX,
+	GPR_RBX,
+	GPR_RSI,
+	GPR_RDI,
+	GPR_RBP,
+	GPR_RSP,
+	GPR_R8,
+	GPR_R9,
+	GPR_R10,
+	GPR_R11,
+	GPR_R12,
+	GPR_R13,
+	GPR_R14,
+	GPR_R15,
+	GPR_COUNT,
+};
+
+/*
+ * As they were in the traced code, just before it called the hook. Vector and x87 registers are not
+ * here: libmcount never uses them, so they still hold the program's values.
+ */
+struct hook_registers {
+	uint64_t general[GPR_COUNT];
+};

@@ -1,0 +1,15 @@
+/* The commands. Each returns ftr's exit status. */
+#pragma once
+
+#include "cmds/options.h"
+
+int command_record(const struct options *options);
+int command_live(const struct options *options);
+int command_replay(const struct options *options);
+int command_report(const struct options *options);
+int command_graph(const struct options *options);
+int command_slowest(const struct options *options);
+int command_dump(const struct options *options);
+int command_html(const struct options *options);
+int command_info(const struct options *options);
+int command_tui(const struct options *options);

@@ -1,0 +1,80 @@
+/* The one option table's result. Every command accepts every option, and uses those it knows. */
+#pragma once
+
+#include "utils/filter/rules.h"
+#include "utils/symbols/demangle.h"
+
+enum color_mode {
+	COLOR_MODE_AUTO,
+	COLOR_MODE_ON,
+	COLOR_MODE_OFF,
+};
+
+struct record_options {
+	uint64_t buffer_size;  /* -b; 0 for the default */
+	uint64_t string_limit; /* --max-string */
+	int64_t max_threads;   /* --max-threads; 0 for the default */
+	const char *clock;     /* --clock, or NULL */
+	const char *libmcount_path;
+	bool dereference;     /* --deref */
+	bool estimate_return; /* -e */
+	bool no_randomize_addr;
+	bool print_time; /* --time */
+	bool keep;       /* live --record */
+};
+
+struct replay_options {
+	int64_t column_offset;
+	bool flat;
+	bool column_view;
+	bool task_newline;
+	bool no_comment;
+	bool no_merge;
+	bool libname;
+	bool fold;
+	bool follow;
+};
+
+struct report_options {
+	const char *diff; /* the other trace's directory */
+	const char *diff_policy;
+	int64_t sort_column;
+	const char *histogram; /* a function */
+	bool avg_total;
+	bool avg_self;
+};
+
+struct options {
+	const char *directory; /* -d, or NULL for the default: see options_directory */
+	int verbosity;
+	const char *logfile;
+	enum color_mode color;
+	bool no_pager;
+	enum demangle_style demangle;
+	struct filter_options filter;
+
+	const char *fields;  /* -f; several are joined by commas */
+	const char *sort;    /* -s; the same */
+	const char *format;  /* --format; --chrome and its like set it too */
+	const char *output;  /* -o */
+	const char *callers; /* graph --callers */
+	double min_percent;
+	uint64_t sample_time;
+	int64_t count; /* -n; 0 for the default */
+	bool task;
+	bool srcline;
+	bool symbols;
+	bool no_args;
+	bool arg_names;
+	bool with_report; /* --report */
+
+	struct record_options record;
+	struct replay_options replay;
+	struct report_options report;
+
+	char **operands; /* what follows the options, ended by NULL */
+	int operand_count;
+	char **argv; /* ftr's own, whole */
+};
+
+const char *options_directory(const struct options *options);

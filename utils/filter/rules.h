@@ -1,0 +1,84 @@
+/* What the user asked to keep, drop and capture, parsed and checked but not yet tied to a trace. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "utils/base/error.h"
+#include "utils/base/vector.h"
+
+enum rule_option {
+	RULE_FILTER,   /* -F */
+	RULE_NOTRACE,  /* -N */
+	RULE_CALLER,   /* -C */
+	RULE_HIDE,     /* -H */
+	RULE_TRIGGER,  /* -T */
+	RULE_ARGUMENT, /* -A */
+	RULE_RETVAL,   /* -R */
+	RULE_LOCATION, /* -L */
+	RULE_DEPTH,    /* -D */
+	RULE_TIME,     /* -t */
+	RULE_SIZE,     /* -Z */
+	RULE_TID,      /* --tid */
+	RULE_RANGE,    /* -r */
+	RULE_SIGNAL,   /* --signal */
+};
+
+/* One option as it was typed. */
+struct rule_text {
+	enum rule_option option;
+	const char *text;
+};
+
+struct filter_options {
+	VECTOR(struct rule_text) texts; /* in command-line order */
+	bool match_glob;
+	bool no_libcall;
+	bool no_event;
+	bool start_off; /* --trace=off */
+	bool auto_args;
+};
+
+struct filter_rules;
+
+MUST_CHECK struct error *filter_rules_create(const struct filter_options *options,
+					     struct filter_rules **rules);
+void filter_rules_destroy(struct filter_rules *rules);
+
+/* A function as patterns see it. */
+struct function_names {
+	const char *symbol;
+	const char *name;   /* demangled */
+	const char *module; /* the file's name, without directory */
+};
+
+struct value_specs;
+
+/* What the runtime must do for one function. */
+struct function_wishes {
+	bool auto_arguments; /* take them from DWARF or a built-in prototype */
+	bool auto_retval;
+	bool recover; /* leave its return address alone */
+};
+
+/* True if the rules capture values or use `recover`, so that functions need a plan each. */
+bool filter_rules_have_wishes(const struct filter_rules *rules);
+/* Explicit -A, -R and -T items for the function are appended to `specs`, in order. */
+struct function_wishes filter_rules_wishes(const struct filter_rules *rules,
+					   const struct function_names *function,
+					   struct value_specs *specs);
+
+/* True if a rule looks at source locations. */
+bool filter_rules_need_locations(const struct filter_rules *rules);
+/* The enum trace_switch that --signal gives this signal. */
+int filter_rules_signal_switch(const struct filter_rules *rules, int signal);
+
+/* Finds the patterns that match none of the functions it is shown, and the nearest names. */
+struct pattern_audit;
+
+struct pattern_audit *pattern_audit_create(const struct filter_rules *rules);
+void pattern_audit_destroy(struct pattern_audit *audit);
+/* Returns false once every pattern has matched, when the rest need not be shown. */
+bool pattern_audit_see(struct pattern_audit *audit, const struct function_names *function);
+/* Appends one sentence for each such pattern, for the caller to free. */
+void pattern_audit_describe(const struct pattern_audit *audit, string_vector *sentences);

@@ -1,0 +1,58 @@
+/*
+ * The one reader: gives the events of a trace, through the one filter, in batches.
+ *
+ * Damage is no error here. It becomes a MARK_GAP in the stream and a loss in the trace.
+ */
+#pragma once
+
+#include "utils/filter/filter.h"
+#include "utils/trace/trace.h"
+
+/* Told the fraction that is done, once a chunk. Returning false cancels the work. */
+typedef bool progress_fn(void *context, double done);
+
+struct reader {
+	struct trace *trace;
+	struct filter *filter; /* NULL lets everything through */
+	progress_fn *progress; /* may be NULL */
+	void *progress_context;
+};
+
+/* Binds the rules to the trace. The reader borrows both. */
+MUST_CHECK struct error *reader_init(struct reader *reader, struct trace *trace,
+				     const struct filter_rules *rules);
+void reader_deinit(struct reader *reader);
+
+/* Consecutive events of one stream. They and their payloads last until the next batch. */
+struct batch {
+	uint32_t stream;
+	const struct event *events;
+	size_t count;
+};
+
+/* Returning false ends the reading early, without an error. */
+typedef bool batch_fn(void *context, const struct batch *batch);
+
+/* Each stream from start to end, one after another. The fastest way, for sums. */
+MUST_CHECK struct error *reader_by_stream(const struct reader *reader, batch_fn *take,
+					  void *context);
+
+/* All streams merged in time order. */
+MUST_CHECK struct error *reader_by_time(const struct reader *reader, batch_fn *take, void *context);
+
+/*
+ * Like reader_by_time, but waits for more until the recorder ends. Whenever it has caught up it
+ * gives a batch of no events, after which the trace may have more functions, threads and streams.
+ */
+MUST_CHECK struct error *reader_follow(const struct reader *reader, batch_fn *take, void *context);
+
+/*
+ * One stream, from one of its chunks on. The calls open there come first, as EVENT_EARLIER entries
+ * with their true times and no arguments; the `self` of their exits is not known.
+ */
+struct cursor;
+
+struct cursor *cursor_create(const struct reader *reader, uint32_t stream, size_t first_chunk);
+void cursor_destroy(struct cursor *cursor);
+/* False at the end of the stream. */
+bool cursor_next(struct cursor *cursor, struct batch *batch);

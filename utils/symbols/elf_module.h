@@ -1,0 +1,81 @@
+/*
+ * One executable or shared library, with its separate debug file if it has one. Addresses are the
+ * file's own, before the load bias. Everything is read on first use, and lives as long as the
+ * module.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "utils/base/error.h"
+#include "utils/base/vector.h"
+
+struct symbol {
+	uint64_t address;
+	uint32_t size;
+	uint32_t owner;   /* its own index, or for a `.cold` part the index of its function */
+	const char *name; /* NULL for a function known only from the unwind table */
+	bool is_data;
+};
+
+/* Sorted by address, without overlaps: aliases are folded into their best name. */
+typedef VECTOR(struct symbol) symbol_vector;
+
+/* A function that the module calls in another. */
+struct import {
+	const char *name;
+	const char *library;   /* the file named by its symbol version, or NULL */
+	uint64_t got_address;  /* where the loader puts the function's address */
+	uint64_t stub_address; /* its PLT stub, or 0 */
+};
+
+/*
+ * An instruction that reads an import's GOT entry only to call or jump through it. Its last four
+ * bytes are the entry's distance from the instruction's end.
+ */
+struct import_use {
+	uint64_t end_address;
+	uint32_t import;
+};
+
+struct imports {
+	VECTOR(struct import)
+		functions; /* those with a use, less the profiling and start-up hooks */
+	VECTOR(struct import_use) uses; /* sorted by address */
+};
+
+struct source_location {
+	const char *file;
+	uint32_t line;
+};
+
+struct elf_module;
+
+/* `path` is where the file is known to users; it is read from `fd`, which the module takes over. */
+MUST_CHECK struct error *elf_module_create(int fd, const char *path, struct elf_module **module);
+void elf_module_destroy(struct elf_module *module);
+
+const char *elf_module_path(const struct elf_module *module);
+/* Hexadecimal, or empty. */
+const char *elf_module_build_id(struct elf_module *module);
+/* The lowest address of its loaded segments and the one past the highest. */
+void elf_module_span(struct elf_module *module, uint64_t *start, uint64_t *end);
+
+/* False for a static program, which never loads a preloaded library. */
+bool elf_module_is_dynamic(struct elf_module *module);
+/* True if it is for the CPU and word size that ftr was built for. */
+bool elf_module_is_native(struct elf_module *module);
+/* True if one of its needed libraries has a name that starts so. */
+bool elf_module_needs(struct elf_module *module, const char *prefix);
+bool elf_module_exports(struct elf_module *module, const char *name);
+bool elf_module_refers_to(struct elf_module *module, const char *name);
+
+const symbol_vector *elf_module_symbols(struct elf_module *module);
+const struct imports *elf_module_imports(struct elf_module *module);
+/* The bytes loaded at an address, or NULL if the file has not that many there. */
+const uint8_t *elf_module_bytes(struct elf_module *module, uint64_t address, size_t size);
+
+/* Where the function at this address is defined. False without DWARF. */
+bool elf_module_locate(struct elf_module *module, uint64_t address,
+		       struct source_location *location);

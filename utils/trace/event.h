@@ -1,0 +1,52 @@
+/*
+ * The event model that every source produces and every view consumes.
+ *
+ * A trace is a set of streams. A stream is the history of one call stack: a thread's own stack or a
+ * fiber's. Threads run stacks, and a fiber may move between threads. Streams do not depend on each
+ * other. Within one, time never goes back, and the reader gives every entry an exit.
+ */
+#pragma once
+
+#include <stdint.h>
+
+#define NO_ID UINT32_MAX
+
+enum event_kind {
+	EVENT_ENTRY,
+	EVENT_EXIT,
+	EVENT_SUSPEND, /* the thread left this stack for another */
+	EVENT_RESUME,  /* `thread` runs this stack from now on */
+	EVENT_MARK,    /* something that is not a call */
+};
+
+enum event_flag {
+	/* On exits. */
+	EVENT_UNWOUND = 1 << 0,    /* left by an exception, a longjmp or cancellation */
+	EVENT_UNFINISHED = 1 << 1, /* still open when its thread or the trace ended */
+	EVENT_ESTIMATED =
+		1 << 2,       /* its return was not seen: it ends at the next event outside it */
+	EVENT_LATER = 1 << 3, /* it goes on after the part that was read */
+	/* On entries, and repeated on their exits by the reader. */
+	EVENT_INHERITED =
+		1 << 4,         /* called before the fork that made this process: not a new call */
+	EVENT_EARLIER = 1 << 5, /* it began before the part that was read */
+};
+
+enum mark_type {
+	MARK_WAIT, /* the thread waited `duration` ns for the recorder, up to `time` */
+	MARK_GAP,  /* `duration` events are missing here; 0 if the number is unknown */
+};
+
+/* The reader fills every field. Producers leave out `self`, `depth` and an exit's `duration`. */
+struct event {
+	uint64_t time;          /* ns on the recording's clock */
+	uint64_t duration;      /* exit: ns since the entry, suspensions included */
+	uint64_t self;          /* exit: `duration` less the callees shown and less suspensions */
+	const uint8_t *payload; /* arguments or return value: see utils/values */
+	uint32_t function;      /* index in the trace's functions; for a mark, its mark_type */
+	uint32_t depth;  /* open calls around this event: 0 on an outermost entry and on its exit */
+	uint32_t thread; /* index in the trace's threads */
+	uint16_t payload_size;
+	uint8_t kind;
+	uint8_t flags;
+};

@@ -1,0 +1,73 @@
+/* What a trace says beside its events. Strings are never NULL in what the reader gives. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "utils/trace/event.h"
+
+struct trace_module {
+	const char *path;
+	const char *build_id; /* hexadecimal, or empty */
+	uint64_t load_bias;   /* of its first load; only for showing addresses */
+	const char *name;     /* set by the reader: the path's last part */
+};
+
+struct trace_function {
+	const char *symbol; /* as in the symbol table */
+	uint32_t module;    /* for a library call, the library */
+	uint64_t offset;    /* address in the module's file */
+	uint32_t size;
+	bool is_library_call;
+	const char *file; /* where it is defined, or empty */
+	uint32_t line;
+	const uint8_t *signature; /* how to read its payloads: see utils/values */
+	size_t signature_size;
+
+	/* Set by the reader. */
+	const char *name; /* demangled as asked, valid UTF-8, with control bytes escaped */
+	uint32_t name_length;
+	uint32_t name_id; /* index in the trace's names: views merge functions of one name */
+};
+
+/* One thread in one program: after exec, the same tid is a new thread. */
+struct trace_thread {
+	int32_t pid;
+	int32_t tid;
+	int32_t parent_pid;
+	uint32_t program; /* the executable's module, or NO_ID */
+	const char *name; /* the reader escapes it like a function's */
+	uint64_t start_time;
+	uint64_t end_time; /* when it was last known to be alive */
+};
+
+enum loss_kind {
+	LOSS_CALLS,         /* calls that the runtime could not record */
+	LOSS_THREADS,       /* threads that got no buffer */
+	LOSS_PROGRAMS,      /* programs started by exec that could not be followed */
+	LOSS_LEFT_RUNNING,  /* processes still running when the recording was stopped */
+	LOSS_RETURNS,       /* calls whose return could not be hooked */
+	LOSS_LIBRARY_CALLS, /* programs whose library calls could not be hooked */
+	LOSS_BAD_RECORDS,   /* records that the program overwrote in shared memory */
+	LOSS_UNWRITTEN,     /* events that did not reach the disk */
+	LOSS_DAMAGED_BYTES, /* found by the reader: bytes that are cut off or fail their checksum */
+	LOSS_MISSING_EVENTS, /* found by the reader: events that were in those bytes */
+	LOSS_KINDS,
+};
+
+/* How the recording went. */
+struct trace_status {
+	bool finished;       /* the recorder saw it to the end */
+	int32_t wait_status; /* the program's, as from waitpid */
+	uint64_t losses[LOSS_KINDS];
+	uint64_t waits; /* times that a thread found its buffer full */
+	uint64_t wait_time;
+};
+
+/* A line of `ftr info`. Those whose section is "system" describe the machine. */
+struct trace_fact {
+	const char *section;
+	const char *key;
+	const char *value;
+};

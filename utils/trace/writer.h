@@ -1,0 +1,41 @@
+/*
+ * Writes a trace directory (doc/format.md).
+ *
+ * Ids count up from 0 in the order of the calls that add things, and arguments are copied. When a
+ * write fails the writer keeps the error, counts later events as LOSS_UNWRITTEN and carries on.
+ */
+#pragma once
+
+#include "utils/base/error.h"
+#include "utils/trace/metadata.h"
+
+/* Times are stored in steps of this many ns. Producers round them down to it. */
+#define TRACE_CLOCK_STEP 10
+
+struct trace_writer;
+struct stream_writer;
+
+/* An earlier trace there becomes DIRECTORY.old. What is not a trace is never moved or deleted. */
+MUST_CHECK struct error *trace_writer_create(const char *directory, struct trace_writer **writer);
+/* Closes open streams, stores the final status and frees the writer. Returns the kept error. */
+MUST_CHECK struct error *trace_writer_finish(struct trace_writer *writer,
+					     struct trace_status *status);
+
+/* Makes all that was given so far visible to readers. Both set LOSS_UNWRITTEN in `status`. */
+void trace_writer_flush(struct trace_writer *writer, struct trace_status *status);
+
+void trace_writer_add_fact(struct trace_writer *writer, const struct trace_fact *fact);
+uint32_t trace_writer_add_module(struct trace_writer *writer, const struct trace_module *module);
+uint32_t trace_writer_add_function(struct trace_writer *writer,
+				   const struct trace_function *function);
+uint32_t trace_writer_add_thread(struct trace_writer *writer, const struct trace_thread *thread);
+/* For a new name or end time. */
+void trace_writer_update_thread(struct trace_writer *writer, uint32_t id,
+				const struct trace_thread *thread);
+
+/* `thread` runs the stack until an EVENT_RESUME names another. */
+struct stream_writer *stream_writer_create(struct trace_writer *writer, uint32_t thread,
+					   bool is_fiber);
+/* Writes what is buffered. The reader ends calls that are still open as EVENT_UNFINISHED. */
+void stream_writer_destroy(struct stream_writer *stream);
+void stream_writer_append(struct stream_writer *stream, const struct event *events, size_t count);
