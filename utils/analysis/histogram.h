@@ -1,0 +1,24 @@
+/*
+ * Counts durations in bounded memory. Each power of two is split into 64 buckets, so a percentile
+ * is within 0.8% of a true one. All zeros is an empty histogram.
+ */
+#pragma once
+
+#include <stdint.h>
+
+#include "utils/base/vector.h"
+
+#define HISTOGRAM_PRECISION 6 /* bits kept after the leading one */
+
+struct histogram {
+	VECTOR(uint64_t) counts; /* by bucket, from `first_bucket` on */
+	uint32_t first_bucket;
+};
+
+void histogram_deinit(struct histogram *histogram);
+void histogram_add(struct histogram *histogram, uint64_t value);
+
+/* The least value that falls in the bucket. */
+uint64_t histogram_bucket_start(uint32_t bucket);
+/* The middle of the bucket that holds the value of this rank, counting from 1. */
+uint64_t histogram_value_at(const struct histogram *histogram, uint64_t rank);
