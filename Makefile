@@ -1,0 +1,88 @@
+# Builds ./ftr and ./libmcount.so. The targets that check them are in tests/targets.mk.
+
+srcdir := $(patsubst %/,%,$(dir $(lastword $(MAKEFILE_LIST))))
+
+all: ftr libmcount.so
+
+ifneq ($(filter-out clean distclean,$(or $(MAKECMDGOALS),all)),)
+include config.mk
+endif
+
+config.mk: $(srcdir)/configure
+	$(srcdir)/configure $(CONFIGURE_ARGUMENTS)
+
+# $(call find,FOLDERS,PATTERNS): the matching files at any depth, relative to the source root.
+walk = $(foreach entry,$(wildcard $(1:=/*)),$(entry) $(call walk,$(entry)))
+find = $(sort $(patsubst $(srcdir)/%,%,$(filter $2,$(call walk,$(addprefix $(srcdir)/,$1)))))
+objects = $(patsubst %,build/%.o,$(basename $1))
+# A folder changes when a file leaves it, and what was linked from it is then out of date.
+folders = $(addprefix $(srcdir)/,$(sort $(dir $1)))
+# Prints a short line in place of the command, unless V=1.
+show = $(if $(V),,@printf '  %-4s %s\n' $1 $@;) mkdir -p $(@D) &&
+
+RUNTIME_SOURCES := $(call find,libmcount arch/$(ARCH)/runtime,%.c %.S)
+UTILS_SOURCES := $(filter-out $(RUNTIME_SOURCES),$(call find,utils arch/$(ARCH),%.c))
+CMDS_SOURCES := $(filter-out cmds/main.c $(if $(filter tui,$(FEATURES)),,cmds/tui/%), \
+	$(call find,cmds,%.c))
+ASSETS := $(call find,utils/export,%.js %.css %.html)
+
+WARNINGS = -Wall -Wextra $(WERROR)
+LANGUAGE = -std=gnu11 -D_GNU_SOURCE -I$(srcdir) $(FEATURE_MACROS) $(LIBRARY_CFLAGS) $(CPPFLAGS)
+FTR_CFLAGS = $(LANGUAGE) $(WARNINGS) -pthread $(CFLAGS) $(SANITIZE)
+FTR_LIBS = build/libcmds.a build/libutils.a $(LIBS) -lm
+LINK = $(call show,LINK) $(CC) -pthread $(CFLAGS) $(SANITIZE) $(LDFLAGS) -o $@
+
+# The runtime runs between a function and its caller: it may touch no vector register, call
+# nothing behind our back, and must not be instrumented itself. So it takes none of CFLAGS.
+RUNTIME_CFLAGS = $(LANGUAGE) $(WARNINGS) -O2 -g -fPIC -fvisibility=hidden -mgeneral-regs-only \
+	-fno-stack-protector -fno-builtin -U_FORTIFY_SOURCE -fcf-protection=none \
+	-ftls-model=initial-exec -fasynchronous-unwind-tables $(RUNTIME_COMPILER_CFLAGS)
+RUNTIME_LDFLAGS = -shared -Wl,-z,now,-z,noexecstack \
+	-Wl,--version-script=$(srcdir)/libmcount/exports.map \
+	$(filter-out -fsanitize% -fprofile% --coverage -pg -static%,$(LDFLAGS))
+
+OBJECT_CFLAGS = $(FTR_CFLAGS)
+$(call objects,$(RUNTIME_SOURCES)): OBJECT_CFLAGS = $(RUNTIME_CFLAGS)
+build/utils/base/version.o: OBJECT_CFLAGS += -DFTR_FEATURES='"$(strip $(ARCH) $(FEATURES))"'
+# The compiler's dependency files do not list what .incbin reads.
+$(call objects,$(filter utils/export/%,$(UTILS_SOURCES))): $(addprefix $(srcdir)/,$(ASSETS))
+
+build/%.o: $(srcdir)/%.c config.mk $(srcdir)/Makefile
+	$(call show,CC) $(CC) $(OBJECT_CFLAGS) -MMD -MP -c -o $@ $<
+
+build/%.o: $(srcdir)/%.S config.mk $(srcdir)/Makefile
+	$(call show,AS) $(CC) $(OBJECT_CFLAGS) -MMD -MP -c -o $@ $<
+
+build/libutils.a: $(call objects,$(UTILS_SOURCES)) $(call folders,$(UTILS_SOURCES))
+build/libcmds.a: $(call objects,$(CMDS_SOURCES)) $(call folders,$(CMDS_SOURCES))
+
+# Appended, not replaced: files in different folders may share a name.
+build/%.a:
+	$(call show,AR) rm -f $@ && $(AR) qcs $@ $(filter %.o,$^)
+
+ftr: build/cmds/main.o build/libcmds.a build/libutils.a
+	$(LINK) $< $(FTR_LIBS)
+
+libmcount.so: $(call objects,$(RUNTIME_SOURCES)) $(srcdir)/libmcount/exports.map
+	$(call show,LINK) $(CC) $(RUNTIME_LDFLAGS) -o $@ $(filter %.o,$^)
+
+install: all
+	install -D -m 755 ftr '$(DESTDIR)$(prefix)/bin/ftr'
+	install -D -m 644 libmcount.so '$(DESTDIR)$(prefix)/lib/ftr/libmcount.so'
+
+uninstall:
+	rm -f '$(DESTDIR)$(prefix)/bin/ftr' '$(DESTDIR)$(prefix)/lib/ftr/libmcount.so'
+	[ ! -d '$(DESTDIR)$(prefix)/lib/ftr' ] || rmdir '$(DESTDIR)$(prefix)/lib/ftr'
+
+clean:
+	rm -rf build ftr libmcount.so
+
+distclean: clean
+	rm -f config.mk
+
+include $(srcdir)/tests/targets.mk
+-include $(wildcard $(patsubst %,build/%.d,$(basename $(call find,arch cmds libmcount tests utils,%.c %.S))))
+
+.PHONY: all install uninstall clean distclean
+.DELETE_ON_ERROR:
+.SUFFIXES:

@@ -1,0 +1,31 @@
+"""Fixtures for the end-to-end tests. A test reads like this:
+
+    def test_recursion_is_counted(ftr, build):
+        ftr.record(build("factorial.c", "-pg", "-O0", cc="clang"), "5")
+        assert ftr.calls()["factorial"] == 5
+        assert ftr("info").stderr == ""
+
+harness.py also has run(), started() and the require() family, which skip with a reason.
+"""
+
+import os
+
+import pytest
+
+pytest.register_assert_rewrite("harness")
+
+from harness import Compiler, Ftr  # noqa: E402
+
+
+@pytest.fixture(scope="session")
+def build(tmp_path_factory):
+    """build(source, *flags, cc="gcc", name=None) compiles a program and returns its path."""
+    base = tmp_path_factory.getbasetemp()
+    shared_by_workers = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+    return Compiler(shared_by_workers / "programs")
+
+
+@pytest.fixture
+def ftr(tmp_path):
+    """Runs ftr in the test's own folder. For a trace that tests share, make an Ftr(folder)."""
+    return Ftr(tmp_path)
