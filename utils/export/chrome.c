@@ -1,0 +1,252 @@
+#include <inttypes.h>
+
+#include "utils/base/units.h"
+#include "utils/base/version.h"
+#include "utils/export/event_words.h"
+#include "utils/export/export.h"
+#include "utils/export/quote.h"
+#include "utils/values/printer.h"
+
+/* Fibers need tracks of their own for their calls to nest. No real thread id is this high. */
+#define FIRST_FIBER_TRACK 10000000
+
+struct chrome {
+	const struct trace *trace;
+	struct output *output;
+	struct value_printer *values; /* NULL leaves them out */
+	VECTOR(struct text) names;    /* as JSON strings, by name_id */
+	uint32_t stream;
+	struct text track;      /* `","pid":7,"tid":8,"name":`, for that stream */
+	struct text time_start; /* an event's text up to the last digit of `millisecond` */
+	uint64_t millisecond;
+	struct text scratch;
+};
+
+static void put_track_ids(struct text *out, const struct trace *trace, uint32_t index)
+{
+	const struct trace_stream *stream = &trace->streams.items[index];
+	const struct trace_thread *thread = &trace->threads.items[stream->thread];
+	int64_t tid = stream->fiber ? (int64_t)FIRST_FIBER_TRACK + index : thread->tid;
+
+	text_printf(out, "\"pid\":%" PRId32 ",\"tid\":%" PRId64, thread->pid, tid);
+}
+
+static void put_name_event(struct text *out, const char *kind, const char *ids, const char *name)
+{
+	text_printf(out, "\n{\"ts\":0,\"ph\":\"M\",%s,\"name\":\"%s\",\"args\":{\"name\":", ids,
+		    kind);
+	text_json_string(out, name);
+	text_puts(out, "}},");
+}
+
+static void put_track_names(struct text *out, const struct trace *trace, uint32_t index)
+{
+	const struct trace_stream *stream = &trace->streams.items[index];
+	const struct trace_thread *thread = &trace->threads.items[stream->thread];
+	AUTO_TEXT struct text ids = {0};
+	AUTO_TEXT struct text name = {0};
+
+	put_track_ids(&ids, trace, index);
+	text_printf(&name, "[%" PRId32 "] %s", thread->tid, thread->name);
+	if (stream->fiber)
+		text_printf(&name, " fiber %" PRIu32, stream->fiber);
+	else if (thread->tid == thread->pid)
+		put_name_event(out, "process_name", text_string(&ids), text_string(&name));
+	put_name_event(out, "thread_name", text_string(&ids), text_string(&name));
+}
+
+static void put_three_digits(char *out, unsigned int value)
+{
+	out[0] = (char)('0' + value / 100);
+	out[1] = (char)('0' + value / 10 % 10);
+	out[2] = (char)('0' + value % 10);
+}
+
+/* Microseconds with three decimals. Only the last six digits change often. */
+static void put_time(struct chrome *chrome, uint64_t time)
+{
+	struct text *out = &chrome->output->text;
+	uint64_t millisecond = time / NS_PER_MS;
+	unsigned int rest = time % NS_PER_MS;
+	char digits[] = "000.000";
+
+	if (UNLIKELY(!millisecond)) {
+		text_printf(out, ",\n{\"ts\":%u.%03u", rest / 1000, rest % 1000);
+		return;
+	}
+	if (UNLIKELY(millisecond != chrome->millisecond)) {
+		chrome->millisecond = millisecond;
+		chrome->time_start.length = 0;
+		text_printf(&chrome->time_start, ",\n{\"ts\":%" PRIu64, millisecond);
+	}
+	put_three_digits(digits, rest / 1000);
+	put_three_digits(digits + 4, rest % 1000);
+	text_append(out, chrome->time_start.data, chrome->time_start.length);
+	text_append(out, digits, sizeof(digits) - 1);
+}
+
+static void begin_event(struct chrome *chrome, uint64_t time, char phase)
+{
+	struct text *out = &chrome->output->text;
+
+	put_time(chrome, time);
+	text_puts(out, ",\"ph\":\"");
+	text_putc(out, phase);
+	text_append(out, chrome->track.data, chrome->track.length);
+}
+
+/* Moves `scratch` to the output, as a JSON string. */
+static void put_scratch(struct chrome *chrome)
+{
+	text_json_bytes(&chrome->output->text, chrome->scratch.data, chrome->scratch.length);
+	chrome->scratch.length = 0;
+}
+
+static bool put_values(struct chrome *chrome, const struct event *event)
+{
+	bool is_entry = event->kind == EVENT_ENTRY;
+
+	if (is_entry)
+		text_putc(&chrome->scratch, '(');
+	if (!chrome->values || !value_printer_print(chrome->values, event, &chrome->scratch)) {
+		chrome->scratch.length = 0;
+		return false;
+	}
+	if (is_entry)
+		text_putc(&chrome->scratch, ')');
+	text_puts(&chrome->output->text,
+		  is_entry ? ",\"args\":{\"arguments\":" : ",\"args\":{\"retval\":");
+	put_scratch(chrome);
+	return true;
+}
+
+static void put_details(struct chrome *chrome, const struct event *event)
+{
+	struct text *out = &chrome->output->text;
+	bool has_values = put_values(chrome, event);
+
+	if (event->flags) {
+		text_puts(out, has_values ? ",\"note\":" : ",\"args\":{\"note\":");
+		describe_event_flags(&chrome->scratch, event);
+		put_scratch(chrome);
+	}
+	if (has_values || event->flags)
+		text_putc(out, '}');
+}
+
+static void put_call(struct chrome *chrome, const struct event *event)
+{
+	uint32_t name_id = chrome->trace->functions.items[event->function].name_id;
+	const struct text *name = &chrome->names.items[name_id];
+
+	begin_event(chrome, event->time, event->kind == EVENT_ENTRY ? 'B' : 'E');
+	text_append(&chrome->output->text, name->data, name->length);
+	if (event->payload_size || event->flags)
+		put_details(chrome, event);
+	text_putc(&chrome->output->text, '}');
+}
+
+static void put_instant(struct chrome *chrome, const struct event *event)
+{
+	begin_event(chrome, event->time, 'i');
+	describe_other_event(&chrome->scratch, event);
+	put_scratch(chrome);
+	text_printf(&chrome->output->text, ",\"s\":\"t\",\"args\":{\"thread\":%" PRId32 "}}",
+		    chrome->trace->threads.items[event->thread].tid);
+}
+
+static void switch_track(struct chrome *chrome, uint32_t stream)
+{
+	chrome->stream = stream;
+	chrome->track.length = 0;
+	text_puts(&chrome->track, "\",");
+	put_track_ids(&chrome->track, chrome->trace, stream);
+	text_puts(&chrome->track, ",\"name\":");
+}
+
+static bool put_batch(void *context, const struct batch *batch)
+{
+	struct chrome *chrome = context;
+
+	if (batch->stream != chrome->stream)
+		switch_track(chrome, batch->stream);
+	for (size_t i = 0; i < batch->count; i++) {
+		const struct event *event = &batch->events[i];
+
+		if (event->kind == EVENT_ENTRY || event->kind == EVENT_EXIT)
+			put_call(chrome, event);
+		else
+			put_instant(chrome, event);
+		if (!output_pump(chrome->output))
+			return false;
+	}
+	return true;
+}
+
+static void put_start(struct text *out, const struct trace *trace)
+{
+	text_puts(out, "{\"traceEvents\":[");
+	for (uint32_t i = 0; i < trace->streams.count; i++)
+		put_track_names(out, trace, i);
+	/* From here on, each event brings the comma that goes before it. */
+	if (trace->streams.count)
+		out->length--;
+}
+
+static void put_end(struct text *out, const struct trace *trace)
+{
+	string_vector losses = {0};
+
+	text_printf(out,
+		    "\n], \"displayTimeUnit\": \"ns\", \"metadata\": {\n\"version\":\"ftr %s\"",
+		    version_string());
+	text_puts(out, ",\n\"program\":");
+	text_json_string(out, trace_program_name(trace));
+	text_puts(out, ",\n\"warnings\":[");
+	trace_describe_losses(trace, &losses);
+	for (size_t i = 0; i < losses.count; i++) {
+		text_puts(out, i ? "," : "");
+		text_json_string(out, losses.items[i]);
+	}
+	text_puts(out, "]\n} }\n");
+	string_vector_deinit(&losses);
+}
+
+static void chrome_init(struct chrome *chrome, const struct export_request *request)
+{
+	const struct trace *trace = request->reader->trace;
+
+	*chrome = (struct chrome){.trace = trace, .output = request->output, .stream = NO_ID};
+	if (request->with_values)
+		chrome->values = value_printer_create(trace, request->with_value_names);
+	vector_extend_to(&chrome->names, trace->names.count);
+	for (size_t i = 0; i < trace->names.count; i++)
+		text_json_string(&chrome->names.items[i],
+				 trace->functions.items[trace->names.items[i]].name);
+}
+
+static void chrome_deinit(struct chrome *chrome)
+{
+	if (chrome->values)
+		value_printer_destroy(chrome->values);
+	vector_for_each(name, &chrome->names)
+		text_deinit(name);
+	vector_deinit(&chrome->names);
+	text_deinit(&chrome->track);
+	text_deinit(&chrome->time_start);
+	text_deinit(&chrome->scratch);
+}
+
+struct error *export_chrome(const struct export_request *request)
+{
+	struct chrome chrome;
+
+	chrome_init(&chrome, request);
+	put_start(&request->output->text, chrome.trace);
+	struct error *error = reader_by_stream(request->reader, put_batch, &chrome);
+
+	if (!error)
+		put_end(&request->output->text, chrome.trace);
+	chrome_deinit(&chrome);
+	return error;
+}

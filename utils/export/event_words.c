@@ -1,0 +1,51 @@
+#include "utils/export/event_words.h"
+
+#include <inttypes.h>
+
+#include "utils/base/units.h"
+
+void describe_event_flags(struct text *out, const struct event *event)
+{
+	static const struct {
+		enum event_flag flag;
+		const char *word;
+	} words[] = {
+		{EVENT_UNWOUND, "unwound"},     {EVENT_UNFINISHED, "unfinished"},
+		{EVENT_ESTIMATED, "estimated"}, {EVENT_LATER, "ends later"},
+		{EVENT_INHERITED, "inherited"}, {EVENT_EARLIER, "began earlier"},
+	};
+	const char *separator = "";
+
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++) {
+		if (!(event->flags & words[i].flag))
+			continue;
+		text_puts(out, separator);
+		text_puts(out, words[i].word);
+		separator = ", ";
+	}
+}
+
+static void describe_mark(struct text *out, const struct event *mark)
+{
+	if (mark->function == MARK_WAIT) {
+		text_puts(out, "waited ");
+		text_duration_short(out, mark->duration);
+		text_puts(out, " for the recorder");
+	} else if (mark->function != MARK_GAP) {
+		text_printf(out, "mark of type %" PRIu32, mark->function);
+	} else if (mark->duration) {
+		text_printf(out, "%" PRIu64 " events are missing", mark->duration);
+	} else {
+		text_puts(out, "events are missing");
+	}
+}
+
+void describe_other_event(struct text *out, const struct event *event)
+{
+	if (event->kind == EVENT_SUSPEND)
+		text_puts(out, "stack suspended");
+	else if (event->kind == EVENT_RESUME)
+		text_puts(out, "stack resumed");
+	else
+		describe_mark(out, event);
+}
