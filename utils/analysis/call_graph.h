@@ -9,6 +9,7 @@
 #include "utils/reader/reader.h"
 
 #define GRAPH_ROOT 0
+#define CALLERS_EXACT_DEPTH 100
 
 struct call_node {
 	uint64_t calls; /* 0 if the path was only inherited through a fork */
@@ -74,7 +75,8 @@ node_compare_fn call_graph_by_total;
  *
  * Callees: what its outermost calls did, merged. Callers: the inverted tree, in which a node's
  * children are its callers, and its figures are those of the function's calls that came that way.
- * There, recursive calls are counted on the path of the outermost one.
+ * There, time in a recursion counts once, for the innermost call; and beyond CALLERS_EXACT_DEPTH
+ * callers a recursion is one step.
  */
 void call_graph_callees(const struct call_graph *graph, uint32_t name_id,
 			struct call_graph *result);
@@ -82,3 +84,9 @@ void call_graph_callers(const struct call_graph *graph, uint32_t name_id,
 			struct call_graph *result);
 /* Initializes `result` as a copy of one node and its descendants. */
 void call_graph_subtree(const struct call_graph *graph, uint32_t node, struct call_graph *result);
+/* Adds the figures of a node of another graph to those of `node`. */
+void call_graph_merge_node(struct call_graph *graph, uint32_t node, const struct call_graph *other,
+			   uint32_t other_node);
+
+/* For each node, its nearest ancestor of the same name, or NO_ID. The caller frees the array. */
+uint32_t *call_graph_recursions(const struct call_graph *graph);

@@ -1,0 +1,255 @@
+#include "utils/analysis/call_graph.h"
+
+#include "utils/base/map.h"
+
+#define SHORTCUT_BITS 14
+
+/* A recent answer of call_graph_child. The root is nobody's child, so all zeros is no answer. */
+struct shortcut {
+	uint32_t parent;
+	uint32_t function;
+	uint32_t child;
+};
+
+struct path_index {
+	struct map children;       /* from parent and name to node */
+	VECTOR(uint32_t) position; /* by stream: the node of its innermost open call */
+	struct shortcut *shortcuts;
+};
+
+static uint32_t add_node(struct call_graph *graph, uint32_t parent, uint32_t function)
+{
+	*vector_add(&graph->nodes) = (struct call_node){
+		.parent = parent,
+		.first_child = NO_ID,
+		.last_child = NO_ID,
+		.next_sibling = NO_ID,
+		.function = function,
+		.name_id = NO_ID,
+	};
+	if (graph->with_ranges)
+		vector_extend_to(&graph->ranges, graph->nodes.count);
+	return graph->nodes.count - 1;
+}
+
+void call_graph_init(struct call_graph *graph, const struct trace *trace)
+{
+	*graph = (struct call_graph){.trace = trace, .index = xcalloc(1, sizeof(*graph->index))};
+	add_node(graph, NO_ID, NO_ID);
+	graph->nodes.items[GRAPH_ROOT].calls = 1;
+	vector_extend_to(&graph->ranges, 1);
+}
+
+void call_graph_deinit(struct call_graph *graph)
+{
+	if (graph->index) {
+		map_deinit(&graph->index->children);
+		vector_deinit(&graph->index->position);
+		free(graph->index->shortcuts);
+		free(TAKE(graph->index));
+	}
+	vector_deinit(&graph->nodes);
+	vector_deinit(&graph->ranges);
+}
+
+static uint64_t pair_key(uint32_t high, uint32_t low)
+{
+	return (uint64_t)high << 32 | low;
+}
+
+/* The map folds a key's halves together, so small numbers in both would collide. */
+static uint64_t path_key(uint32_t parent, uint32_t name_id)
+{
+	return pair_key(parent, name_id) * 0x9e3779b97f4a7c15;
+}
+
+uint32_t call_graph_find(const struct call_graph *graph, uint32_t parent, uint32_t name_id)
+{
+	const uint64_t *child = map_find(&graph->index->children, path_key(parent, name_id));
+
+	return child ? (uint32_t)*child : NO_ID;
+}
+
+static void link_last(struct call_node *nodes, uint32_t child)
+{
+	struct call_node *parent = &nodes[nodes[child].parent];
+
+	if (parent->last_child == NO_ID)
+		parent->first_child = child;
+	else
+		nodes[parent->last_child].next_sibling = child;
+	parent->last_child = child;
+	nodes[child].next_sibling = NO_ID;
+}
+
+uint32_t call_graph_child(struct call_graph *graph, uint32_t parent, uint32_t function)
+{
+	uint32_t name_id = graph->trace->functions.items[function].name_id;
+	uint32_t child = call_graph_find(graph, parent, name_id);
+
+	if (child != NO_ID)
+		return child;
+	child = add_node(graph, parent, function);
+	graph->nodes.items[child].name_id = name_id;
+	graph->nodes.items[child].depth = graph->nodes.items[parent].depth + 1;
+	link_last(graph->nodes.items, child);
+	map_set(&graph->index->children, path_key(parent, name_id), child);
+	return child;
+}
+
+static inline uint32_t enter(struct call_graph *graph, struct shortcut *shortcuts, uint32_t parent,
+			     uint32_t function)
+{
+	struct shortcut *known = &shortcuts[path_key(function, parent) >> (64 - SHORTCUT_BITS)];
+
+	if (UNLIKELY(known->parent != parent || known->function != function || !known->child))
+		*known = (struct shortcut){parent, function,
+					   call_graph_child(graph, parent, function)};
+	return known->child;
+}
+
+/* Must come before the new calls are counted. */
+static void widen_range(struct call_graph *graph, uint32_t node, const struct call_range *other)
+{
+	struct call_range *range = &graph->ranges.items[node];
+
+	if (!graph->nodes.items[node].calls) {
+		*range = *other;
+		return;
+	}
+	range->total_min = MIN(range->total_min, other->total_min);
+	range->total_max = MAX(range->total_max, other->total_max);
+	range->self_min = MIN(range->self_min, other->self_min);
+	range->self_max = MAX(range->self_max, other->self_max);
+}
+
+static inline uint32_t leave(struct call_graph *graph, uint32_t index, const struct event *exit)
+{
+	struct call_node *node = &graph->nodes.items[index];
+	bool is_call = !(exit->flags & EVENT_INHERITED);
+
+	if (UNLIKELY(graph->with_ranges) && is_call)
+		widen_range(graph, index,
+			    &(struct call_range){exit->duration, exit->duration, exit->self,
+						 exit->self});
+	node->calls += is_call;
+	node->total += exit->duration;
+	node->self += exit->self;
+	if (UNLIKELY(node->parent == GRAPH_ROOT))
+		graph->nodes.items[GRAPH_ROOT].total += exit->duration;
+	return node->parent;
+}
+
+void call_graph_add(struct call_graph *graph, const struct batch *batch)
+{
+	struct path_index *index = graph->index;
+
+	if (!batch->count)
+		return;
+	if (!index->shortcuts)
+		index->shortcuts = xcalloc(1 << SHORTCUT_BITS, sizeof(*index->shortcuts));
+	vector_extend_to(&index->position, (size_t)batch->stream + 1);
+
+	struct shortcut *shortcuts = index->shortcuts;
+	const struct event *end = batch->events + batch->count;
+	uint32_t node = index->position.items[batch->stream];
+
+	for (const struct event *event = batch->events; event < end; event++) {
+		if (event->kind == EVENT_ENTRY)
+			node = enter(graph, shortcuts, node, event->function);
+		else if (LIKELY(event->kind == EVENT_EXIT && node != GRAPH_ROOT))
+			node = leave(graph, node, event);
+	}
+	index->position.items[batch->stream] = node;
+}
+
+static bool take_batch(void *graph, const struct batch *batch)
+{
+	call_graph_add(graph, batch);
+	return true;
+}
+
+struct error *call_graph_read(struct call_graph *graph, const struct reader *reader)
+{
+	return reader_by_stream(reader, take_batch, graph);
+}
+
+void call_graph_merge_node(struct call_graph *graph, uint32_t node, const struct call_graph *other,
+			   uint32_t other_node)
+{
+	const struct call_node *source = &other->nodes.items[other_node];
+	struct call_node *target = &graph->nodes.items[node];
+
+	if (graph->with_ranges && other->with_ranges && source->calls)
+		widen_range(graph, node, &other->ranges.items[other_node]);
+	target->calls += source->calls;
+	target->total += source->total;
+	target->self += source->self;
+}
+
+const char *call_graph_name(const struct call_graph *graph, uint32_t node)
+{
+	uint32_t function = graph->nodes.items[node].function;
+
+	if (function == NO_ID)
+		return trace_program_name(graph->trace);
+	return graph->trace->functions.items[function].name;
+}
+
+uint32_t call_graph_skip(const struct call_graph *graph, uint32_t node)
+{
+	const struct call_node *nodes = graph->nodes.items;
+
+	while (node != NO_ID && nodes[node].next_sibling == NO_ID)
+		node = nodes[node].parent;
+	return node == NO_ID ? NO_ID : nodes[node].next_sibling;
+}
+
+uint32_t call_graph_next(const struct call_graph *graph, uint32_t node)
+{
+	uint32_t child = graph->nodes.items[node].first_child;
+
+	return child != NO_ID ? child : call_graph_skip(graph, node);
+}
+
+struct node_order {
+	const struct call_graph *graph;
+	node_compare_fn *compare;
+	const void *context;
+};
+
+static int compare_siblings(const void *left, const void *right, void *context)
+{
+	const struct node_order *order = context;
+	uint32_t a = *(const uint32_t *)left;
+	uint32_t b = *(const uint32_t *)right;
+	int result = order->compare ? order->compare(order->graph, a, b, order->context) : 0;
+
+	return result ? result : COMPARE(a, b);
+}
+
+void call_graph_sort(struct call_graph *graph, node_compare_fn *compare, const void *context)
+{
+	struct node_order order = {graph, compare, context};
+	struct call_node *nodes = graph->nodes.items;
+	VECTOR(uint32_t) children = {0};
+
+	vector_for_each(parent, &graph->nodes) {
+		children.count = 0;
+		for (uint32_t i = parent->first_child; i != NO_ID; i = nodes[i].next_sibling)
+			vector_push(&children, i);
+		if (children.count < 2)
+			continue;
+		qsort_r(children.items, children.count, sizeof(uint32_t), compare_siblings, &order);
+		parent->last_child = NO_ID;
+		vector_for_each(child, &children)
+			link_last(nodes, *child);
+	}
+	vector_deinit(&children);
+}
+
+int call_graph_by_total(const struct call_graph *graph, uint32_t a, uint32_t b, const void *context)
+{
+	(void)context;
+	return COMPARE(graph->nodes.items[b].total, graph->nodes.items[a].total);
+}

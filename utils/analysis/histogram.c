@@ -1,0 +1,72 @@
+#include "utils/analysis/histogram.h"
+
+#include <string.h>
+
+#define BUCKETS_PER_DOUBLING (UINT64_C(1) << HISTOGRAM_PRECISION)
+
+void histogram_deinit(struct histogram *histogram)
+{
+	vector_deinit(&histogram->counts);
+}
+
+static uint32_t bucket_of(uint64_t value)
+{
+	unsigned int shift =
+		63 - __builtin_clzll(value | BUCKETS_PER_DOUBLING) - HISTOGRAM_PRECISION;
+
+	return (shift << HISTOGRAM_PRECISION) + (value >> shift);
+}
+
+/* The bucket holds 2 to this power values. */
+static unsigned int shift_of(uint32_t bucket)
+{
+	return MAX(bucket >> HISTOGRAM_PRECISION, 1) - 1;
+}
+
+uint64_t histogram_bucket_start(uint32_t bucket)
+{
+	unsigned int shift = shift_of(bucket);
+
+	return (uint64_t)(bucket - (shift << HISTOGRAM_PRECISION)) << shift;
+}
+
+static void make_room(struct histogram *histogram, uint32_t bucket)
+{
+	size_t old_count = histogram->counts.count;
+
+	if (!old_count)
+		histogram->first_bucket = bucket;
+	if (bucket >= histogram->first_bucket) {
+		vector_extend_to(&histogram->counts, (size_t)bucket - histogram->first_bucket + 1);
+		return;
+	}
+	size_t added = histogram->first_bucket - bucket;
+
+	vector_extend_to(&histogram->counts, old_count + added);
+	memmove(histogram->counts.items + added, histogram->counts.items,
+		old_count * sizeof(uint64_t));
+	memset(histogram->counts.items, 0, added * sizeof(uint64_t));
+	histogram->first_bucket = bucket;
+}
+
+void histogram_add(struct histogram *histogram, uint64_t value)
+{
+	uint32_t bucket = bucket_of(value);
+
+	if (UNLIKELY(bucket - histogram->first_bucket >= histogram->counts.count))
+		make_room(histogram, bucket);
+	histogram->counts.items[bucket - histogram->first_bucket]++;
+}
+
+uint64_t histogram_value_at(const struct histogram *histogram, uint64_t rank)
+{
+	uint32_t bucket = histogram->first_bucket;
+
+	vector_for_each(count, &histogram->counts) {
+		if (rank <= *count)
+			break;
+		rank -= *count;
+		bucket++;
+	}
+	return histogram_bucket_start(bucket) + (UINT64_C(1) << shift_of(bucket)) / 2;
+}
