@@ -12,6 +12,8 @@
 
 /* `15us`, `1.5ms`, `15 µs`; a bare number is ns. */
 MUST_CHECK struct error *parse_duration(const char *text, uint64_t *ns);
+/* Seconds with no unit, exact to the nanosecond. */
+MUST_CHECK struct error *parse_timestamp(const char *text, uint64_t *ns);
 /* `64M`, `64MiB`, `1.5 GB`: all in powers of 1024. A bare number is bytes. */
 MUST_CHECK struct error *parse_size(const char *text, uint64_t *bytes);
 MUST_CHECK struct error *parse_integer(const char *text, int64_t min, int64_t max, int64_t *value);

@@ -49,6 +49,20 @@ bool filter_passes_all(const struct filter *filter);
 struct function_display filter_display(const struct filter *filter, uint32_t function);
 
 /*
+ * The span of times that a reader must read, both ends included. It is everything if there is no
+ * -r, or if conditions or switches make what is kept depend on events before the window.
+ */
+void filter_window(const struct filter *filter, uint64_t *from, uint64_t *to);
+/* False if --tid leaves the thread out. A fiber's events count for the thread that runs them. */
+bool filter_wants_thread(const struct filter *filter, uint32_t thread);
+
+/*
+ * Appends one sentence, for the caller to free, for each rule that had nothing to work on among the
+ * functions and threads added so far: an unknown tid, a location, a condition without its argument.
+ */
+void filter_describe_idle_rules(const struct filter *filter, string_vector *sentences);
+
+/*
  * trace_on, trace_off and finish act on all threads. So if the rules have any, each entry must be
  * shown to filter_switch_of in time order across streams, and what it answers told to
  * filter_switch, before later events are filtered.

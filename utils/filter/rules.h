@@ -28,6 +28,7 @@ enum rule_option {
 struct rule_text {
 	enum rule_option option;
 	const char *text;
+	const char *origin; /* `file:line` for messages, or NULL on the command line */
 };
 
 struct filter_options {
@@ -48,8 +49,9 @@ void filter_rules_destroy(struct filter_rules *rules);
 /* A function as patterns see it. */
 struct function_names {
 	const char *symbol;
-	const char *name;   /* demangled */
-	const char *module; /* the file's name, without directory */
+	const char *name;     /* demangled */
+	const char *module;   /* the file's name, without directory */
+	bool is_library_call; /* for `@plt` */
 };
 
 struct value_specs;
@@ -82,3 +84,5 @@ void pattern_audit_destroy(struct pattern_audit *audit);
 bool pattern_audit_see(struct pattern_audit *audit, const struct function_names *function);
 /* Appends one sentence for each such pattern, for the caller to free. */
 void pattern_audit_describe(const struct pattern_audit *audit, string_vector *sentences);
+/* True if no -F pattern has matched, or no -C pattern, so that no call would be left. */
+bool pattern_audit_selects_nothing(const struct pattern_audit *audit);
