@@ -29,6 +29,7 @@ ASSETS := $(call find,utils/export,%.js %.css %.html)
 WARNINGS = -Wall -Wextra $(WERROR)
 LANGUAGE = -std=gnu11 -D_GNU_SOURCE -I$(srcdir) $(FEATURE_MACROS) $(LIBRARY_CFLAGS) $(CPPFLAGS)
 FTR_CFLAGS = $(LANGUAGE) $(WARNINGS) -pthread $(CFLAGS) $(SANITIZE)
+VERSION_CFLAGS = -DFTR_FEATURES='"$(strip $(ARCH) $(FEATURES))"'
 FTR_LIBS = build/libcmds.a build/libutils.a $(LIBS) -lm
 LINK = $(call show,LINK) $(CC) -pthread $(CFLAGS) $(SANITIZE) $(LDFLAGS) -o $@
 
@@ -43,7 +44,7 @@ RUNTIME_LDFLAGS = -shared -Wl,-z,now,-z,noexecstack \
 
 OBJECT_CFLAGS = $(FTR_CFLAGS)
 $(call objects,$(RUNTIME_SOURCES)): OBJECT_CFLAGS = $(RUNTIME_CFLAGS)
-build/utils/base/version.o: OBJECT_CFLAGS += -DFTR_FEATURES='"$(strip $(ARCH) $(FEATURES))"'
+build/utils/base/version.o: OBJECT_CFLAGS += $(VERSION_CFLAGS)
 # The compiler's dependency files do not list what .incbin reads.
 $(call objects,$(filter utils/export/%,$(UTILS_SOURCES))): $(addprefix $(srcdir)/,$(ASSETS))
 
@@ -81,7 +82,7 @@ distclean: clean
 	rm -f config.mk
 
 include $(srcdir)/tests/targets.mk
--include $(wildcard $(patsubst %,build/%.d,$(basename $(call find,arch cmds libmcount tests utils,%.c %.S))))
+-include $(filter %.d,$(call walk,$(addprefix build/,arch cmds libmcount tests utils)))
 
 .PHONY: all install uninstall clean distclean
 .DELETE_ON_ERROR:
