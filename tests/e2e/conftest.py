@@ -9,12 +9,16 @@ harness.py also has run(), started() and the require() family, which skip with a
 """
 
 import os
+import resource
 
 import pytest
 
 pytest.register_assert_rewrite("harness")
 
 from harness import Compiler, Ftr  # noqa: E402
+
+# Many programs here crash on purpose.
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
 
 @pytest.fixture(scope="session")

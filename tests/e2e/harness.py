@@ -104,6 +104,13 @@ class Compiler:
                 run(*command, "-o", binary, cwd=folder)
         return binary
 
+    def require_flags(self, *flags, cc="gcc"):
+        """Skips the test unless the flags, and the libraries they name, build an empty program."""
+        try:
+            self("empty.c", "-w", *flags, cc=cc)
+        except AssertionError:
+            pytest.skip(f"{cc} cannot build with {' '.join(flags)}")
+
 
 class Ftr:
     """Runs ftr in one folder, so the trace is that folder's ftr.data."""
