@@ -1,7 +1,10 @@
 /*
  * One executable or shared library, with its separate debug file if it has one. Addresses are the
  * file's own, before the load bias. Everything is read on first use, and lives as long as the
- * module.
+ * module. One thread at a time may use it.
+ *
+ * A module holds no descriptor, and outlasts its file being deleted or replaced. If the file is
+ * overwritten in place, what was read before stays good and the rest comes back empty.
  */
 #pragma once
 
@@ -22,6 +25,9 @@ struct symbol {
 /* Sorted by address, without overlaps: aliases are folded into their best name. */
 typedef VECTOR(struct symbol) symbol_vector;
 
+/* The symbol that covers an address, or NULL. */
+const struct symbol *symbol_holding(const symbol_vector *symbols, uint64_t address);
+
 /* A function that the module calls in another. */
 struct import {
 	const char *name;
@@ -40,8 +46,8 @@ struct import_use {
 };
 
 struct imports {
-	VECTOR(struct import)
-		functions; /* those with a use, less the profiling and start-up hooks */
+	/* Those with a use, less the profiling and start-up hooks. */
+	VECTOR(struct import) functions;
 	VECTOR(struct import_use) uses; /* sorted by address */
 };
 
@@ -73,7 +79,7 @@ bool elf_module_refers_to(struct elf_module *module, const char *name);
 
 const symbol_vector *elf_module_symbols(struct elf_module *module);
 const struct imports *elf_module_imports(struct elf_module *module);
-/* The bytes loaded at an address, or NULL if the file has not that many there. */
+/* The bytes loaded at an address, to be read at once. NULL if the file has not that many there. */
 const uint8_t *elf_module_bytes(struct elf_module *module, uint64_t address, size_t size);
 
 /* Where the function at this address is defined. False without DWARF. */

@@ -1,0 +1,375 @@
+#include "arch/x86_64/code_flow.h"
+
+#ifdef HAVE_CAPSTONE
+
+#include <capstone/capstone.h>
+
+#include "utils/base/map.h"
+#include "utils/base/vector.h"
+
+/* A value that is still alive after so many instructions is given up on. */
+#define MAX_STEPS 20000
+
+/* Sets of general registers. */
+enum {
+	RAX = 1 << 0,
+	RDX = 1 << 1,
+	RCX = 1 << 2,
+	RSI = 1 << 3,
+	RDI = 1 << 4,
+	R8 = 1 << 5,
+	R9 = 1 << 6,
+	R10 = 1 << 7,
+	R11 = 1 << 8,
+	ARGUMENTS = RDI | RSI | RDX | RCX | R8 | R9,
+	RESULTS = RAX | RDX,
+	CALLER_SAVED = ARGUMENTS | RAX | R10 | R11,
+};
+
+/* The names of each register's parts, in the order of the bits above. */
+static const x86_reg register_parts[][5] = {
+	{X86_REG_RAX, X86_REG_EAX, X86_REG_AX, X86_REG_AL, X86_REG_AH},
+	{X86_REG_RDX, X86_REG_EDX, X86_REG_DX, X86_REG_DL, X86_REG_DH},
+	{X86_REG_RCX, X86_REG_ECX, X86_REG_CX, X86_REG_CL, X86_REG_CH},
+	{X86_REG_RSI, X86_REG_ESI, X86_REG_SI, X86_REG_SIL},
+	{X86_REG_RDI, X86_REG_EDI, X86_REG_DI, X86_REG_DIL},
+	{X86_REG_R8, X86_REG_R8D, X86_REG_R8W, X86_REG_R8B},
+	{X86_REG_R9, X86_REG_R9D, X86_REG_R9W, X86_REG_R9B},
+	{X86_REG_R10, X86_REG_R10D, X86_REG_R10W, X86_REG_R10B},
+	{X86_REG_R11, X86_REG_R11D, X86_REG_R11W, X86_REG_R11B},
+	{X86_REG_RBX, X86_REG_EBX, X86_REG_BX, X86_REG_BL, X86_REG_BH},
+	{X86_REG_RBP, X86_REG_EBP, X86_REG_BP, X86_REG_BPL},
+	{X86_REG_R12, X86_REG_R12D, X86_REG_R12W, X86_REG_R12B},
+	{X86_REG_R13, X86_REG_R13D, X86_REG_R13W, X86_REG_R13B},
+	{X86_REG_R14, X86_REG_R14D, X86_REG_R14W, X86_REG_R14B},
+	{X86_REG_R15, X86_REG_R15D, X86_REG_R15W, X86_REG_R15B},
+};
+
+struct code_flow {
+	csh disassembler;
+	cs_insn *instruction; /* the one decoded last */
+	uint16_t register_bits[X86_REG_ENDING];
+
+	struct code code;
+	uint64_t function_end;
+	/* The sweep from the function's start has come to this instruction. */
+	uint64_t swept_start;
+	uint64_t swept_end;
+};
+
+/* A place that a loaded value reaches, and the registers that hold it there. */
+struct path {
+	uint64_t address;
+	unsigned int holders;
+};
+
+struct search {
+	struct code_flow *flow;
+	VECTOR(struct path) pending;
+	struct map seen; /* an address to the holders that were followed from it */
+	bool called;
+};
+
+struct code_flow *code_flow_create(void)
+{
+	csh disassembler;
+
+	if (cs_open(CS_ARCH_X86, CS_MODE_64, &disassembler) != CS_ERR_OK)
+		return NULL;
+	cs_option(disassembler, CS_OPT_DETAIL, CS_OPT_ON);
+
+	struct code_flow *flow = xcalloc(1, sizeof(*flow));
+
+	flow->disassembler = disassembler;
+	flow->instruction = cs_malloc(disassembler);
+	for (size_t i = 0; i < ARRAY_SIZE(register_parts); i++) {
+		for (size_t part = 0; part < ARRAY_SIZE(register_parts[i]); part++)
+			flow->register_bits[register_parts[i][part]] = 1 << i;
+	}
+	flow->register_bits[X86_REG_INVALID] = 0;
+	return flow;
+}
+
+void code_flow_destroy(struct code_flow *flow)
+{
+	if (!flow)
+		return;
+	cs_free(flow->instruction, 1);
+	cs_close(&flow->disassembler);
+	free(flow);
+}
+
+void code_flow_set_function(struct code_flow *flow, const struct code *code, uint64_t start,
+			    uint64_t end)
+{
+	flow->code = *code;
+	flow->function_end = end;
+	flow->swept_start = start;
+	flow->swept_end = start;
+}
+
+/* NULL outside the code, and for what the disassembler does not know. */
+static const cs_insn *decode(struct code_flow *flow, uint64_t address)
+{
+	uint64_t offset = address - flow->code.address;
+
+	if (offset >= flow->code.size)
+		return NULL;
+
+	const uint8_t *bytes = flow->code.bytes + offset;
+	size_t left = flow->code.size - offset;
+
+	if (!cs_disasm_iter(flow->disassembler, &bytes, &left, &address, flow->instruction))
+		return NULL;
+	return flow->instruction;
+}
+
+/* Moves on to the instruction that holds an address. False if an unknown one is in the way. */
+static bool sweep_to(struct code_flow *flow, uint64_t address)
+{
+	while (flow->swept_end <= address) {
+		const cs_insn *instruction = decode(flow, flow->swept_end);
+
+		if (!instruction)
+			return false;
+		flow->swept_start = flow->swept_end;
+		flow->swept_end += instruction->size;
+	}
+	return true;
+}
+
+static bool is_prefix(uint8_t byte)
+{
+	const uint8_t rex = 0x40;
+	const uint8_t operand_size = 0x66;
+	const uint8_t notrack = 0x3e;
+	const uint8_t bnd = 0xf2;
+
+	return (byte & 0xf0) == rex || byte == operand_size || byte == notrack || byte == bnd;
+}
+
+bool code_flow_may_be_instruction(struct code_flow *flow, uint64_t start, uint64_t end)
+{
+	if (!sweep_to(flow, start))
+		return true;
+	for (uint64_t address = flow->swept_start; address < start; address++) {
+		if (!is_prefix(flow->code.bytes[address - flow->code.address]))
+			return false;
+	}
+	return flow->swept_end == end;
+}
+
+static unsigned int register_bit(const struct code_flow *flow, unsigned int name)
+{
+	return name < X86_REG_ENDING ? flow->register_bits[name] : 0;
+}
+
+/* The registers that an operand is or is addressed by. */
+static unsigned int operand_registers(const struct code_flow *flow, const cs_x86_op *operand)
+{
+	if (operand->type == X86_OP_MEM)
+		return register_bit(flow, operand->mem.base) |
+		       register_bit(flow, operand->mem.index);
+	return operand->type == X86_OP_REG ? register_bit(flow, operand->reg) : 0;
+}
+
+/* Those of the operands from `first` on, and those that it reads without naming them. */
+static unsigned int used_registers(const struct code_flow *flow, const cs_detail *detail, int first)
+{
+	unsigned int used = 0;
+
+	for (int i = first; i < detail->x86.op_count; i++)
+		used |= operand_registers(flow, &detail->x86.operands[i]);
+	for (int i = 0; i < detail->regs_read_count; i++)
+		used |= register_bit(flow, detail->regs_read[i]);
+	return used;
+}
+
+static bool is_register(const cs_x86_op *operand, size_t least_size)
+{
+	return operand->type == X86_OP_REG && operand->size >= least_size;
+}
+
+/* Capstone's own account of what is read and written has gaps, so only sure cases are listed. */
+static bool overwrites_first_operand(const cs_insn *instruction)
+{
+	switch (instruction->id) {
+	case X86_INS_MOV:
+	case X86_INS_MOVABS:
+	case X86_INS_MOVZX:
+	case X86_INS_MOVSX:
+	case X86_INS_MOVSXD:
+	case X86_INS_MOVD:
+	case X86_INS_MOVQ:
+	case X86_INS_LEA:
+	case X86_INS_POP:
+		return is_register(&instruction->detail->x86.operands[0], sizeof(uint32_t));
+	default:
+		return false;
+	}
+}
+
+static bool clears_register(const cs_insn *instruction)
+{
+	const cs_x86_op *operands = instruction->detail->x86.operands;
+
+	return instruction->id == X86_INS_XOR && is_register(&operands[0], sizeof(uint32_t)) &&
+	       is_register(&operands[1], sizeof(uint32_t)) && operands[0].reg == operands[1].reg;
+}
+
+static bool copies_register(const cs_insn *instruction)
+{
+	const cs_x86_op *operands = instruction->detail->x86.operands;
+
+	return instruction->id == X86_INS_MOV && operands[0].type == X86_OP_REG &&
+	       is_register(&operands[1], sizeof(uint64_t));
+}
+
+static void follow(struct search *search, uint64_t address, unsigned int holders)
+{
+	const uint64_t *seen = map_find(&search->seen, address);
+	unsigned int known = seen ? *seen : 0;
+
+	if (!(holders & ~known))
+		return;
+	map_set(&search->seen, address, holders | known);
+	vector_push(&search->pending, ((struct path){address, holders | known}));
+}
+
+/* Each step_ function follows the value past one instruction, and is false if it may escape. */
+
+static bool step_plain(struct search *search, const cs_insn *instruction, unsigned int holders)
+{
+	const cs_detail *detail = instruction->detail;
+	unsigned int first = operand_registers(search->flow, &detail->x86.operands[0]);
+	unsigned int sources = used_registers(search->flow, detail, 1);
+
+	if (copies_register(instruction) && first && (sources & holders))
+		holders |= first;
+	else if (clears_register(instruction) ||
+		 (overwrites_first_operand(instruction) && !(sources & holders)))
+		holders &= ~first;
+	else if (instruction->id != X86_INS_NOP &&
+		 (used_registers(search->flow, detail, 0) & holders))
+		return false;
+	follow(search, instruction->address + instruction->size, holders);
+	return true;
+}
+
+/* What calls and tail calls have in common. */
+static bool step_transfer(struct search *search, const cs_x86_op *target, unsigned int holders)
+{
+	bool uses_value = operand_registers(search->flow, target) & holders;
+
+	search->called |= uses_value;
+	return !(holders & ARGUMENTS) && !(uses_value && target->type == X86_OP_MEM);
+}
+
+static bool step_call(struct search *search, const cs_insn *instruction, unsigned int holders)
+{
+	const cs_x86_op *target = &instruction->detail->x86.operands[0];
+	uint64_t next = instruction->address + instruction->size;
+
+	/* A compiler that knows the callee may count on any register that it leaves alone. */
+	unsigned int kept = target->type == X86_OP_IMM ? holders : holders & ~CALLER_SAVED;
+
+	/* A call that ends its function does not return. */
+	if (next != search->flow->function_end)
+		follow(search, next, kept);
+	return step_transfer(search, target, holders);
+}
+
+static bool step_jump(struct search *search, const cs_insn *instruction, unsigned int holders)
+{
+	const cs_x86_op *target = &instruction->detail->x86.operands[0];
+
+	if (target->type == X86_OP_IMM) {
+		follow(search, target->imm, holders);
+		return instruction->id == X86_INS_JMP || step_plain(search, instruction, holders);
+	}
+
+	/* Anything else may be a jump table, whose targets are not known. */
+	bool is_tail_call = (operand_registers(search->flow, target) & holders) ||
+			    (target->type == X86_OP_MEM && target->mem.base == X86_REG_RIP);
+
+	return is_tail_call && step_transfer(search, target, holders);
+}
+
+static bool step(struct search *search, struct path path)
+{
+	const cs_insn *instruction = decode(search->flow, path.address);
+
+	if (!instruction)
+		return false;
+	switch (instruction->id) {
+	case X86_INS_UD2:
+	case X86_INS_INT3:
+	case X86_INS_HLT:
+		return true;
+	case X86_INS_RET:
+		return !(path.holders & RESULTS);
+	case X86_INS_SYSCALL:
+		return !(path.holders & CALLER_SAVED) &&
+		       step_plain(search, instruction, path.holders);
+	case X86_INS_CALL:
+		return step_call(search, instruction, path.holders);
+	default:
+		break;
+	}
+	if (cs_insn_group(search->flow->disassembler, instruction, CS_GRP_JUMP) ||
+	    cs_insn_group(search->flow->disassembler, instruction, CS_GRP_BRANCH_RELATIVE))
+		return step_jump(search, instruction, path.holders);
+	return step_plain(search, instruction, path.holders);
+}
+
+bool code_flow_only_calls_loaded(struct code_flow *flow, uint64_t start, uint64_t end)
+{
+	if (!sweep_to(flow, start) || flow->swept_start != start || flow->swept_end != end)
+		return false;
+
+	const cs_insn *load = decode(flow, start);
+	struct search search = {.flow = flow};
+	bool contained = true;
+
+	follow(&search, end, operand_registers(flow, &load->detail->x86.operands[0]));
+	for (size_t steps = 0; contained && search.pending.count; steps++) {
+		struct path path = search.pending.items[--search.pending.count];
+
+		contained = steps < MAX_STEPS && step(&search, path);
+	}
+	vector_deinit(&search.pending);
+	map_deinit(&search.seen);
+	return contained && search.called;
+}
+
+#else
+
+struct code_flow *code_flow_create(void)
+{
+	return NULL;
+}
+
+void code_flow_destroy(struct code_flow *flow)
+{
+	(void)flow;
+}
+
+void code_flow_set_function(struct code_flow *flow, const struct code *code, uint64_t start,
+			    uint64_t end)
+{
+	(void)flow, (void)code, (void)start, (void)end;
+}
+
+bool code_flow_may_be_instruction(struct code_flow *flow, uint64_t start, uint64_t end)
+{
+	(void)flow, (void)start, (void)end;
+	return true;
+}
+
+bool code_flow_only_calls_loaded(struct code_flow *flow, uint64_t start, uint64_t end)
+{
+	(void)flow, (void)start, (void)end;
+	return false;
+}
+
+#endif

@@ -1,0 +1,41 @@
+/* How x86-64 code reaches the functions of other modules. */
+#pragma once
+
+#include <elf.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define ARCH_ELF_MACHINE EM_X86_64
+#define ARCH_ELF_CLASS ELFCLASS64
+#define ARCH_RELOCATION_JUMP_SLOT R_X86_64_JUMP_SLOT
+#define ARCH_RELOCATION_GLOB_DAT R_X86_64_GLOB_DAT
+
+struct code {
+	const uint8_t *bytes;
+	size_t size;
+	uint64_t address;
+};
+
+enum got_reference_kind {
+	GOT_CALL, /* call *target(%rip) */
+	GOT_JUMP, /* jmp *target(%rip) */
+	GOT_LOAD, /* mov target(%rip), %reg */
+};
+
+struct got_reference {
+	enum got_reference_kind kind;
+	uint64_t start; /* optional prefixes come before it */
+	uint64_t end;
+	uint64_t target;
+};
+
+/*
+ * The next bytes from `offset` on that look like a reference to an address in [low, high). They
+ * may as well be the middle of other instructions. Moves `offset` on.
+ */
+bool next_got_reference(const struct code *code, uint64_t low, uint64_t high, size_t *offset,
+			struct got_reference *reference);
+
+/* Where the PLT stub that holds this jump is entered. */
+uint64_t stub_start(const struct code *code, const struct got_reference *jump);

@@ -1,0 +1,232 @@
+#include "utils/symbols/elf_module.h"
+
+#include "arch/x86_64/linkage.h"
+#include "utils/symbols/debug_file.h"
+#include "utils/symbols/debug_info.h"
+#include "utils/symbols/dwarf.h"
+#include "utils/symbols/imports.h"
+#include "utils/symbols/symbol_table.h"
+
+enum part {
+	PART_DYNAMIC,
+	PART_DEBUG_FILE,
+	PART_SYMBOLS,
+	PART_IMPORTS,
+	PART_DEBUG_INFO,
+	PART_COUNT
+};
+
+struct elf_module {
+	struct elf_file *file;
+	bool was_read[PART_COUNT];
+	struct dynamic dynamic;
+	struct elf_file *debug_file;
+	struct symbol_table symbols;
+	struct imports imports;
+	struct debug_info *debug_info;
+};
+
+struct error *elf_module_create(int fd, const char *path, struct elf_module **module)
+{
+	struct elf_file *file = NULL;
+	struct error *error = elf_file_create(fd, path, &file);
+
+	close(fd);
+	if (error)
+		return error;
+	*module = xcalloc(1, sizeof(**module));
+	(*module)->file = file;
+	return NULL;
+}
+
+void elf_module_destroy(struct elf_module *module)
+{
+	if (!module)
+		return;
+#ifdef HAVE_LIBDW
+	debug_info_destroy(module->debug_info);
+#endif
+	vector_deinit(&module->imports.functions);
+	vector_deinit(&module->imports.uses);
+	symbol_table_deinit(&module->symbols);
+	dynamic_deinit(&module->dynamic);
+	elf_file_destroy(module->debug_file);
+	elf_file_destroy(module->file);
+	free(module);
+}
+
+/* True once for each part. That of an overwritten file stays empty. */
+static bool should_read(struct elf_module *module, enum part part)
+{
+	if (module->was_read[part])
+		return false;
+	module->was_read[part] = true;
+	return elf_file_is_intact(module->file);
+}
+
+static const struct dynamic *dynamic_of(struct elf_module *module)
+{
+	if (should_read(module, PART_DYNAMIC))
+		dynamic_init(&module->dynamic, module->file);
+	return &module->dynamic;
+}
+
+/* The file itself if it has the section, else its debug file, or NULL. */
+static struct elf_file *file_with(struct elf_module *module, const char *section)
+{
+	GElf_Shdr header;
+
+	if (elf_file_section(module->file, section, &header))
+		return module->file;
+	if (should_read(module, PART_DEBUG_FILE))
+		module->debug_file = debug_file_find(module->file);
+	if (module->debug_file && elf_file_is_intact(module->debug_file) &&
+	    elf_file_section(module->debug_file, section, &header))
+		return module->debug_file;
+	return NULL;
+}
+
+const char *elf_module_path(const struct elf_module *module)
+{
+	return module->file->path;
+}
+
+const char *elf_module_build_id(struct elf_module *module)
+{
+	return module->file->build_id;
+}
+
+void elf_module_span(struct elf_module *module, uint64_t *start, uint64_t *end)
+{
+	*start = UINT64_MAX;
+	*end = 0;
+	vector_for_each(segment, &module->file->segments) {
+		if (segment->p_type != PT_LOAD)
+			continue;
+		*start = MIN(*start, segment->p_vaddr);
+		*end = MAX(*end, segment->p_vaddr + segment->p_memsz);
+	}
+	*start = MIN(*start, *end);
+}
+
+bool elf_module_is_dynamic(struct elf_module *module)
+{
+	const struct elf_file *file = module->file;
+
+	if (elf_file_segment(file, PT_INTERP))
+		return true;
+	/* A static PIE has a dynamic segment too, to relocate itself. */
+	return file->header.e_type == ET_DYN && elf_file_segment(file, PT_DYNAMIC) &&
+	       !(dynamic_tag(dynamic_of(module), DT_FLAGS_1) & DF_1_PIE);
+}
+
+bool elf_module_is_native(struct elf_module *module)
+{
+	const GElf_Ehdr *header = &module->file->header;
+
+	return header->e_machine == ARCH_ELF_MACHINE && header->e_ident[EI_CLASS] == ARCH_ELF_CLASS;
+}
+
+bool elf_module_needs(struct elf_module *module, const char *prefix)
+{
+	const struct dynamic *dynamic = dynamic_of(module);
+
+	vector_for_each(library, &dynamic->needed) {
+		if (!strncmp(*library, prefix, strlen(prefix)))
+			return true;
+	}
+	return false;
+}
+
+bool elf_module_exports(struct elf_module *module, const char *name)
+{
+	return dynamic_has_symbol(dynamic_of(module), name, true);
+}
+
+bool elf_module_refers_to(struct elf_module *module, const char *name)
+{
+	return dynamic_has_symbol(dynamic_of(module), name, false);
+}
+
+const symbol_vector *elf_module_symbols(struct elf_module *module)
+{
+	if (should_read(module, PART_SYMBOLS))
+		symbol_table_init(&module->symbols, module->file, file_with(module, ".symtab"),
+				  dynamic_of(module));
+	return &module->symbols.symbols;
+}
+
+const struct imports *elf_module_imports(struct elf_module *module)
+{
+	if (should_read(module, PART_IMPORTS) && elf_module_is_native(module))
+		imports_find(module->file, dynamic_of(module), elf_module_symbols(module),
+			     &module->imports);
+	return &module->imports;
+}
+
+const uint8_t *elf_module_bytes(struct elf_module *module, uint64_t address, size_t size)
+{
+	struct bytes bytes = elf_file_bytes_from(module->file, address);
+
+	return elf_file_is_intact(module->file) ? bytes_take(&bytes, size) : NULL;
+}
+
+#ifdef HAVE_LIBDW
+
+static struct debug_info *debug_info_of(struct elf_module *module)
+{
+	if (should_read(module, PART_DEBUG_INFO)) {
+		struct elf_file *file = file_with(module, ".debug_info");
+
+		if (!file)
+			file = file_with(module, ".zdebug_info");
+		if (file)
+			module->debug_info = debug_info_create(file);
+	}
+	if (!module->debug_info || !debug_info_is_intact(module->debug_info))
+		return NULL;
+	return module->debug_info;
+}
+
+Dwarf *elf_module_dwarf(struct elf_module *module)
+{
+	const struct debug_info *info = debug_info_of(module);
+
+	return info ? debug_info_dwarf(info) : NULL;
+}
+
+bool elf_module_function_die(struct elf_module *module, uint64_t address, Dwarf_Die *die)
+{
+	struct debug_info *info = debug_info_of(module);
+
+	return info && debug_info_function(info, address, die);
+}
+
+bool elf_module_locate(struct elf_module *module, uint64_t address,
+		       struct source_location *location)
+{
+	struct debug_info *info = debug_info_of(module);
+
+	if (!info)
+		return false;
+
+	const symbol_vector *symbols = elf_module_symbols(module);
+	const struct symbol *symbol = symbol_holding(symbols, address);
+
+	if (symbol)
+		address = symbols->items[symbol->owner].address;
+	return debug_info_locate(info, address, location);
+}
+
+#else
+
+bool elf_module_locate(struct elf_module *module, uint64_t address,
+		       struct source_location *location)
+{
+	(void)module;
+	(void)address;
+	(void)location;
+	return false;
+}
+
+#endif
