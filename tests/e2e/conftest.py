@@ -1,7 +1,7 @@
 """Fixtures for the end-to-end tests. A test reads like this:
 
     def test_recursion_is_counted(ftr, build):
-        ftr.record(build("factorial.c", "-pg", "-O0", cc="clang"), "5")
+        ftr.record(build(FACTORIAL, "-pg", "-O0", cc="clang"), input="5")
         assert ftr.calls()["factorial"] == 5
         assert ftr("info").stderr == ""
 

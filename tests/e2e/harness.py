@@ -4,6 +4,7 @@ import contextlib
 import fcntl
 import hashlib
 import os
+import resource
 import shutil
 import signal
 import subprocess
@@ -16,6 +17,7 @@ import outputs
 
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = ROOT / "tests" / "programs"
+FACTORIAL = ROOT / "doc" / "examples" / "factorial.c"
 FTR = Path(os.environ.get("FTR", ROOT / "ftr")).resolve()
 TIMEOUT = 60
 CXX = {"gcc": "g++", "clang": "clang++"}
@@ -69,6 +71,11 @@ def run(*command, status=0, input=None, timeout=TIMEOUT, **options):
     assert status in (None, process.returncode), (
         f"{' '.join(process.args)}\nexited with {process.returncode}, not {status}\n{stderr}")
     return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
+
+
+def limit(kind, value):
+    """A `preexec_fn` that sets a resource limit, as ulimit does."""
+    return lambda: resource.setrlimit(kind, (value, value))
 
 
 def wait_until(condition, what, timeout=TIMEOUT):
@@ -145,7 +152,7 @@ class Ftr:
 
     def calls(self, *arguments):
         """{function: number of calls}"""
-        return {name: row["Calls"] for name, row in self.report("-f", "call", *arguments).items()}
+        return outputs.call_counts(self("report", "-f", "call", *arguments).stdout)
 
     def edges(self, *arguments):
         """{(caller, callee): number of calls}"""

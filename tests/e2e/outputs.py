@@ -32,6 +32,11 @@ def report_rows(text):
     }
 
 
+def call_counts(text):
+    """{function: number of calls} of a report."""
+    return {name: row["Calls"] for name, row in report_rows(text).items()}
+
+
 def replay_lines(text):
     """The lines of `replay -f none`, without headings, blank lines and the common margin."""
     lines = [line.rstrip() for line in text.splitlines() if line.strip() and line[0] != "#"]
