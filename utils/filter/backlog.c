@@ -1,0 +1,149 @@
+#include "utils/filter/backlog.h"
+
+#include <string.h>
+
+/* More asides than this between two entries are summed up. */
+#define MAX_ASIDES_IN_A_ROW 1024
+
+void backlog_deinit(struct backlog *backlog)
+{
+	backlog_begin_batch(backlog);
+	for (size_t i = 0; i < backlog->settled; i++)
+		free((void *)backlog->entries.items[i].event.payload);
+	vector_deinit(&backlog->entries);
+	vector_deinit(&backlog->asides);
+	vector_deinit(&backlog->spent);
+}
+
+struct summary {
+	uint64_t suspended_time; /* of the suspensions that have ended */
+	const struct event *open_suspend;
+	const struct event *last_resume;
+	uint64_t waited;
+	uint64_t missing;
+	bool has_gap;
+	bool has_unknown_gap;
+};
+
+static void summary_add(struct summary *summary, const struct event *aside)
+{
+	if (aside->kind == EVENT_SUSPEND) {
+		if (!summary->open_suspend)
+			summary->open_suspend = aside;
+	} else if (aside->kind == EVENT_RESUME) {
+		if (summary->open_suspend)
+			summary->suspended_time += aside->time - summary->open_suspend->time;
+		summary->open_suspend = NULL;
+		summary->last_resume = aside;
+	} else if (aside->function == MARK_WAIT) {
+		summary->waited += aside->duration;
+	} else {
+		summary->has_gap = true;
+		summary->has_unknown_gap |= !aside->duration;
+		summary->missing += aside->duration;
+	}
+}
+
+/*
+ * Replaces the asides from `first` on by one suspension as long as all of theirs, and one mark of
+ * each type. Every call keeps its exact times; only the moments of the asides are lost.
+ */
+static void sum_up(struct backlog *backlog, size_t first)
+{
+	const struct event last = *vector_last(&backlog->asides);
+	struct event mark = {.kind = EVENT_MARK, .time = last.time, .thread = last.thread};
+	struct summary summary = {0};
+	struct event sums[5];
+	size_t count = 0;
+
+	for (size_t i = first; i < backlog->asides.count; i++)
+		summary_add(&summary, &backlog->asides.items[i]);
+	if (summary.last_resume) {
+		sums[count++] = (struct event){
+			.kind = EVENT_SUSPEND,
+			.time = summary.last_resume->time - summary.suspended_time,
+		};
+		sums[count++] = *summary.last_resume;
+	}
+	if (summary.open_suspend)
+		sums[count++] = *summary.open_suspend;
+	if (summary.waited) {
+		mark.function = MARK_WAIT;
+		mark.duration = summary.waited;
+		sums[count++] = mark;
+	}
+	if (summary.has_gap) {
+		mark.function = MARK_GAP;
+		mark.duration = summary.has_unknown_gap ? 0 : summary.missing;
+		sums[count++] = mark;
+	}
+	memcpy(backlog->asides.items + first, sums, count * sizeof(*sums));
+	backlog->asides.count = first + count;
+}
+
+void backlog_add_aside(struct backlog *backlog, const struct event *aside, struct kept *kept)
+{
+	if (!backlog->entries.count) {
+		kept_add_aside(kept, aside);
+		return;
+	}
+
+	size_t first = vector_last(&backlog->entries)->asides_before;
+	struct event *waiting = vector_add(&backlog->asides);
+
+	*waiting = *aside;
+	waiting->payload = NULL;
+	waiting->payload_size = 0;
+	if (backlog->asides.count - first > MAX_ASIDES_IN_A_ROW)
+		sum_up(backlog, first);
+}
+
+static void remove_first(struct backlog *backlog, size_t entries, size_t asides)
+{
+	backlog->settled -= MIN(backlog->settled, entries);
+	backlog->entries.count -= entries;
+	backlog->asides.count -= asides;
+	for (size_t i = 0; i < backlog->entries.count; i++) {
+		backlog->entries.items[i] = backlog->entries.items[entries + i];
+		backlog->entries.items[i].asides_before -= asides;
+	}
+	for (size_t i = 0; i < backlog->asides.count; i++)
+		backlog->asides.items[i] = backlog->asides.items[asides + i];
+}
+
+void backlog_release(struct backlog *backlog, size_t count, struct kept *kept)
+{
+	size_t aside_count = count < backlog->entries.count
+				     ? backlog->entries.items[count].asides_before
+				     : backlog->asides.count;
+	size_t aside = 0;
+
+	for (size_t i = 0; i < count; i++) {
+		const struct held_entry *held = &backlog->entries.items[i];
+
+		while (aside < held->asides_before)
+			kept_add_aside(kept, &backlog->asides.items[aside++]);
+		kept_add_entry(kept, &held->event);
+		if (i < backlog->settled && held->event.payload)
+			vector_push(&backlog->spent, (void *)held->event.payload);
+	}
+	while (aside < aside_count)
+		kept_add_aside(kept, &backlog->asides.items[aside++]);
+	remove_first(backlog, count, aside_count);
+}
+
+void backlog_begin_batch(struct backlog *backlog)
+{
+	while (backlog->spent.count)
+		free(backlog->spent.items[--backlog->spent.count]);
+}
+
+void backlog_end_batch(struct backlog *backlog)
+{
+	while (backlog->settled < backlog->entries.count) {
+		struct event *entry = &backlog->entries.items[backlog->settled++].event;
+
+		entry->payload =
+			entry->payload_size ? xmemdup(entry->payload, entry->payload_size) : NULL;
+	}
+}

@@ -1,0 +1,288 @@
+#include "utils/filter/filter.h"
+
+#include "utils/filter/bound.h"
+#include "utils/values/signature.h"
+
+#define TIDS_IN_A_MESSAGE 8
+
+static uint64_t time_of(const struct range_end *end, uint64_t start_time)
+{
+	return end->is_elapsed ? start_time + end->time : end->time;
+}
+
+struct filter *filter_create(const struct filter_rules *rules, uint64_t start_time)
+{
+	struct filter *filter = xcalloc(1, sizeof(*filter));
+
+	filter->rules = rules;
+	filter->from = time_of(&rules->from, start_time);
+	filter->to = time_of(&rules->to, start_time);
+	filter->finish_time = NEVER;
+	vector_extend_to(&filter->function_rule_uses, rules->functions.count);
+	vector_extend_to(&filter->location_rule_uses, rules->locations.count);
+	return filter;
+}
+
+static void conditional_rules_destroy(struct conditional_rules *conditional)
+{
+	if (!conditional)
+		return;
+	signature_destroy(conditional->signature);
+	vector_deinit(&conditional->rules);
+	free(conditional);
+}
+
+void filter_destroy(struct filter *filter)
+{
+	if (!filter)
+		return;
+	vector_for_each(function, &filter->functions)
+		conditional_rules_destroy(function->conditional);
+	vector_deinit(&filter->functions);
+	vector_deinit(&filter->wanted_threads);
+	vector_deinit(&filter->tids);
+	vector_deinit(&filter->toggles);
+	vector_deinit(&filter->function_rule_uses);
+	vector_deinit(&filter->location_rule_uses);
+	free(filter);
+}
+
+static enum rule_use bind_rule(struct bound_function *bound, const struct rule *rule,
+			       const struct trace_function *function)
+{
+	if (!rule->condition.argument) {
+		actions_merge(&bound->actions, &rule->actions);
+		return RULE_USED;
+	}
+	if (!bound->conditional) {
+		struct signature *signature =
+			signature_create(function->signature, function->signature_size);
+
+		if (!signature)
+			return RULE_LACKS_ARGUMENTS;
+		bound->conditional = xcalloc(1, sizeof(*bound->conditional));
+		bound->conditional->signature = signature;
+	}
+	vector_push(&bound->conditional->rules, rule);
+	return RULE_USED;
+}
+
+static void bind_rules(struct filter *filter, struct bound_function *bound,
+		       const struct trace_function *function, const char *module_name)
+{
+	const struct function_names names = {
+		.symbol = function->symbol,
+		.name = function->name,
+		.module = module_name,
+		.is_library_call = function->is_library_call,
+	};
+
+	for (size_t i = 0; i < filter->rules->functions.count; i++) {
+		const struct rule *rule = &filter->rules->functions.items[i];
+		uint8_t *best_use = &filter->function_rule_uses.items[i];
+
+		if (!rule_matches(rule, &names))
+			continue;
+
+		uint8_t use = bind_rule(bound, rule, function);
+
+		*best_use = MAX(*best_use, use);
+	}
+}
+
+static bool is_location_wanted(struct filter *filter, const char *file)
+{
+	bool must_be_chosen = false;
+	bool chosen = false;
+	bool hidden = false;
+
+	filter->saw_locations |= *file != '\0';
+	for (size_t i = 0; i < filter->rules->locations.count; i++) {
+		const struct rule *rule = &filter->rules->locations.items[i];
+		bool hides = rule->actions.flags & ACTION_HIDE;
+
+		must_be_chosen |= !hides;
+		if (!pattern_matches_path(&rule->pattern, file))
+			continue;
+		filter->location_rule_uses.items[i] = RULE_USED;
+		hidden |= hides;
+		chosen |= !hides;
+	}
+	return !hidden && (chosen || !must_be_chosen);
+}
+
+void filter_add_function(struct filter *filter, const struct trace_function *function,
+			 const char *module_name)
+{
+	struct bound_function bound = {.size = function->size};
+	/* A recorder does not even see these calls, so no rule may act on them when reading. */
+	bool is_absent = function->is_library_call && filter->rules->no_libcall;
+
+	if (!is_absent)
+		bind_rules(filter, &bound, function, module_name);
+	if (is_absent || !is_location_wanted(filter, function->file ? function->file : ""))
+		bound.actions.flags |= ACTION_HIDE;
+	bound.is_plain = !bound.conditional && !(bound.actions.flags & ACTIONS_ON_EVENTS);
+	vector_push(&filter->functions, bound);
+}
+
+static bool has_tid(const int32_t *tids, size_t count, int32_t tid)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (tids[i] == tid)
+			return true;
+	}
+	return false;
+}
+
+void filter_add_thread(struct filter *filter, const struct trace_thread *thread)
+{
+	const struct filter_rules *rules = filter->rules;
+
+	if (!rules->tids.count)
+		return;
+	vector_push(&filter->tids, thread->tid);
+	vector_push(&filter->wanted_threads,
+		    has_tid(rules->tids.items, rules->tids.count, thread->tid));
+}
+
+bool filter_wants_thread(const struct filter *filter, uint32_t thread)
+{
+	return !filter->rules->tids.count ||
+	       (thread < filter->wanted_threads.count && filter->wanted_threads.items[thread]);
+}
+
+bool filter_passes_all(const struct filter *filter)
+{
+	const struct filter_rules *rules = filter->rules;
+
+	return !(rules->all_actions & ACTIONS_ON_EVENTS) && !rules->locations.count &&
+	       !rules->tids.count && rules->depth == NO_DEPTH_LIMIT && !rules->time &&
+	       !rules->size && !filter->from && filter->to == NEVER && !rules->has_signals &&
+	       !rules->no_libcall && !rules->no_event && !rules->start_off;
+}
+
+struct function_display filter_display(const struct filter *filter, uint32_t function)
+{
+	const struct actions *actions = &filter->functions.items[function].actions;
+
+	return (struct function_display){
+		.color = actions->color,
+		.backtrace = actions->flags & ACTION_BACKTRACE,
+	};
+}
+
+void filter_window(const struct filter *filter, uint64_t *from, uint64_t *to)
+{
+	bool can_seek = !filter->rules->has_conditions && !filter_has_switches(filter);
+
+	*from = can_seek ? filter->from : 0;
+	*to = can_seek ? filter->to : NEVER;
+}
+
+const struct actions *bound_function_actions(const struct bound_function *function,
+					     const struct event *entry, struct actions *room)
+{
+	if (!function->conditional)
+		return &function->actions;
+	*room = function->actions;
+	vector_for_each(rule, &function->conditional->rules) {
+		const struct condition *condition = &(*rule)->condition;
+		int64_t argument;
+
+		if (signature_integer_argument(function->conditional->signature, entry,
+					       condition->argument, &argument) &&
+		    condition_holds(condition, argument))
+			actions_merge(room, &(*rule)->actions);
+	}
+	return room;
+}
+
+bool filter_has_switches(const struct filter *filter)
+{
+	return filter->rules->all_actions & ACTION_SWITCH;
+}
+
+enum trace_switch filter_switch_of(const struct filter *filter, const struct event *entry)
+{
+	struct actions room;
+
+	return bound_function_actions(&filter->functions.items[entry->function], entry, &room)
+		->change;
+}
+
+void filter_switch(struct filter *filter, enum trace_switch change, uint64_t time)
+{
+	bool is_off = filter->rules->start_off != (filter->toggles.count & 1);
+
+	if (filter->finish_time != NEVER)
+		return;
+	if (filter->toggles.count)
+		time = MAX(time, *vector_last(&filter->toggles));
+	if (change == SWITCH_FINISH)
+		filter->finish_time = time;
+	else if (change == (is_off ? SWITCH_ON : SWITCH_OFF))
+		vector_push(&filter->toggles, time);
+}
+
+static char *describe_unknown_tid(const struct filter *filter, int32_t tid)
+{
+	struct text sentence = {0};
+
+	text_printf(&sentence, "--tid %d matches no thread", tid);
+	for (size_t i = 0; i < MIN(filter->tids.count, TIDS_IN_A_MESSAGE); i++)
+		text_printf(&sentence, "%s%d", i ? ", " : "; the trace has ",
+			    filter->tids.items[i]);
+	if (filter->tids.count > TIDS_IN_A_MESSAGE)
+		text_puts(&sentence, " and more, which 'ftr info --task' lists");
+	return text_take(&sentence);
+}
+
+static char *describe_unknown_location(const struct filter *filter, const struct rule *rule)
+{
+	return xasprintf(
+		"-L '%s' matches no source file; %s", rule->text,
+		filter->saw_locations
+			? "'ftr report --srcline' shows them"
+			: "the trace has none, so build with -g and record with --srcline");
+}
+
+static char *describe_missing_argument(const struct rule *rule)
+{
+	return xasprintf("%s '%s' never applies, because the trace lacks that argument; record "
+			 "with -A '%s@arg%u'",
+			 rule_option_name(rule->option), rule->text, rule->pattern.text,
+			 rule->condition.argument);
+}
+
+static bool can_switch_on(const struct filter_rules *rules)
+{
+	vector_for_each(rule, &rules->functions) {
+		if (rule->actions.change == SWITCH_ON)
+			return true;
+	}
+	return memchr(rules->signals, SWITCH_ON, sizeof(rules->signals));
+}
+
+void filter_describe_idle_rules(const struct filter *filter, string_vector *sentences)
+{
+	const struct filter_rules *rules = filter->rules;
+
+	vector_for_each(tid, &rules->tids) {
+		if (!has_tid(filter->tids.items, filter->tids.count, *tid))
+			vector_push(sentences, describe_unknown_tid(filter, *tid));
+	}
+	for (size_t i = 0; i < rules->locations.count; i++) {
+		if (filter->location_rule_uses.items[i] == RULE_UNMATCHED)
+			vector_push(sentences,
+				    describe_unknown_location(filter, &rules->locations.items[i]));
+	}
+	for (size_t i = 0; i < rules->functions.count; i++) {
+		if (filter->function_rule_uses.items[i] == RULE_LACKS_ARGUMENTS)
+			vector_push(sentences,
+				    describe_missing_argument(&rules->functions.items[i]));
+	}
+	if (rules->start_off && !can_switch_on(rules))
+		vector_push(sentences, xstrdup("--trace=off leaves no calls, because nothing turns "
+					       "tracing on; add -T FUNC@trace_on"));
+}

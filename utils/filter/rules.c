@@ -1,0 +1,299 @@
+#include "utils/filter/rules.h"
+
+#include <ctype.h>
+#include <strings.h>
+
+#include "utils/base/units.h"
+#include "utils/filter/rule.h"
+
+static const char *const option_names[] = {
+	[RULE_FILTER] = "-F", [RULE_NOTRACE] = "-N",      [RULE_CALLER] = "-C",
+	[RULE_HIDE] = "-H",   [RULE_TRIGGER] = "-T",      [RULE_ARGUMENT] = "-A",
+	[RULE_RETVAL] = "-R", [RULE_LOCATION] = "-L",     [RULE_DEPTH] = "-D",
+	[RULE_TIME] = "-t",   [RULE_SIZE] = "-Z",         [RULE_TID] = "--tid",
+	[RULE_RANGE] = "-r",  [RULE_SIGNAL] = "--signal",
+};
+
+#define SIGNAL(name)             \
+	{                        \
+#name, SIG##name \
+	}
+
+static const struct {
+	const char *name;
+	int number;
+} signal_names[] = {
+	SIGNAL(HUP),    SIGNAL(INT),  SIGNAL(QUIT),  SIGNAL(ILL),  SIGNAL(TRAP), SIGNAL(ABRT),
+	SIGNAL(BUS),    SIGNAL(FPE),  SIGNAL(KILL),  SIGNAL(USR1), SIGNAL(SEGV), SIGNAL(USR2),
+	SIGNAL(PIPE),   SIGNAL(ALRM), SIGNAL(TERM),  SIGNAL(CHLD), SIGNAL(CONT), SIGNAL(STOP),
+	SIGNAL(TSTP),   SIGNAL(TTIN), SIGNAL(TTOU),  SIGNAL(URG),  SIGNAL(XCPU), SIGNAL(XFSZ),
+	SIGNAL(VTALRM), SIGNAL(PROF), SIGNAL(WINCH), SIGNAL(IO),   SIGNAL(PWR),  SIGNAL(SYS),
+};
+
+const char *rule_option_name(enum rule_option option)
+{
+	return option_names[option];
+}
+
+/* Like strsep for `;`, but not inside brackets: Rust has names with `[u8; 4]` in them. */
+static char *next_in_list(char **list)
+{
+	char *start = *list;
+	size_t open = 0;
+
+	for (char *next = start; *next; next++) {
+		if (*next == ';' && !open) {
+			*next = '\0';
+			*list = next[1] ? next + 1 : NULL;
+			return start;
+		}
+		if (*next == '[' && strchr(next, ']'))
+			open++;
+		else if (*next == ']' && open)
+			open--;
+	}
+	*list = NULL;
+	return start;
+}
+
+static void note_actions(struct filter_rules *rules, struct rule *rule)
+{
+	if (rule->actions.flags & (ACTION_FILTER | ACTION_DEPTH))
+		rule->actions.scopes = UINT64_C(1)
+				       << (__builtin_popcountll(rules->all_scopes) % 64);
+	rules->all_scopes |= rule->actions.scopes;
+	rules->all_actions |= rule->actions.flags;
+	rules->has_conditions |= rule->condition.argument != 0;
+}
+
+static struct error *add_patterns(struct filter_rules *rules, enum rule_option option, char *text,
+				  bool glob)
+{
+	for (char *list = text; list;) {
+		const char *one = next_in_list(&list);
+		struct rule *rule = option == RULE_LOCATION ? vector_add(&rules->locations)
+							    : vector_add(&rules->functions);
+		size_t bad_offset;
+		struct error *error = rule_init(rule, option, one, glob, &bad_offset);
+
+		bad_offset += one - text;
+		if (error)
+			return bad_offset ? error_wrap(error, "column %zu", bad_offset + 1) : error;
+		if (option != RULE_LOCATION)
+			note_actions(rules, rule);
+	}
+	return NULL;
+}
+
+static struct error *set_depth(struct filter_rules *rules, const char *text)
+{
+	int64_t depth;
+
+	TRY(parse_integer(text, 1, INT32_MAX, &depth));
+	rules->depth = depth;
+	return NULL;
+}
+
+static struct error *add_tids(struct filter_rules *rules, char *list)
+{
+	while (list) {
+		int64_t tid;
+
+		TRY(parse_integer(strsep(&list, ",;"), 1, INT32_MAX, &tid));
+		vector_push(&rules->tids, (int32_t)tid);
+	}
+	return NULL;
+}
+
+static struct error *parse_range_end(const char *text, struct range_end *end)
+{
+	if (!*text)
+		return NULL;
+	end->is_elapsed = text[strspn(text, "0123456789.")] != '\0';
+	return end->is_elapsed ? parse_duration(text, &end->time)
+			       : parse_timestamp(text, &end->time);
+}
+
+static struct error *set_range(struct filter_rules *rules, char *text)
+{
+	char *to = text;
+	char *from = strsep(&to, "~");
+
+	if (!to)
+		return error_create(ERROR_USAGE,
+				    "a range needs a '~', as in 1ms~5ms, 1ms~ or ~5ms");
+	rules->from = (struct range_end){0};
+	rules->to = (struct range_end){.time = UINT64_MAX};
+	TRY(parse_range_end(trim(from), &rules->from));
+	TRY(parse_range_end(trim(to), &rules->to));
+	if (rules->from.is_elapsed == rules->to.is_elapsed && rules->from.time > rules->to.time)
+		return error_create(ERROR_USAGE, "the range ends before it starts; swap its ends");
+	return NULL;
+}
+
+/* `RTMIN`, `RTMIN+2` or `RTMAX-1`. */
+static struct error *parse_realtime_signal(const char *name, int64_t *number)
+{
+	int base = strncasecmp(name, "RTMIN", 5) ? SIGRTMAX : SIGRTMIN;
+	int64_t offset = 0;
+
+	if (name[5])
+		TRY(parse_integer(name + 5, SIGRTMIN - base, SIGRTMAX - base, &offset));
+	*number = base + offset;
+	return NULL;
+}
+
+static struct error *parse_signal(const char *text, int64_t *number)
+{
+	const char *name = strncasecmp(text, "SIG", 3) ? text : text + 3;
+
+	if (isdigit((unsigned char)*text))
+		return parse_integer(text, 1, NSIG - 1, number);
+	if (!strncasecmp(name, "RTMIN", 5) || !strncasecmp(name, "RTMAX", 5))
+		return parse_realtime_signal(name, number);
+	for (size_t i = 0; i < ARRAY_SIZE(signal_names); i++) {
+		if (!strcasecmp(name, signal_names[i].name)) {
+			*number = signal_names[i].number;
+			return NULL;
+		}
+	}
+	return error_create(ERROR_USAGE, "'%s' is not a signal; 'kill -l' lists them", text);
+}
+
+static struct error *add_signals(struct filter_rules *rules, char *list)
+{
+	while (list) {
+		char *action = next_in_list(&list);
+		const char *name = trim(strsep(&action, "@"));
+		enum trace_switch change = action ? switch_named(trim(action)) : SWITCH_NONE;
+		int64_t number = 0;
+
+		TRY(parse_signal(name, &number));
+		if (number == SIGKILL || number == SIGSTOP)
+			return error_create(ERROR_USAGE, "%s cannot be caught; use SIGUSR1", name);
+		if (!change)
+			return error_create(
+				ERROR_USAGE,
+				"%s must be followed by @trace_on, @trace_off or @finish", name);
+		rules->signals[number] = change;
+		rules->has_signals = true;
+	}
+	return NULL;
+}
+
+static struct error *add_option(struct filter_rules *rules, const struct rule_text *typed,
+				bool glob)
+{
+	AUTO_FREE char *text = xstrdup(typed->text);
+
+	switch (typed->option) {
+	case RULE_DEPTH:
+		return set_depth(rules, text);
+	case RULE_TIME:
+		return parse_duration(text, &rules->time);
+	case RULE_SIZE:
+		return parse_size(text, &rules->size);
+	case RULE_TID:
+		return add_tids(rules, text);
+	case RULE_RANGE:
+		return set_range(rules, text);
+	case RULE_SIGNAL:
+		return add_signals(rules, text);
+	default:
+		return add_patterns(rules, typed->option, text, glob);
+	}
+}
+
+struct error *filter_rules_create(const struct filter_options *options, struct filter_rules **rules)
+{
+	struct filter_rules *made = xcalloc(1, sizeof(*made));
+
+	made->depth = NO_DEPTH_LIMIT;
+	made->to.time = UINT64_MAX;
+	made->no_libcall = options->no_libcall;
+	made->no_event = options->no_event;
+	made->start_off = options->start_off;
+	made->auto_args = options->auto_args;
+	vector_for_each(typed, &options->texts) {
+		struct error *error = add_option(made, typed, options->match_glob);
+
+		if (!error)
+			continue;
+		filter_rules_destroy(made);
+		error = error_wrap(error, "%s '%s'", rule_option_name(typed->option), typed->text);
+		return typed->origin ? error_wrap(error, "%s", typed->origin) : error;
+	}
+	*rules = made;
+	return NULL;
+}
+
+void filter_rules_destroy(struct filter_rules *rules)
+{
+	if (!rules)
+		return;
+	vector_for_each(rule, &rules->functions)
+		rule_deinit(rule);
+	vector_for_each(rule, &rules->locations)
+		rule_deinit(rule);
+	vector_deinit(&rules->functions);
+	vector_deinit(&rules->locations);
+	vector_deinit(&rules->tids);
+	free(rules);
+}
+
+bool filter_rules_have_wishes(const struct filter_rules *rules)
+{
+	return rules->auto_args || rules->has_conditions ||
+	       (rules->all_actions & ACTIONS_OF_RUNTIME);
+}
+
+static void capture_arguments(uint64_t numbers, struct value_specs *specs)
+{
+	for (unsigned int number = 1; number < 64; number++) {
+		if (!(numbers >> number & 1))
+			continue;
+
+		AUTO_FREE char *item = xasprintf("arg%u", number);
+		size_t bad_offset;
+
+		/* An argument that cannot be captured shows up as an idle rule. */
+		error_destroy(value_specs_parse(specs, item, &bad_offset));
+	}
+}
+
+struct function_wishes filter_rules_wishes(const struct filter_rules *rules,
+					   const struct function_names *function,
+					   struct value_specs *specs)
+{
+	uint32_t flags = rules->auto_args ? ACTION_AUTO_ARGUMENTS | ACTION_AUTO_RETVAL : 0;
+	uint64_t tested = 0;
+	uint64_t captured = 0;
+
+	vector_for_each(rule, &rules->functions) {
+		if (!(rule->actions.flags & ACTIONS_OF_RUNTIME) && !rule->condition.argument)
+			continue;
+		if (!rule_matches(rule, function))
+			continue;
+		flags |= rule->actions.flags;
+		tested |= UINT64_C(1) << rule->condition.argument;
+		captured |= rule->explicit_arguments;
+		value_specs_append(specs, &rule->specs);
+	}
+	if (!(flags & ACTION_AUTO_ARGUMENTS))
+		capture_arguments(tested & ~captured, specs);
+	return (struct function_wishes){
+		.auto_arguments = flags & ACTION_AUTO_ARGUMENTS,
+		.auto_retval = flags & ACTION_AUTO_RETVAL,
+		.recover = flags & ACTION_RECOVER,
+	};
+}
+
+bool filter_rules_need_locations(const struct filter_rules *rules)
+{
+	return rules->locations.count;
+}
+
+int filter_rules_signal_switch(const struct filter_rules *rules, int signal)
+{
+	return signal > 0 && signal < NSIG ? rules->signals[signal] : SWITCH_NONE;
+}

@@ -1,0 +1,369 @@
+/*
+ * Decides the fate of each call in one stream.
+ *
+ * Where a call stands (-F, -N, -D, -H and the like) says at its entry whether it is visible. What
+ * it does (-t, -C, -r) may be known only later, so a visible entry waits in the backlog until it,
+ * or a call below it, has earned its place.
+ */
+#include "utils/filter/backlog.h"
+#include "utils/filter/bound.h"
+
+/* What a call passes down to its callees. */
+struct scope {
+	uint64_t open_scopes;
+	uint64_t min_time;
+	uint32_t min_size;
+	uint32_t depth_left; /* 0 also outside every -F match */
+	bool is_selected;
+};
+
+struct frame {
+	struct scope scope;
+	uint64_t start;
+	uint64_t needed; /* lasting this long keeps the call, if visible, and its visible callers */
+	bool is_visible;
+};
+
+enum phase {
+	PHASE_BEFORE_WINDOW,
+	PHASE_IN_WINDOW,
+	PHASE_ENDED,
+};
+
+struct stream_filter {
+	const struct filter *filter;
+	VECTOR(struct frame) frames; /* the open calls, above one frame for the stack itself */
+	size_t skipped; /* open calls above those, in a subtree that is dropped whole */
+	struct backlog backlog;
+	struct kept kept;
+	enum phase phase;
+	uint64_t now;
+	bool has_started;
+	bool wants_callers;
+	bool has_gates; /* threads or switches can shut calls out */
+
+	/* The state before the window, which its first events must restore. */
+	uint32_t resumed_by;
+	bool is_suspended;
+
+	size_t toggles_passed;
+	uint64_t
+		own_switch_time; /* the clock cannot order events of one tick, but the stream can */
+	enum trace_switch own_switch;
+};
+
+struct stream_filter *stream_filter_create(const struct filter *filter)
+{
+	const struct filter_rules *rules = filter->rules;
+	struct stream_filter *stream = xcalloc(1, sizeof(*stream));
+	bool is_selected = !(rules->all_actions & ACTION_FILTER);
+	const struct scope outermost = {
+		.min_time = rules->time,
+		.min_size = MIN(rules->size, UINT32_MAX),
+		.depth_left = is_selected ? rules->depth : 0,
+		.is_selected = is_selected,
+	};
+
+	stream->filter = filter;
+	stream->phase = filter->from ? PHASE_BEFORE_WINDOW : PHASE_IN_WINDOW;
+	stream->wants_callers = rules->all_actions & ACTION_CALLER;
+	stream->resumed_by = NO_ID;
+	stream->kept.thread = NO_ID;
+	*vector_add(&stream->frames) = (struct frame){.scope = outermost};
+	return stream;
+}
+
+void stream_filter_destroy(struct stream_filter *stream)
+{
+	if (!stream)
+		return;
+	vector_deinit(&stream->frames);
+	backlog_deinit(&stream->backlog);
+	kept_deinit(&stream->kept);
+	free(stream);
+}
+
+static void release_all(struct stream_filter *stream)
+{
+	backlog_release(&stream->backlog, stream->backlog.entries.count, &stream->kept);
+}
+
+static bool is_tracing_on(struct stream_filter *stream, uint64_t time)
+{
+	const struct filter *filter = stream->filter;
+
+	if (stream->own_switch && stream->own_switch_time == time)
+		return stream->own_switch == SWITCH_ON;
+	while (stream->toggles_passed < filter->toggles.count &&
+	       filter->toggles.items[stream->toggles_passed] < time)
+		stream->toggles_passed++;
+	return filter->rules->start_off == (stream->toggles_passed & 1);
+}
+
+static bool passes_gates(struct stream_filter *stream, const struct event *entry)
+{
+	return filter_wants_thread(stream->filter, entry->thread) &&
+	       is_tracing_on(stream, entry->time);
+}
+
+static void apply_actions(struct scope *scope, const struct actions *actions, uint32_t depth)
+{
+	if (actions->flags & ACTION_FILTER)
+		scope->is_selected = true;
+	if (actions->flags & ACTION_TIME)
+		scope->min_time = actions->time;
+	if (actions->flags & ACTION_SIZE)
+		scope->min_size = MIN(actions->size, UINT32_MAX);
+	/* A rule that is already open above does not start the count again. */
+	if (scope->is_selected && (actions->scopes & ~scope->open_scopes)) {
+		scope->depth_left = actions->flags & ACTION_DEPTH ? actions->depth : depth;
+		scope->open_scopes |= actions->scopes;
+	}
+}
+
+static inline uint64_t time_needed(const struct stream_filter *stream, const struct frame *frame,
+				   uint32_t actions)
+{
+	if (frame->is_visible && (actions & ACTION_TRACE))
+		return 0;
+	if (stream->wants_callers ? actions & ACTION_CALLER : frame->is_visible)
+		return frame->scope.min_time;
+	return NEVER;
+}
+
+/* `frame` is the new innermost one, with its scope set. */
+static inline __attribute__((always_inline)) void open_call(struct stream_filter *stream,
+							    struct frame *frame,
+							    const struct event *entry,
+							    uint32_t actions)
+{
+	uint32_t size = stream->filter->functions.items[entry->function].size;
+
+	frame->start = entry->time;
+	if (UNLIKELY(stream->has_gates) && !passes_gates(stream, entry)) {
+		frame->is_visible = false;
+		frame->needed = NEVER;
+		return;
+	}
+	frame->is_visible = frame->scope.depth_left && !(actions & ACTION_HIDE) &&
+			    size >= frame->scope.min_size;
+	frame->scope.depth_left -= frame->is_visible;
+	frame->needed = time_needed(stream, frame, actions);
+	if (frame->needed || stream->phase == PHASE_BEFORE_WINDOW) {
+		if (frame->is_visible)
+			backlog_hold(&stream->backlog, entry, frame->needed);
+		return;
+	}
+	if (stream->backlog.entries.count)
+		release_all(stream);
+	if (frame->is_visible)
+		kept_add_entry(&stream->kept, entry);
+}
+
+static inline struct frame *push_frame(struct stream_filter *stream)
+{
+	struct frame *frame = vector_add(&stream->frames);
+
+	frame->scope = frame[-1].scope;
+	return frame;
+}
+
+static inline void leave(struct stream_filter *stream, const struct event *exit)
+{
+	if (stream->skipped) {
+		stream->skipped--;
+		return;
+	}
+	if (UNLIKELY(stream->frames.count == 1))
+		return;
+
+	const struct frame *frame = &stream->frames.items[--stream->frames.count];
+
+	if (stream->backlog.entries.count) {
+		if (exit->time - frame->start < frame->needed ||
+		    stream->phase == PHASE_BEFORE_WINDOW) {
+			if (frame->is_visible)
+				backlog_drop_last(&stream->backlog, &stream->kept);
+			return;
+		}
+		release_all(stream);
+	}
+	if (frame->is_visible)
+		kept_add_exit(&stream->kept, exit);
+}
+
+/* Clips the open calls to the start of the window. */
+static void open_window(struct stream_filter *stream)
+{
+	uint64_t from = stream->filter->from;
+	size_t visible = 0;
+	size_t earned = 0;
+
+	stream->phase = PHASE_IN_WINDOW;
+	for (size_t i = 1; i < stream->frames.count; i++) {
+		struct frame *frame = &stream->frames.items[i];
+
+		frame->start = from;
+		visible += frame->is_visible;
+		if (!frame->needed)
+			earned = visible;
+	}
+	vector_for_each(held, &stream->backlog.entries) {
+		held->event.time = from;
+		held->event.flags |= EVENT_EARLIER;
+		if (stream->resumed_by != NO_ID)
+			held->event.thread = stream->resumed_by;
+	}
+	if (stream->is_suspended)
+		backlog_add_aside(&stream->backlog,
+				  &(struct event){.kind = EVENT_SUSPEND, .time = from},
+				  &stream->kept);
+	backlog_release(&stream->backlog, earned, &stream->kept);
+}
+
+/* Ends the open calls, and with them the stream. */
+static void end_at(struct stream_filter *stream, uint64_t time, enum event_flag why)
+{
+	const struct event exit = {.kind = EVENT_EXIT, .time = time, .flags = why};
+
+	if (stream->phase == PHASE_BEFORE_WINDOW && time >= stream->filter->from)
+		open_window(stream);
+	stream->skipped = 0;
+	while (stream->frames.count > 1)
+		leave(stream, &exit);
+	stream->phase = PHASE_ENDED;
+}
+
+static void enter_with_rules(struct stream_filter *stream, const struct bound_function *function,
+			     const struct event *entry)
+{
+	struct actions room;
+	const struct actions *actions = bound_function_actions(function, entry, &room);
+
+	if (actions->change == SWITCH_ON || actions->change == SWITCH_OFF) {
+		stream->own_switch = actions->change;
+		stream->own_switch_time = entry->time;
+	}
+	if (stream->skipped || (actions->flags & ACTION_NOTRACE)) {
+		stream->skipped++;
+	} else {
+		struct frame *frame = push_frame(stream);
+
+		apply_actions(&frame->scope, actions, stream->filter->rules->depth);
+		open_call(stream, frame, entry, actions->flags);
+	}
+	if (actions->change == SWITCH_FINISH)
+		end_at(stream, entry->time, EVENT_UNFINISHED);
+}
+
+/* True if nothing below the innermost call can be visible or count for -C. */
+static inline bool is_exhausted(const struct stream_filter *stream)
+{
+	const struct scope *scope = &vector_last(&stream->frames)->scope;
+
+	return !scope->depth_left && !stream->wants_callers &&
+	       scope->open_scopes == stream->filter->rules->all_scopes;
+}
+
+static inline void enter(struct stream_filter *stream, const struct event *entry)
+{
+	const struct bound_function *function = &stream->filter->functions.items[entry->function];
+
+	if (UNLIKELY(!function->is_plain))
+		enter_with_rules(stream, function, entry);
+	else if (stream->skipped || is_exhausted(stream))
+		stream->skipped++;
+	else
+		open_call(stream, push_frame(stream), entry, 0);
+}
+
+static void take_aside(struct stream_filter *stream, const struct event *event)
+{
+	bool is_wanted = filter_wants_thread(stream->filter, event->thread);
+	struct event aside = *event;
+
+	if (aside.kind == EVENT_MARK) {
+		if (!is_wanted || (aside.function == MARK_WAIT && stream->filter->rules->no_event))
+			return;
+	} else {
+		/* To the threads that are wanted, a stack that another one runs is suspended. */
+		if (!is_wanted)
+			aside.kind = EVENT_SUSPEND;
+		stream->is_suspended = aside.kind == EVENT_SUSPEND;
+		if (!stream->is_suspended)
+			stream->resumed_by = aside.thread;
+	}
+	if (stream->phase == PHASE_IN_WINDOW)
+		backlog_add_aside(&stream->backlog, &aside, &stream->kept);
+}
+
+/* Opens or closes the window if the event lies across one of its ends. */
+static void cross_window(struct stream_filter *stream, const struct event *event)
+{
+	const struct filter *filter = stream->filter;
+	bool outlasts_window = (event->flags & EVENT_LATER) && filter->to != NEVER;
+
+	if (event->time > filter->finish_time && filter->finish_time <= filter->to)
+		end_at(stream, MAX(filter->finish_time, stream->now), EVENT_UNFINISHED);
+	else if (event->time > filter->to || outlasts_window)
+		end_at(stream, filter->to, EVENT_LATER);
+	else if (stream->phase == PHASE_BEFORE_WINDOW && event->time >= filter->from)
+		open_window(stream);
+}
+
+/* A call that has lasted long enough need not wait for its exit, which may be hours away. */
+static void release_ripe(struct stream_filter *stream)
+{
+	const struct held_entry *held = stream->backlog.entries.items;
+	size_t ripe = 0;
+
+	while (ripe < stream->backlog.entries.count &&
+	       stream->now - held[ripe].event.time >= held[ripe].needed)
+		ripe++;
+	if (ripe)
+		backlog_release(&stream->backlog, ripe, &stream->kept);
+}
+
+static void take_events(struct stream_filter *stream, const struct event *events, size_t count)
+{
+	const uint64_t end = MIN(stream->filter->to, stream->filter->finish_time);
+
+	for (const struct event *event = events; event < events + count; event++) {
+		if (UNLIKELY(stream->phase != PHASE_IN_WINDOW || event->time > end ||
+			     (event->flags & EVENT_LATER))) {
+			if (stream->phase != PHASE_ENDED)
+				cross_window(stream, event);
+			if (stream->phase == PHASE_ENDED)
+				return;
+		}
+		stream->now = event->time;
+		if (event->kind == EVENT_ENTRY)
+			enter(stream, event);
+		else if (event->kind == EVENT_EXIT)
+			leave(stream, event);
+		else
+			take_aside(stream, event);
+	}
+}
+
+size_t stream_filter_run(struct stream_filter *stream, const struct event *events, size_t count,
+			 const struct event **kept)
+{
+	const struct filter *filter = stream->filter;
+
+	stream->kept.events.count = 0;
+	if (count) {
+		if (!stream->has_started && events[0].kind != EVENT_RESUME)
+			stream->kept.thread = events[0].thread;
+		stream->has_started = true;
+		stream->has_gates = filter->rules->tids.count || filter->rules->start_off ||
+				    filter->toggles.count || filter_has_switches(filter);
+		backlog_begin_batch(&stream->backlog);
+		take_events(stream, events, count);
+		if (stream->phase == PHASE_IN_WINDOW)
+			release_ripe(stream);
+		backlog_end_batch(&stream->backlog);
+	}
+	*kept = stream->kept.events.items;
+	return stream->kept.events.count;
+}
