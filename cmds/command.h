@@ -13,3 +13,4 @@ int command_dump(const struct options *options);
 int command_html(const struct options *options);
 int command_info(const struct options *options);
 int command_tui(const struct options *options);
+int command_help(const struct options *options);

@@ -1,10 +1,14 @@
 #include "cmds/message.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "utils/base/escape.h"
 #include "utils/base/output.h"
+
+/* Not stderr itself redirected, because the traced program inherits that. */
+static int message_fd = STDERR_FILENO;
 
 /* Messages quote what users and traces supplied, which must not break the line or the terminal. */
 PRINTF_LIKE(2, 0) static void say_line(const char *prefix, const char *format, va_list arguments)
@@ -16,7 +20,7 @@ PRINTF_LIKE(2, 0) static void say_line(const char *prefix, const char *format, v
 	text_puts(&line, prefix);
 	text_escape(&line, message.data, message.length, 0);
 	text_putc(&line, '\n');
-	write_all(STDERR_FILENO, line.data, line.length);
+	write_all(message_fd, line.data, line.length);
 }
 
 void say(const char *format, ...)
@@ -37,14 +41,37 @@ void say_warning(const char *format, ...)
 	va_end(arguments);
 }
 
+void say_warnings(string_vector *sentences)
+{
+	vector_for_each(sentence, sentences)
+		say_warning("%s", *sentence);
+	string_vector_deinit(sentences);
+}
+
+struct error *say_to_file(const char *path)
+{
+	int fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+
+	if (fd < 0)
+		return error_from_errno("cannot open the log file '%s'", path);
+	message_fd = fd;
+	return NULL;
+}
+
 int exit_status_of(struct error *error)
 {
 	if (!error)
 		return EXIT_SUCCESS;
 
 	int status = error->code == ERROR_USAGE ? EXIT_USAGE : EXIT_FAILURE;
+	int usual_fd = message_fd;
 
 	say("%s", error->message);
+	if (usual_fd != STDERR_FILENO) {
+		message_fd = STDERR_FILENO;
+		say("%s", error->message);
+		message_fd = usual_fd;
+	}
 	error_destroy(error);
 	return status;
 }

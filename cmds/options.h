@@ -44,7 +44,15 @@ struct report_options {
 	bool avg_self;
 };
 
+struct command;
+
 struct options {
+	const struct command *command;
+	bool is_command_implied; /* none was named, so it is live */
+	bool help;
+	bool usage;
+	bool version;
+
 	const char *directory; /* -d, or NULL for the default: see options_directory */
 	int verbosity;
 	const char *logfile;
@@ -74,7 +82,15 @@ struct options {
 
 	char **operands; /* what follows the options, ended by NULL */
 	int operand_count;
-	char **argv; /* ftr's own, whole */
+	char **argv;           /* ftr's own, whole */
+	string_vector strings; /* those made or read from option files, which fields point at */
 };
+
+/*
+ * Reads and checks the whole command line, which it borrows. Whether or not it fails, the options
+ * need options_deinit.
+ */
+MUST_CHECK struct error *options_init(struct options *options, char **argv);
+void options_deinit(struct options *options);
 
 const char *options_directory(const struct options *options);

@@ -14,7 +14,7 @@ struct view {
 typedef struct error *view_fn(struct view *view, void *context);
 
 /*
- * Opens the trace, says which patterns match nothing, and runs `show`. Then ends the output, warns
+ * Opens the trace and runs `show`. Then ends the output, warns of patterns that match nothing and
  * of every loss in the trace, and returns the exit status.
  */
 int view_run(const struct options *options, view_fn *show, void *context);

@@ -3,6 +3,8 @@
 #include <errno.h>
 #include <unistd.h>
 
+#include "utils/base/memory.h"
+
 void output_init(struct output *output, int fd)
 {
 	*output = (struct output){.fd = fd};
@@ -34,6 +36,8 @@ bool output_flush(struct output *output)
 {
 	if (output->fd < 0)
 		return true;
+	if (output->prepare && output->text.length)
+		TAKE(output->prepare)(output->prepare_context);
 	if (!output->failure && !write_all(output->fd, output->text.data, output->text.length))
 		output->failure = errno;
 	output->text.length = 0;

@@ -16,6 +16,10 @@ struct output {
 	int fd;      /* negative keeps everything in `text` */
 	int failure; /* errno of the first write that failed */
 	bool color;  /* terminal colours are wanted */
+
+	/* If set, called once, before the first byte is written. It may change `fd`. */
+	void (*prepare)(void *context);
+	void *prepare_context;
 };
 
 void output_init(struct output *output, int fd);

@@ -1,5 +1,6 @@
 #include "utils/filter/filter.h"
 
+#include "utils/base/text.h"
 #include "utils/filter/bound.h"
 #include "utils/values/signature.h"
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <signal.h>
+#include <string.h>
 
 #include "utils/filter/filter.h"
 #include "utils/filter/pattern.h"

@@ -14,15 +14,9 @@ static const char *const option_names[] = {
 	[RULE_RANGE] = "-r",  [RULE_SIGNAL] = "--signal",
 };
 
-#define SIGNAL(name)             \
-	{                        \
-#name, SIG##name \
-	}
+#define SIGNAL(word) [SIG##word] = #word
 
-static const struct {
-	const char *name;
-	int number;
-} signal_names[] = {
+static const char *const signal_names[] = {
 	SIGNAL(HUP),    SIGNAL(INT),  SIGNAL(QUIT),  SIGNAL(ILL),  SIGNAL(TRAP), SIGNAL(ABRT),
 	SIGNAL(BUS),    SIGNAL(FPE),  SIGNAL(KILL),  SIGNAL(USR1), SIGNAL(SEGV), SIGNAL(USR2),
 	SIGNAL(PIPE),   SIGNAL(ALRM), SIGNAL(TERM),  SIGNAL(CHLD), SIGNAL(CONT), SIGNAL(STOP),
@@ -152,8 +146,8 @@ static struct error *parse_signal(const char *text, int64_t *number)
 	if (!strncasecmp(name, "RTMIN", 5) || !strncasecmp(name, "RTMAX", 5))
 		return parse_realtime_signal(name, number);
 	for (size_t i = 0; i < ARRAY_SIZE(signal_names); i++) {
-		if (!strcasecmp(name, signal_names[i].name)) {
-			*number = signal_names[i].number;
+		if (signal_names[i] && !strcasecmp(name, signal_names[i])) {
+			*number = i;
 			return NULL;
 		}
 	}
@@ -204,12 +198,42 @@ static struct error *add_option(struct filter_rules *rules, const struct rule_te
 	}
 }
 
+static struct filter_rules *create_empty(void)
+{
+	struct filter_rules *rules = xcalloc(1, sizeof(*rules));
+
+	rules->depth = NO_DEPTH_LIMIT;
+	rules->to.time = UINT64_MAX;
+	return rules;
+}
+
+/* Filtering twice is not filtering once: `-C leaf -H leaf` leaves no leaf to be found again. */
+static struct filter_rules *reduce_to_display(struct filter_rules *rules)
+{
+	struct filter_rules *reduced = create_empty();
+
+	vector_for_each(rule, &rules->functions) {
+		if (!(rule->actions.flags & ACTIONS_OF_VIEWS))
+			continue;
+
+		struct rule *moved = vector_add(&reduced->functions);
+
+		*moved = *rule;
+		*rule = (struct rule){0};
+		moved->actions = (struct actions){
+			.flags = moved->actions.flags & ACTIONS_OF_VIEWS,
+			.color = moved->actions.color,
+		};
+		note_actions(reduced, moved);
+	}
+	filter_rules_destroy(rules);
+	return reduced;
+}
+
 struct error *filter_rules_create(const struct filter_options *options, struct filter_rules **rules)
 {
-	struct filter_rules *made = xcalloc(1, sizeof(*made));
+	struct filter_rules *made = create_empty();
 
-	made->depth = NO_DEPTH_LIMIT;
-	made->to.time = UINT64_MAX;
 	made->no_libcall = options->no_libcall;
 	made->no_event = options->no_event;
 	made->start_off = options->start_off;
@@ -223,7 +247,7 @@ struct error *filter_rules_create(const struct filter_options *options, struct f
 		error = error_wrap(error, "%s '%s'", rule_option_name(typed->option), typed->text);
 		return typed->origin ? error_wrap(error, "%s", typed->origin) : error;
 	}
-	*rules = made;
+	*rules = options->already_applied ? reduce_to_display(made) : made;
 	return NULL;
 }
 

@@ -38,6 +38,8 @@ struct filter_options {
 	bool no_event;
 	bool start_off; /* --trace=off */
 	bool auto_args;
+	/* The recorder has applied them, as in `live`: only color and backtrace are left to do. */
+	bool already_applied;
 };
 
 struct filter_rules;

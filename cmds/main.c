@@ -1,0 +1,57 @@
+#include "cmds/command.h"
+#include "cmds/command_table.h"
+#include "cmds/message.h"
+
+static bool is_on_path(const char *name)
+{
+	AUTO_FREE char *path = xstrdup(getenv("PATH") ?: "/bin:/usr/bin");
+
+	for (char *rest = path; rest;) {
+		const char *folder = strsep(&rest, ":");
+		AUTO_FREE char *file = xasprintf("%s/%s", *folder ? folder : ".", name);
+
+		if (!access(file, X_OK))
+			return true;
+	}
+	return false;
+}
+
+/* In `ftr repaly`, a missing program is more likely a mistyped command. */
+static struct error *check_not_mistyped(const char *program)
+{
+	AUTO_TEXT struct text advice = {0};
+
+	if (strchr(program, '/') || !command_suggest(program, &advice) || !access(program, F_OK) ||
+	    is_on_path(program))
+		return NULL;
+	return error_create(ERROR_USAGE, "'%s' is neither a command nor a program%s", program,
+			    text_string(&advice));
+}
+
+static struct error *prepare(const struct options *options)
+{
+	if (options->is_command_implied)
+		TRY(check_not_mistyped(options->operands[0]));
+	return options->logfile ? say_to_file(options->logfile) : NULL;
+}
+
+static int run(const struct options *options)
+{
+	if (options->help || options->usage || options->version)
+		return command_help(options);
+
+	struct error *error = prepare(options);
+
+	return error ? exit_status_of(error) : options->command->run(options);
+}
+
+int main(int argc, char **argv)
+{
+	char *asking_for_help[] = {"ftr", "help", NULL};
+	struct options options;
+	struct error *error = options_init(&options, argc > 1 ? argv : asking_for_help);
+	int status = error ? exit_status_of(error) : run(&options);
+
+	options_deinit(&options);
+	return argc > 1 ? status : EXIT_USAGE;
+}

@@ -1,0 +1,122 @@
+#include "cmds/view.h"
+
+#include "cmds/destination.h"
+#include "cmds/message.h"
+
+struct open_view {
+	struct view view; /* first, so that a view leads back here */
+	struct filter_rules *rules;
+	struct reader other;
+	struct destination destination;
+};
+
+static struct error *open_reader(struct open_view *open, const char *directory,
+				 struct reader *reader)
+{
+	struct trace *trace;
+
+	TRY(trace_open(directory, open->view.options->demangle, &trace));
+
+	struct error *error = reader_init(reader, trace, open->rules);
+
+	if (error) {
+		trace_close(trace);
+		*reader = (struct reader){0};
+		return error;
+	}
+	reader->progress = progress_update;
+	reader->progress_context = &open->destination.progress;
+	return NULL;
+}
+
+static void close_reader(struct reader *reader)
+{
+	struct trace *trace = reader->trace;
+
+	if (!trace)
+		return;
+	reader_deinit(reader);
+	trace_close(trace);
+}
+
+struct error *view_open_other(struct view *view, const char *directory,
+			      const struct reader **reader)
+{
+	struct open_view *open = (struct open_view *)view;
+
+	TRY(open_reader(open, directory, &open->other));
+	*reader = &open->other;
+	return NULL;
+}
+
+static void audit_functions(struct pattern_audit *audit, const struct trace *trace)
+{
+	vector_for_each(function, &trace->functions) {
+		const struct function_names names = {
+			.symbol = function->symbol,
+			.name = function->name,
+			.module = trace->modules.items[function->module].name,
+			.is_library_call = function->is_library_call,
+		};
+
+		if (!pattern_audit_see(audit, &names))
+			return;
+	}
+}
+
+static void warn_of_idle_rules(const struct open_view *open)
+{
+	struct pattern_audit *audit = pattern_audit_create(open->rules);
+	string_vector sentences = {0};
+
+	audit_functions(audit, open->view.reader.trace);
+	if (open->other.trace)
+		audit_functions(audit, open->other.trace);
+	pattern_audit_describe(audit, &sentences);
+	pattern_audit_destroy(audit);
+	if (open->view.reader.filter)
+		filter_describe_idle_rules(open->view.reader.filter, &sentences);
+	say_warnings(&sentences);
+}
+
+static void warn_of_losses(const struct trace *trace, bool with_name)
+{
+	string_vector sentences = {0};
+
+	trace_describe_losses(trace, &sentences);
+	vector_for_each(sentence, &sentences)
+		say_warning("%s%s%s", with_name ? trace->directory : "", with_name ? ": " : "",
+			    *sentence);
+	string_vector_deinit(&sentences);
+}
+
+/* Warnings come last: a pager would scroll them away, and a live trace grows while it is read. */
+static struct error *open_and_show(struct open_view *open, view_fn *show, void *context)
+{
+	const struct options *options = open->view.options;
+
+	TRY(filter_rules_create(&options->filter, &open->rules));
+	TRY(open_reader(open, options_directory(options), &open->view.reader));
+	TRY(destination_init(&open->destination, options));
+	open->view.output = &open->destination.output;
+
+	struct error *error = destination_finish(&open->destination, show(&open->view, context));
+
+	if (!error && !options->filter.already_applied)
+		warn_of_idle_rules(open);
+	warn_of_losses(open->view.reader.trace, open->other.trace);
+	if (open->other.trace)
+		warn_of_losses(open->other.trace, true);
+	return error;
+}
+
+int view_run(const struct options *options, view_fn *show, void *context)
+{
+	struct open_view open = {.view.options = options};
+	int status = exit_status_of(open_and_show(&open, show, context));
+
+	close_reader(&open.other);
+	close_reader(&open.view.reader);
+	filter_rules_destroy(open.rules);
+	return status;
+}
