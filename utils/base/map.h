@@ -23,6 +23,12 @@ uint64_t *map_find(const struct map *map, uint64_t key);
 void map_set(struct map *map, uint64_t key, uint64_t value);
 void map_remove(struct map *map, uint64_t key);
 
+/* One key for two ids. The map folds a key's halves together, so they are spread first. */
+static inline uint64_t map_pair_key(uint32_t first, uint32_t second)
+{
+	return ((uint64_t)first << 32 | second) * 0x9e3779b97f4a7c15;
+}
+
 /* The keys are borrowed, and must outlive the map. */
 struct string_map {
 	struct map by_hash; /* to an index in `entries`; a taken hash moves on to the next number */

@@ -8,9 +8,11 @@
 #pragma once
 
 #include <stdint.h>
+#include <string.h>
 
 #define NO_ID UINT32_MAX
 
+/* The values of these three enums are stored in traces. */
 enum event_kind {
 	EVENT_ENTRY,
 	EVENT_EXIT,
@@ -30,8 +32,11 @@ enum event_flag {
 	EVENT_INHERITED =
 		1 << 4,         /* called before the fork that made this process: not a new call */
 	EVENT_EARLIER = 1 << 5, /* it began before the part that was read */
+	/* On exits: a struct weights follows the payload's bytes. See event_weights. */
+	EVENT_WEIGHTED = 1 << 6,
 };
 
+/* A mark may have a payload. The reader passes on types that it does not know. */
 enum mark_type {
 	MARK_WAIT, /* the thread waited `duration` ns for the recorder, up to `time` */
 	MARK_GAP,  /* `duration` events are missing here; 0 if the number is unknown */
@@ -50,3 +55,22 @@ struct event {
 	uint8_t kind;
 	uint8_t flags;
 };
+
+/* What a call did itself, outside its callees. */
+struct weights {
+	uint64_t instructions;
+	uint64_t branches;
+};
+
+/*
+ * Zeros for an event without weights. They lie behind the payload, uncounted by `payload_size`, so
+ * that other traces do not pay for them. A producer with no return value points `payload` at them.
+ */
+static inline struct weights event_weights(const struct event *event)
+{
+	struct weights weights = {0};
+
+	if (event->flags & EVENT_WEIGHTED)
+		memcpy(&weights, event->payload + event->payload_size, sizeof(weights));
+	return weights;
+}

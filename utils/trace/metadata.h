@@ -42,6 +42,27 @@ struct trace_thread {
 	uint64_t end_time; /* when it was last known to be alive */
 };
 
+/* The values are stored in traces. The reader passes on kinds that it does not know. */
+enum note_kind {
+	NOTE_CULLED, /* its calls after `time` were not recorded */
+};
+
+/* Something that happened to a function. */
+struct trace_note {
+	uint32_t function;
+	uint32_t kind;
+	uint64_t time;
+	uint64_t value; /* its meaning depends on the kind */
+};
+
+/* Calls that were counted and have no events. */
+struct trace_edge {
+	uint32_t caller; /* NO_ID for outermost calls */
+	uint32_t callee;
+	uint64_t count;
+};
+
+/* The values are stored in traces: add new kinds at the end. */
 enum loss_kind {
 	LOSS_CALLS,         /* calls that the runtime could not record */
 	LOSS_THREADS,       /* threads that got no buffer */
@@ -53,6 +74,7 @@ enum loss_kind {
 	LOSS_UNWRITTEN,     /* events that did not reach the disk */
 	LOSS_DAMAGED_BYTES, /* found by the reader: bytes that are cut off or fail their checksum */
 	LOSS_MISSING_EVENTS, /* found by the reader: events that were in those bytes */
+	LOSS_OTHER,          /* what a newer ftr counted under a kind that is unknown here */
 	LOSS_KINDS,
 };
 

@@ -14,15 +14,23 @@
 struct trace_chunk {
 	uint64_t start_time;
 	uint64_t end_time;
-	uint64_t file_offset;
+	uint64_t file_offset; /* of its columns */
 	uint32_t file_size;
 	uint32_t event_count;
+	uint64_t earlier_events; /* in its stream, lost ones included */
+	uint32_t sequence;       /* the same, for chunks */
+	uint32_t first_thread;   /* the one that last ran the stack, at its start and at its end */
+	uint32_t last_thread;
+	uint32_t clock_step;
+	uint32_t flags; /* enum chunk_flag */
 };
 
 struct trace_stream {
 	uint32_t thread;                   /* the first to run it */
 	uint32_t fiber;                    /* 0 for a thread's own stack; fibers count from 1 */
 	VECTOR(struct trace_chunk) chunks; /* in time order; may be empty */
+	bool is_closed;                    /* the recorder will add no more */
+	uint64_t written_events;           /* if it is closed */
 };
 
 struct trace {
@@ -32,7 +40,7 @@ struct trace {
 	bool is_live; /* a recorder is still writing it */
 	struct trace_status status;
 	uint64_t start_time; /* of the first event: elapsed times count from here */
-	uint64_t end_time;
+	uint64_t end_time;   /* of the last, counting the exits of unfinished calls */
 	uint64_t event_count;
 	uint64_t size_on_disk;
 	VECTOR(struct trace_fact) facts;
@@ -41,6 +49,8 @@ struct trace {
 	VECTOR(uint32_t) names; /* for each name_id, the first function with that name */
 	VECTOR(struct trace_thread) threads;
 	VECTOR(struct trace_stream) streams;
+	VECTOR(struct trace_note) notes;
+	VECTOR(struct trace_edge) edges; /* one for each pair of caller and callee */
 	struct trace_files *files;
 };
 
@@ -54,8 +64,19 @@ MUST_CHECK struct error *trace_refresh(struct trace *trace);
 /* A fact's value, or NULL. */
 const char *trace_fact(const struct trace *trace, const char *key);
 
+/* Opens what trace_writer_create_side_file made, for reading. */
+MUST_CHECK struct error *trace_open_side_file(const struct trace *trace, const char *name, int *fd);
+
 /* The name of the program that was started. */
 const char *trace_program_name(const struct trace *trace);
+
+/* The events of the stream up to the end of its last chunk, lost ones included. */
+uint64_t trace_stream_indexed_events(const struct trace_stream *stream);
+/* When calls that are open after the stream's last chunk end. It must have a chunk. */
+uint64_t trace_stream_end_time(const struct trace *trace, const struct trace_stream *stream);
+
+/* Counts a chunk that cannot be read as lost, once. Any thread may call it. */
+void trace_note_damaged_chunk(struct trace *trace, const struct trace_chunk *chunk);
 
 /* Appends one sentence for each kind of loss, for the caller to free. */
 void trace_status_describe_losses(const struct trace_status *status, string_vector *sentences);

@@ -20,6 +20,11 @@ MUST_CHECK struct error *trace_writer_create(const char *directory, struct trace
 /* Closes open streams, stores the final status and frees the writer. Returns the kept error. */
 MUST_CHECK struct error *trace_writer_finish(struct trace_writer *writer,
 					     struct trace_status *status);
+/* Undoes trace_writer_create, for a program that could not be started. Frees the writer. */
+void trace_writer_discard(struct trace_writer *writer);
+
+/* Deletes a trace's own files, and then its directory if that is empty. */
+MUST_CHECK struct error *trace_remove(const char *directory);
 
 /* Makes all that was given so far visible to readers. Both set LOSS_UNWRITTEN in `status`. */
 void trace_writer_flush(struct trace_writer *writer, struct trace_status *status);
@@ -33,9 +38,18 @@ uint32_t trace_writer_add_thread(struct trace_writer *writer, const struct trace
 void trace_writer_update_thread(struct trace_writer *writer, uint32_t id,
 				const struct trace_thread *thread);
 
+void trace_writer_add_note(struct trace_writer *writer, const struct trace_note *note);
+/* The counts that are given for one pair add up. */
+void trace_writer_add_edge(struct trace_writer *writer, const struct trace_edge *edge);
+
+/* A file in any format that is moved and deleted with the trace. The caller closes it. */
+MUST_CHECK struct error *trace_writer_create_side_file(struct trace_writer *writer,
+						       const char *name, int *fd);
+
 /* `thread` runs the stack until an EVENT_RESUME names another. */
 struct stream_writer *stream_writer_create(struct trace_writer *writer, uint32_t thread,
 					   bool is_fiber);
 /* Writes what is buffered. The reader ends calls that are still open as EVENT_UNFINISHED. */
 void stream_writer_destroy(struct stream_writer *stream);
+/* A time that goes back is taken as the one before, and an exit with no open call is dropped. */
 void stream_writer_append(struct stream_writer *stream, const struct event *events, size_t count);

@@ -1,0 +1,254 @@
+#include "utils/trace/decoder.h"
+
+void decoder_init(struct decoder *decoder)
+{
+	*decoder = (struct decoder){0};
+	vector_extend_to(&decoder->stack, 1);
+}
+
+void decoder_deinit(struct decoder *decoder)
+{
+	vector_deinit(&decoder->stack);
+}
+
+/* The time between two events belongs to the innermost call, unless the stack is suspended. */
+static void advance(struct decoder *decoder, uint64_t time)
+{
+	if (time <= decoder->time)
+		return;
+	if (!decoder->is_suspended)
+		vector_last(&decoder->stack)->self += time - decoder->time;
+	decoder->time = time;
+}
+
+void decoder_begin_chunk(struct decoder *decoder, const struct trace *trace,
+			 const struct trace_chunk *chunk)
+{
+	advance(decoder, chunk->start_time);
+	decoder->end_time = chunk->end_time;
+	decoder->clock_step = chunk->clock_step;
+	decoder->function_count = trace->functions.count;
+	decoder->thread_count = trace->threads.count;
+	decoder->failed = false;
+}
+
+static void leave(struct decoder *decoder, struct event *exit)
+{
+	const struct running_call *call = &decoder->stack.items[--decoder->stack.count];
+
+	exit->duration = exit->time - call->start;
+	exit->self = call->self;
+	exit->function = call->function;
+	exit->flags |= call->flags;
+	exit->depth = decoder_depth(decoder);
+}
+
+void decoder_apply(struct decoder *decoder, struct event *event)
+{
+	advance(decoder, event->time);
+	event->time = decoder->time;
+	event->depth = decoder_depth(decoder);
+	switch (event->kind) {
+	case EVENT_ENTRY:
+		decoder->is_suspended = false;
+		*vector_add(&decoder->stack) =
+			(struct running_call){event->time, 0, event->function, event->flags};
+		break;
+	case EVENT_EXIT:
+		leave(decoder, event);
+		break;
+	case EVENT_SUSPEND:
+		decoder->is_suspended = true;
+		break;
+	case EVENT_RESUME:
+		decoder->is_suspended = false;
+		decoder->thread = event->thread;
+		break;
+	default:
+		break;
+	}
+	event->thread = decoder->thread;
+}
+
+static uint16_t take_code(struct bytes *codes)
+{
+	const uint8_t *stored = bytes_take(codes, sizeof(uint16_t));
+
+	return stored ? stored[0] | stored[1] << 8 : CODE_EXIT;
+}
+
+static uint64_t take_time(struct decoder *decoder)
+{
+	uint64_t ticks = bytes_u8(&decoder->columns[COLUMN_DELTAS]);
+	uint64_t delta;
+
+	if (ticks == DELTA_ESCAPE)
+		ticks += bytes_varint(&decoder->columns[COLUMN_LONG_DELTAS]);
+	if (__builtin_mul_overflow(ticks, decoder->clock_step, &delta) ||
+	    delta > decoder->end_time - decoder->time) {
+		decoder->failed = true;
+		return decoder->time;
+	}
+	return decoder->time + delta;
+}
+
+static void take_escape(struct decoder *decoder, struct event *event)
+{
+	struct bytes escape = bytes_blob(&decoder->columns[COLUMN_ESCAPES]);
+	uint64_t kind = bytes_varint(&escape);
+	uint64_t flags = bytes_varint(&escape);
+
+	event->kind = MIN(kind, UINT8_MAX);
+	if (kind == EVENT_ENTRY)
+		event->flags = flags & ENTRY_FLAGS;
+	if (kind == EVENT_EXIT)
+		event->flags = flags & EXIT_FLAGS;
+	if (kind == EVENT_ENTRY || kind == EVENT_MARK)
+		event->function = bytes_varint32(&escape);
+	if (kind == EVENT_MARK)
+		event->duration = bytes_varint(&escape);
+	if (kind == EVENT_RESUME)
+		event->thread = bytes_varint32(&escape);
+	decoder->failed |= escape.failed;
+}
+
+static void take_payload(struct decoder *decoder, struct event *event)
+{
+	struct bytes *column = &decoder->columns[COLUMN_PAYLOADS];
+	size_t stored_size = bytes_varint(column);
+	size_t size = stored_size - (event->flags & EVENT_WEIGHTED ? sizeof(struct weights) : 0);
+
+	event->payload = bytes_take(column, stored_size);
+	event->payload_size = size;
+	decoder->failed |= column->failed || size > UINT16_MAX;
+}
+
+static bool makes_sense(const struct decoder *decoder, const struct event *event)
+{
+	return (event->kind != EVENT_ENTRY || event->function < decoder->function_count) &&
+	       event->thread < decoder->thread_count &&
+	       (event->payload || !(event->flags & EVENT_WEIGHTED)) &&
+	       !decoder->columns[COLUMN_LONG_DELTAS].failed;
+}
+
+/* False if there is no event to show. */
+static bool decode_any(struct decoder *decoder, struct event *event)
+{
+	uint16_t stored = take_code(&decoder->columns[COLUMN_CODES]);
+	uint16_t code = stored & ~CODE_HAS_PAYLOAD;
+
+	*event = (struct event){.time = take_time(decoder)};
+	if (code == CODE_ESCAPE)
+		take_escape(decoder, event);
+	else if (code == CODE_EXIT)
+		event->kind = EVENT_EXIT;
+	else
+		event->function = code - 1;
+	if (stored & CODE_HAS_PAYLOAD)
+		take_payload(decoder, event);
+	if (decoder->failed || !makes_sense(decoder, event)) {
+		decoder->failed = true;
+		decoder->columns[COLUMN_DELTAS].left = 0;
+		return false;
+	}
+	/* A newer kind, or the exit of a call whose entry was lost with a damaged chunk. */
+	if (event->kind > EVENT_MARK || (event->kind == EVENT_EXIT && !decoder_depth(decoder))) {
+		advance(decoder, event->time);
+		return false;
+	}
+	decoder_apply(decoder, event);
+	return true;
+}
+
+/*
+ * Decodes entries and exits that have neither escape nor payload, up to the first other event.
+ * Which of the two comes next cannot be predicted, so both take the same path: each writes a call
+ * above the top of the stack, and only an entry then moves the top there.
+ */
+static size_t decode_plain(struct decoder *decoder, struct event *events, size_t count)
+{
+	const uint8_t *codes = decoder->columns[COLUMN_CODES].next;
+	const uint8_t *deltas = decoder->columns[COLUMN_DELTAS].next;
+	const uint32_t highest_code = MIN(decoder->function_count, CODE_ESCAPE - 1);
+	const uint64_t step = decoder->clock_step;
+	const uint64_t end_time = decoder->end_time;
+	const uint32_t thread = decoder->thread;
+	const size_t depth_limit = decoder->stack.capacity - 1;
+	struct running_call *stack = decoder->stack.items;
+	size_t depth = decoder_depth(decoder);
+	uint64_t time = decoder->time;
+	size_t done = 0;
+
+	for (; done < count; done++) {
+		uint16_t code;
+
+		memcpy(&code, codes + done * sizeof(code), sizeof(code));
+		uint64_t delta = deltas[done] * step;
+		uint64_t is_exit = code == CODE_EXIT;
+		size_t new_depth = depth + 1 - 2 * is_exit;
+
+		if (UNLIKELY(code > highest_code || deltas[done] == DELTA_ESCAPE ||
+			     new_depth >= depth_limit || time + delta > end_time))
+			break;
+		struct running_call *top = &stack[depth];
+		uint64_t if_exit = -is_exit;
+		uint32_t function = (code - 1 + is_exit) | (top->function & if_exit);
+
+		time += delta;
+		top->self += delta;
+		events[done] = (struct event){
+			.time = time,
+			.duration = (time - top->start) & if_exit,
+			.self = top->self & if_exit,
+			.function = function,
+			.depth = depth - is_exit,
+			.thread = thread,
+			.kind = is_exit,
+			.flags = top->flags & if_exit,
+		};
+		top[1] = (struct running_call){time, 0, function, 0};
+		depth = new_depth;
+	}
+	bytes_take(&decoder->columns[COLUMN_CODES], done * sizeof(uint16_t));
+	bytes_take(&decoder->columns[COLUMN_DELTAS], done);
+	decoder->stack.count = depth + 1;
+	decoder->time = time;
+	return done;
+}
+
+size_t decoder_run(struct decoder *decoder, struct event *events, size_t room)
+{
+	size_t count = 0;
+
+	while (count < room && decoder_events_left(decoder)) {
+		count += decode_any(decoder, &events[count]);
+		vector_reserve(&decoder->stack, decoder->stack.count + 2);
+		if (!decoder->is_suspended)
+			count += decode_plain(decoder, events + count,
+					      MIN(room - count, decoder_events_left(decoder)));
+	}
+	return count;
+}
+
+static size_t columns_left(const struct bytes columns[COLUMNS])
+{
+	size_t total = 0;
+
+	for (size_t id = 0; id < COLUMNS; id++)
+		total += columns[id].left;
+	return total;
+}
+
+size_t columns_skip_event(struct bytes columns[COLUMNS])
+{
+	size_t before = columns_left(columns);
+	uint16_t code = take_code(&columns[COLUMN_CODES]);
+
+	if (bytes_u8(&columns[COLUMN_DELTAS]) == DELTA_ESCAPE)
+		bytes_varint(&columns[COLUMN_LONG_DELTAS]);
+	if ((code & ~CODE_HAS_PAYLOAD) == CODE_ESCAPE)
+		bytes_blob(&columns[COLUMN_ESCAPES]);
+	if (code & CODE_HAS_PAYLOAD)
+		bytes_blob(&columns[COLUMN_PAYLOADS]);
+	return before - columns_left(columns);
+}

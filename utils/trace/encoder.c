@@ -1,0 +1,263 @@
+#include "utils/trace/encoder.h"
+
+#include "utils/base/bytes.h"
+#include "utils/trace/writer.h"
+
+#define PAYLOAD_BYTES_PER_CHUNK ((size_t)512 << 10)
+
+/* A checkpoint is cheap if the stack is shallow, or if many events share its cost. */
+#define SHALLOW_DEPTH 64
+#define EVENTS_PER_CHECKPOINT_CALL 8
+/* Deeper stacks might not fit in a column. */
+#define MAX_CHECKPOINT_DEPTH 1000000
+
+void encoder_release(struct encoder *encoder)
+{
+	for (size_t id = 0; id < COLUMNS; id++)
+		text_deinit(&encoder->columns[id]);
+}
+
+void encoder_deinit(struct encoder *encoder)
+{
+	encoder_release(encoder);
+	vector_deinit(&encoder->stack);
+}
+
+size_t encoder_memory(const struct encoder *encoder)
+{
+	size_t total = 0;
+
+	for (size_t id = 0; id < COLUMNS; id++)
+		total += encoder->columns[id].capacity;
+	return total;
+}
+
+bool encoder_is_full(const struct encoder *encoder)
+{
+	return encoder->columns[COLUMN_DELTAS].length == CHUNK_MAX_EVENTS ||
+	       encoder->columns[COLUMN_PAYLOADS].length >= PAYLOAD_BYTES_PER_CHUNK;
+}
+
+static bool checkpoint_is_cheap(const struct encoder *encoder)
+{
+	uint64_t events = encoder->chunk.earlier_events - encoder->last_checkpoint;
+	size_t depth = encoder->stack.count;
+
+	return depth <= SHALLOW_DEPTH ||
+	       (depth <= MAX_CHECKPOINT_DEPTH && events >= depth * EVENTS_PER_CHECKPOINT_CALL);
+}
+
+static void put_stack(struct encoder *encoder, size_t kept, uint64_t start_tick)
+{
+	struct text *out = &encoder->columns[COLUMN_STACK];
+	uint64_t previous = 0;
+
+	put_varint(out, encoder->chunk.sequence ? start_tick - encoder->tick : 0);
+	put_varint(out, kept);
+	put_varint(out, encoder->stack.count - kept);
+	for (size_t i = kept; i < encoder->stack.count; i++) {
+		const struct open_call *call = &encoder->stack.items[i];
+
+		put_varint(out, call->function);
+		put_varint(out, call->flags);
+		put_varint(out, call->tick - previous);
+		previous = call->tick;
+	}
+}
+
+static void begin_chunk(struct encoder *encoder, uint64_t tick)
+{
+	struct trace_chunk *chunk = &encoder->chunk;
+	size_t kept = checkpoint_is_cheap(encoder) ? 0 : encoder->unchanged_depth;
+
+	put_stack(encoder, kept, tick);
+	if (!kept)
+		encoder->last_checkpoint = chunk->earlier_events;
+	chunk->flags = (kept ? 0 : CHUNK_CHECKPOINT) |
+		       (encoder->is_suspended ? CHUNK_STARTS_SUSPENDED : 0);
+	chunk->start_time = tick * TRACE_CLOCK_STEP;
+	chunk->clock_step = TRACE_CLOCK_STEP;
+	chunk->first_thread = encoder->thread;
+	encoder->unchanged_depth = encoder->stack.count;
+	encoder->tick = tick;
+}
+
+void encoder_seal(struct encoder *encoder)
+{
+	struct trace_chunk *chunk = &encoder->chunk;
+
+	chunk->end_time = encoder->tick * TRACE_CLOCK_STEP;
+	chunk->last_thread = encoder->thread;
+	chunk->flags |= (encoder->is_suspended ? CHUNK_ENDS_SUSPENDED : 0) |
+			(encoder->stack.count ? CHUNK_ENDS_IN_CALL : 0);
+}
+
+void encoder_next_chunk(struct encoder *encoder)
+{
+	encoder->chunk.earlier_events += encoder->chunk.event_count;
+	encoder->chunk.event_count = 0;
+	encoder->chunk.sequence++;
+	for (size_t id = 0; id < COLUMNS; id++)
+		encoder->columns[id].length = 0;
+}
+
+static uint16_t put_escape(struct encoder *encoder, const struct event *event, uint8_t flags)
+{
+	struct text *out = &encoder->columns[COLUMN_ESCAPES];
+	size_t start = out->length;
+
+	/* The length is filled in below. It always fits in one byte. */
+	text_putc(out, 0);
+	put_varint(out, event->kind);
+	put_varint(out, flags);
+	if (event->kind == EVENT_ENTRY || event->kind == EVENT_MARK)
+		put_varint(out, event->function);
+	if (event->kind == EVENT_MARK)
+		put_varint(out, event->duration);
+	if (event->kind == EVENT_RESUME)
+		put_varint(out, event->thread);
+	out->data[start] = (char)(out->length - start - 1);
+	return CODE_ESCAPE;
+}
+
+/* Follows the event's effect on the stream, and returns its code. */
+static uint16_t apply(struct encoder *encoder, const struct event *event)
+{
+	uint8_t flags = 0;
+
+	switch (event->kind) {
+	case EVENT_ENTRY:
+		encoder->is_suspended = false;
+		flags = event->flags & ENTRY_FLAGS;
+		*vector_add(&encoder->stack) =
+			(struct open_call){encoder->tick, event->function, flags};
+		if (!flags && event->function < CODE_ESCAPE - 1)
+			return event->function + 1;
+		break;
+	case EVENT_EXIT:
+		flags = event->flags & EXIT_FLAGS;
+		encoder->stack.count--;
+		encoder->unchanged_depth = MIN(encoder->unchanged_depth, encoder->stack.count);
+		if (!flags)
+			return CODE_EXIT;
+		break;
+	case EVENT_SUSPEND:
+		encoder->is_suspended = true;
+		break;
+	case EVENT_RESUME:
+		encoder->is_suspended = false;
+		encoder->thread = event->thread;
+		break;
+	default:
+		break;
+	}
+	return put_escape(encoder, event, flags);
+}
+
+static void put_delta(struct encoder *encoder, uint64_t delta)
+{
+	text_putc(&encoder->columns[COLUMN_DELTAS], (char)MIN(delta, DELTA_ESCAPE));
+	if (delta >= DELTA_ESCAPE)
+		put_varint(&encoder->columns[COLUMN_LONG_DELTAS], delta - DELTA_ESCAPE);
+}
+
+static inline void put_payload(struct text *out, const uint8_t *payload, size_t size)
+{
+	put_varint(out, size);
+	text_append(out, payload, size);
+}
+
+static size_t stored_payload_size(const struct event *event)
+{
+	bool has_weights = event->kind == EVENT_EXIT && (event->flags & EVENT_WEIGHTED);
+
+	return event->payload_size + (has_weights ? sizeof(struct weights) : 0);
+}
+
+static void append_any(struct encoder *encoder, const struct event *event)
+{
+	uint64_t tick = MIN(event->time, MAX_TIME) / TRACE_CLOCK_STEP;
+
+	if (event->kind == EVENT_EXIT && !encoder->stack.count)
+		return;
+	tick = MAX(tick, encoder->tick);
+	if (!encoder->chunk.event_count)
+		begin_chunk(encoder, tick);
+	put_delta(encoder, tick - encoder->tick);
+	encoder->tick = tick;
+
+	uint16_t code = apply(encoder, event);
+	size_t payload_size = stored_payload_size(event);
+	if (payload_size) {
+		code |= CODE_HAS_PAYLOAD;
+		put_payload(&encoder->columns[COLUMN_PAYLOADS], event->payload, payload_size);
+	}
+	text_append(&encoder->columns[COLUMN_CODES], &code, sizeof(code));
+	encoder->chunk.event_count++;
+}
+
+/*
+ * Takes the entries and exits that need no escape, up to the first other event. Which of the two
+ * comes next cannot be predicted, so both take the same path: each writes a call above the top of
+ * the stack, and only an entry then moves the top there.
+ */
+static size_t append_plain(struct encoder *encoder, const struct event *events, size_t count)
+{
+	struct text *payloads = &encoder->columns[COLUMN_PAYLOADS];
+	char *codes = text_reserve(&encoder->columns[COLUMN_CODES], count * sizeof(uint16_t));
+	char *deltas = text_reserve(&encoder->columns[COLUMN_DELTAS], count);
+	struct open_call *stack = encoder->stack.items;
+	const size_t capacity = encoder->stack.capacity;
+	size_t depth = encoder->stack.count;
+	size_t unchanged_depth = encoder->unchanged_depth;
+	uint64_t last_tick = encoder->tick;
+	size_t done = 0;
+
+	for (; done < count; done++) {
+		const struct event *event = &events[done];
+		uint64_t tick = event->time / TRACE_CLOCK_STEP;
+		uint64_t delta = tick - last_tick;
+		size_t is_exit = event->kind;
+		uint64_t code = (event->function + 1ULL) & (is_exit - 1);
+		size_t new_depth = depth + 1 - 2 * is_exit;
+
+		if (UNLIKELY(is_exit > EVENT_EXIT || event->flags || code >= CODE_ESCAPE ||
+			     delta >= DELTA_ESCAPE || new_depth >= capacity || depth >= capacity))
+			break;
+		if (event->payload_size) {
+			if (payloads->length >= PAYLOAD_BYTES_PER_CHUNK)
+				break;
+			code |= CODE_HAS_PAYLOAD;
+			put_payload(payloads, event->payload, event->payload_size);
+		}
+		uint16_t stored = code;
+		stack[depth] = (struct open_call){tick, event->function, 0};
+		memcpy(codes + done * sizeof(stored), &stored, sizeof(stored));
+		deltas[done] = (char)delta;
+		depth = new_depth;
+		unchanged_depth = MIN(unchanged_depth, depth);
+		last_tick = tick;
+	}
+	encoder->columns[COLUMN_CODES].length += done * sizeof(uint16_t);
+	encoder->columns[COLUMN_DELTAS].length += done;
+	encoder->chunk.event_count += done;
+	encoder->stack.count = depth;
+	encoder->unchanged_depth = unchanged_depth;
+	encoder->tick = last_tick;
+	return done;
+}
+
+size_t encoder_append(struct encoder *encoder, const struct event *events, size_t count)
+{
+	size_t done = 0;
+
+	while (done < count && !encoder_is_full(encoder)) {
+		append_any(encoder, &events[done++]);
+		vector_reserve(&encoder->stack, encoder->stack.count + 2);
+
+		size_t room = CHUNK_MAX_EVENTS - encoder->chunk.event_count;
+		if (encoder->chunk.event_count && !encoder->is_suspended)
+			done += append_plain(encoder, events + done, MIN(count - done, room));
+	}
+	return done;
+}
