@@ -16,9 +16,10 @@ struct reader {
 	struct filter *filter; /* NULL lets everything through */
 	progress_fn *progress; /* may be NULL */
 	void *progress_context;
+	struct switch_scan *switches; /* private; may be NULL */
 };
 
-/* Binds the rules to the trace. The reader borrows both. */
+/* Binds the rules, which may be NULL, to the trace. The reader borrows both. */
 MUST_CHECK struct error *reader_init(struct reader *reader, struct trace *trace,
 				     const struct filter_rules *rules);
 void reader_deinit(struct reader *reader);
@@ -36,6 +37,20 @@ typedef bool batch_fn(void *context, const struct batch *batch);
 /* Each stream from start to end, one after another. The fastest way, for sums. */
 MUST_CHECK struct error *reader_by_stream(const struct reader *reader, batch_fn *take,
 					  void *context);
+
+/*
+ * Sums on every core. Cuts what reader_by_stream would give into `count` consecutive parts, and
+ * reads each on a thread of its own, with its own context. The caller then adds up the results.
+ *
+ * A call that is open at a cut is split there. Its first piece ends with EVENT_LATER, and the next
+ * begins with EVENT_EARLIER and EVENT_INHERITED. So counts, total times and self times add up
+ * exactly, but the times of single calls, such as the longest, need reader_by_stream.
+ */
+MUST_CHECK struct error *reader_in_parts(const struct reader *reader, batch_fn *take,
+					 void *const *contexts, size_t count);
+/* The number of parts that suits this trace and this machine. */
+size_t reader_part_count(const struct reader *reader);
+#define READER_MAX_PARTS 16
 
 /* All streams merged in time order. */
 MUST_CHECK struct error *reader_by_time(const struct reader *reader, batch_fn *take, void *context);

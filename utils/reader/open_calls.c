@@ -1,0 +1,77 @@
+#include "utils/reader/open_calls.h"
+
+/* Bounds the memory that a forged trace can take. */
+#define MAX_DEPTH ((size_t)4 << 20)
+
+static bool follows_directly(const struct trace_chunk *chunk)
+{
+	return chunk->earlier_events == chunk[-1].earlier_events + chunk[-1].event_count;
+}
+
+static void forget_all(struct open_calls_at *open)
+{
+	open->calls.count = 0;
+	open->unknown = SIZE_MAX;
+}
+
+static void keep_outermost(struct open_calls_at *open, size_t kept)
+{
+	if (kept < open->unknown || kept - open->unknown > open->calls.count) {
+		open->calls.count = 0;
+		open->unknown = kept;
+	} else {
+		open->calls.count = kept - open->unknown;
+	}
+}
+
+static uint64_t ticks_to_time(const struct trace_chunk *chunk, uint64_t ticks)
+{
+	return ticks > chunk->start_time / chunk->clock_step ? chunk->start_time
+							     : ticks * chunk->clock_step;
+}
+
+/* Goes from the calls at the start of the chunk before to those at the start of this one. */
+static void apply_changes(struct open_calls_at *open, const struct trace *trace,
+			  const struct trace_chunk *chunk, struct bytes column)
+{
+	uint64_t tick = 0;
+
+	open->last_time = chunk->start_time - ticks_to_time(chunk, bytes_varint(&column));
+	keep_outermost(open, bytes_varint(&column));
+	for (uint64_t left = bytes_varint(&column); left; left--) {
+		uint32_t function = bytes_varint32(&column);
+		uint32_t flags = bytes_varint(&column) & ENTRY_FLAGS;
+
+		tick += bytes_varint(&column);
+		if (column.failed || function >= trace->functions.count ||
+		    open->calls.count == MAX_DEPTH) {
+			forget_all(open);
+			return;
+		}
+		*vector_add(&open->calls) =
+			(struct open_call){ticks_to_time(chunk, tick), function, flags};
+	}
+}
+
+struct open_calls_at find_open_calls(struct pass *pass, const struct trace_stream *stream,
+				     size_t chunk, const struct chunk_data *data)
+{
+	const struct trace_chunk *wanted = &stream->chunks.items[chunk];
+	const struct trace_chunk *next = wanted;
+	struct open_calls_at open = {0};
+
+	while (!(next->flags & CHUNK_CHECKPOINT) && next > stream->chunks.items &&
+	       follows_directly(next))
+		next--;
+	forget_all(&open);
+	for (; next < wanted; next++) {
+		if (chunk_load(&pass->loader, pass->trace, next, &pass->spare)) {
+			apply_changes(&open, pass->trace, next, pass->spare.columns[COLUMN_STACK]);
+		} else {
+			trace_note_damaged_chunk(pass->trace, next);
+			forget_all(&open);
+		}
+	}
+	apply_changes(&open, pass->trace, wanted, data->columns[COLUMN_STACK]);
+	return open;
+}

@@ -1,0 +1,99 @@
+#include "utils/reader/pass.h"
+
+/* A batch should stay in the first-level cache from its decoding to its use. */
+#define BATCH_SIZE 256
+
+struct error *tally_outcome(const struct tally *tally)
+{
+	return tally->is_cancelled ? error_create(ERROR_CANCELLED, "cancelled") : NULL;
+}
+
+void pass_init(struct pass *pass, const struct reader *reader, struct tally *tally)
+{
+	*pass = (struct pass){
+		.trace = reader->trace,
+		.to = UINT64_MAX,
+		.wants_all_threads = true,
+		.batch_size = BATCH_SIZE,
+		.tally = tally,
+		.progress = reader->progress,
+		.progress_context = reader->progress_context,
+	};
+	if (!reader->filter || filter_passes_all(reader->filter))
+		return;
+	pass->filter = reader->filter;
+	filter_window(pass->filter, &pass->from, &pass->to);
+	for (size_t thread = 0; thread < pass->trace->threads.count; thread++)
+		pass->wants_all_threads &= filter_wants_thread(pass->filter, thread);
+}
+
+void pass_deinit(struct pass *pass)
+{
+	read_ahead_destroy(pass->ahead);
+	chunk_loader_deinit(&pass->loader);
+	chunk_data_deinit(&pass->spare);
+}
+
+/* The first chunk that ends at `time` or later, or else the last one. */
+static size_t chunk_reaching(const struct trace_stream *stream, uint64_t time)
+{
+	size_t low = 0;
+	size_t high = stream->chunks.count - 1;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (stream->chunks.items[middle].end_time < time)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+bool pass_span(const struct pass *pass, uint32_t id, struct span *span)
+{
+	const struct trace_stream *stream = &pass->trace->streams.items[id];
+
+	if (!stream->chunks.count || stream->chunks.items[0].start_time > pass->to)
+		return false;
+	if (!pass->is_following && trace_stream_end_time(pass->trace, stream) < pass->from)
+		return false;
+	if (pass->filter && !stream->fiber && !filter_wants_thread(pass->filter, stream->thread))
+		return false;
+	/* A chunk does not say which threads made the calls that are open at its start. */
+	bool can_seek = !stream->fiber || pass->wants_all_threads;
+
+	*span = (struct span){
+		.stream = id,
+		.first = can_seek ? chunk_reaching(stream, pass->from) : 0,
+		.end = TO_THE_END,
+	};
+	return true;
+}
+
+uint64_t pass_span_events(const struct pass *pass, const struct span *span)
+{
+	const struct trace_stream *stream = &pass->trace->streams.items[span->stream];
+	size_t end = MIN(span->end, chunk_reaching(stream, pass->to) + 1);
+	uint64_t events = 0;
+
+	for (size_t i = span->first; i < end; i++)
+		events += stream->chunks.items[i].event_count;
+	return events;
+}
+
+void pass_count_chunk(struct pass *pass, const struct trace_chunk *chunk)
+{
+	struct tally *tally = pass->tally;
+
+	if (!tally || !tally->total_events)
+		return;
+	uint64_t before = atomic_fetch_add(&tally->done_events, chunk->event_count);
+	double done = (double)(before + chunk->event_count) / (double)tally->total_events;
+
+	if (pass->progress && !pass->progress(pass->progress_context, MIN(done, 1.0))) {
+		tally->is_cancelled = true;
+		tally->is_stopped = true;
+	}
+}
