@@ -2,10 +2,9 @@
 
 #ifdef HAVE_CAPSTONE
 
-#include <capstone/capstone.h>
+#include <string.h>
 
-#include "utils/base/map.h"
-#include "utils/base/vector.h"
+#include "arch/x86_64/jump_tables.h"
 
 /* A value that is still alive after so many instructions is given up on. */
 #define MAX_STEPS 20000
@@ -46,12 +45,14 @@ static const x86_reg register_parts[][5] = {
 };
 
 struct code_flow {
-	csh disassembler;
-	cs_insn *instruction; /* the one decoded last */
+	struct decoder decoder;
 	uint16_t register_bits[X86_REG_ENDING];
+	struct data_reader data;
 
 	struct code code;
-	uint64_t function_end;
+	struct code function;
+	bool cases_listed;
+	case_vector cases;
 	/* The sweep from the function's start has come to this instruction. */
 	uint64_t swept_start;
 	uint64_t swept_end;
@@ -70,23 +71,20 @@ struct search {
 	bool called;
 };
 
-struct code_flow *code_flow_create(void)
+struct code_flow *code_flow_create(struct data_reader data)
 {
-	csh disassembler;
-
-	if (cs_open(CS_ARCH_X86, CS_MODE_64, &disassembler) != CS_ERR_OK)
-		return NULL;
-	cs_option(disassembler, CS_OPT_DETAIL, CS_OPT_ON);
-
 	struct code_flow *flow = xcalloc(1, sizeof(*flow));
 
-	flow->disassembler = disassembler;
-	flow->instruction = cs_malloc(disassembler);
+	if (!decoder_init(&flow->decoder)) {
+		free(flow);
+		return NULL;
+	}
 	for (size_t i = 0; i < ARRAY_SIZE(register_parts); i++) {
 		for (size_t part = 0; part < ARRAY_SIZE(register_parts[i]); part++)
 			flow->register_bits[register_parts[i][part]] = 1 << i;
 	}
 	flow->register_bits[X86_REG_INVALID] = 0;
+	flow->data = data;
 	return flow;
 }
 
@@ -94,8 +92,8 @@ void code_flow_destroy(struct code_flow *flow)
 {
 	if (!flow)
 		return;
-	cs_free(flow->instruction, 1);
-	cs_close(&flow->disassembler);
+	decoder_deinit(&flow->decoder);
+	vector_deinit(&flow->cases);
 	free(flow);
 }
 
@@ -103,49 +101,25 @@ void code_flow_set_function(struct code_flow *flow, const struct code *code, uin
 			    uint64_t end)
 {
 	flow->code = *code;
-	flow->function_end = end;
+	flow->function = code_slice(code, start, end);
+	flow->cases_listed = false;
+	flow->cases.count = 0;
 	flow->swept_start = start;
 	flow->swept_end = start;
-}
-
-/* NULL outside the code, and for what the disassembler does not know. */
-static const cs_insn *decode(struct code_flow *flow, uint64_t address)
-{
-	uint64_t offset = address - flow->code.address;
-
-	if (offset >= flow->code.size)
-		return NULL;
-
-	const uint8_t *bytes = flow->code.bytes + offset;
-	size_t left = flow->code.size - offset;
-
-	if (!cs_disasm_iter(flow->disassembler, &bytes, &left, &address, flow->instruction))
-		return NULL;
-	return flow->instruction;
 }
 
 /* Moves on to the instruction that holds an address. False if an unknown one is in the way. */
 static bool sweep_to(struct code_flow *flow, uint64_t address)
 {
 	while (flow->swept_end <= address) {
-		const cs_insn *instruction = decode(flow, flow->swept_end);
+		size_t size = decoder_size(&flow->decoder, &flow->code, flow->swept_end);
 
-		if (!instruction)
+		if (!size)
 			return false;
 		flow->swept_start = flow->swept_end;
-		flow->swept_end += instruction->size;
+		flow->swept_end += size;
 	}
 	return true;
-}
-
-static bool is_prefix(uint8_t byte)
-{
-	const uint8_t rex = 0x40;
-	const uint8_t operand_size = 0x66;
-	const uint8_t notrack = 0x3e;
-	const uint8_t bnd = 0xf2;
-
-	return (byte & 0xf0) == rex || byte == operand_size || byte == notrack || byte == bnd;
 }
 
 bool code_flow_may_be_instruction(struct code_flow *flow, uint64_t start, uint64_t end)
@@ -153,7 +127,7 @@ bool code_flow_may_be_instruction(struct code_flow *flow, uint64_t start, uint64
 	if (!sweep_to(flow, start))
 		return true;
 	for (uint64_t address = flow->swept_start; address < start; address++) {
-		if (!is_prefix(flow->code.bytes[address - flow->code.address]))
+		if (!is_instruction_prefix(flow->code.bytes[address - flow->code.address]))
 			return false;
 	}
 	return flow->swept_end == end;
@@ -193,20 +167,18 @@ static bool is_register(const cs_x86_op *operand, size_t least_size)
 /* Capstone's own account of what is read and written has gaps, so only sure cases are listed. */
 static bool overwrites_first_operand(const cs_insn *instruction)
 {
-	switch (instruction->id) {
-	case X86_INS_MOV:
-	case X86_INS_MOVABS:
-	case X86_INS_MOVZX:
-	case X86_INS_MOVSX:
-	case X86_INS_MOVSXD:
-	case X86_INS_MOVD:
-	case X86_INS_MOVQ:
-	case X86_INS_LEA:
-	case X86_INS_POP:
-		return is_register(&instruction->detail->x86.operands[0], sizeof(uint32_t));
-	default:
+	static const char *const families[] = {"mov",   "lea",     "pop",     "set", "cvt",
+					       "vmov",  "vcvt",    "bsf",     "bsr", "tzcnt",
+					       "lzcnt", "pmovmsk", "vpmovmsk"};
+	const cs_x86 *x86 = &instruction->detail->x86;
+
+	if (x86->operands[0].type != X86_OP_REG)
 		return false;
+	for (size_t i = 0; i < ARRAY_SIZE(families); i++) {
+		if (!strncmp(instruction->mnemonic, families[i], strlen(families[i])))
+			return true;
 	}
+	return instruction->id == X86_INS_IMUL && x86->op_count == 3;
 }
 
 static bool clears_register(const cs_insn *instruction)
@@ -259,10 +231,15 @@ static bool step_plain(struct search *search, const cs_insn *instruction, unsign
 /* What calls and tail calls have in common. */
 static bool step_transfer(struct search *search, const cs_x86_op *target, unsigned int holders)
 {
-	bool uses_value = operand_registers(search->flow, target) & holders;
+	unsigned int callee = operand_registers(search->flow, target) & holders;
 
-	search->called |= uses_value;
-	return !(holders & ARGUMENTS) && !(uses_value && target->type == X86_OP_MEM);
+	if (callee && target->type == X86_OP_MEM)
+		return false;
+	/* For a second call, clang moves it to a spare argument register if it runs short. */
+	if (search->called)
+		holders &= ~callee | RDI | RSI;
+	search->called |= callee != 0;
+	return !(holders & ARGUMENTS);
 }
 
 static bool step_call(struct search *search, const cs_insn *instruction, unsigned int holders)
@@ -274,30 +251,54 @@ static bool step_call(struct search *search, const cs_insn *instruction, unsigne
 	unsigned int kept = target->type == X86_OP_IMM ? holders : holders & ~CALLER_SAVED;
 
 	/* A call that ends its function does not return. */
-	if (next != search->flow->function_end)
+	if (next != search->flow->function.address + search->flow->function.size)
 		follow(search, next, kept);
 	return step_transfer(search, target, holders);
+}
+
+/* False if no table is known for the jump. */
+static bool step_switch(struct search *search, uint64_t jump, unsigned int holders)
+{
+	struct code_flow *flow = search->flow;
+	bool known = false;
+
+	if (!flow->cases_listed)
+		jump_tables_list(&flow->decoder, &flow->function, &flow->data, &flow->cases);
+	flow->cases_listed = true;
+	vector_for_each(jump_case, &flow->cases) {
+		if (jump_case->jump != jump)
+			continue;
+		follow(search, jump_case->target, holders);
+		known = true;
+	}
+	return known;
 }
 
 static bool step_jump(struct search *search, const cs_insn *instruction, unsigned int holders)
 {
 	const cs_x86_op *target = &instruction->detail->x86.operands[0];
+	const struct code *code = &search->flow->code;
 
-	if (target->type == X86_OP_IMM) {
+	if (instruction->id != X86_INS_JMP && !step_plain(search, instruction, holders))
+		return false;
+	if (target->type == X86_OP_IMM && target->imm - code->address < code->size) {
 		follow(search, target->imm, holders);
-		return instruction->id == X86_INS_JMP || step_plain(search, instruction, holders);
+		return true;
 	}
 
-	/* Anything else may be a jump table, whose targets are not known. */
-	bool is_tail_call = (operand_registers(search->flow, target) & holders) ||
+	bool is_tail_call = target->type == X86_OP_IMM ||
+			    (operand_registers(search->flow, target) & holders) ||
 			    (target->type == X86_OP_MEM && target->mem.base == X86_REG_RIP);
 
-	return is_tail_call && step_transfer(search, target, holders);
+	if (is_tail_call)
+		return step_transfer(search, target, holders);
+	return step_switch(search, instruction->address, holders);
 }
 
 static bool step(struct search *search, struct path path)
 {
-	const cs_insn *instruction = decode(search->flow, path.address);
+	struct decoder *decoder = &search->flow->decoder;
+	const cs_insn *instruction = decoder_decode(decoder, &search->flow->code, path.address);
 
 	if (!instruction)
 		return false;
@@ -316,8 +317,8 @@ static bool step(struct search *search, struct path path)
 	default:
 		break;
 	}
-	if (cs_insn_group(search->flow->disassembler, instruction, CS_GRP_JUMP) ||
-	    cs_insn_group(search->flow->disassembler, instruction, CS_GRP_BRANCH_RELATIVE))
+	if (cs_insn_group(decoder->handle, instruction, CS_GRP_JUMP) ||
+	    cs_insn_group(decoder->handle, instruction, CS_GRP_BRANCH_RELATIVE))
 		return step_jump(search, instruction, path.holders);
 	return step_plain(search, instruction, path.holders);
 }
@@ -327,10 +328,12 @@ bool code_flow_only_calls_loaded(struct code_flow *flow, uint64_t start, uint64_
 	if (!sweep_to(flow, start) || flow->swept_start != start || flow->swept_end != end)
 		return false;
 
-	const cs_insn *load = decode(flow, start);
+	const cs_insn *load = decoder_decode(&flow->decoder, &flow->code, start);
 	struct search search = {.flow = flow};
 	bool contained = true;
 
+	if (!load)
+		return false;
 	follow(&search, end, operand_registers(flow, &load->detail->x86.operands[0]));
 	for (size_t steps = 0; contained && search.pending.count; steps++) {
 		struct path path = search.pending.items[--search.pending.count];
@@ -344,8 +347,9 @@ bool code_flow_only_calls_loaded(struct code_flow *flow, uint64_t start, uint64_
 
 #else
 
-struct code_flow *code_flow_create(void)
+struct code_flow *code_flow_create(struct data_reader data)
 {
+	(void)data;
 	return NULL;
 }
 

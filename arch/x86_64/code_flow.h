@@ -6,7 +6,7 @@
 struct code_flow;
 
 /* NULL if ftr was built without a disassembler. */
-struct code_flow *code_flow_create(void);
+struct code_flow *code_flow_create(struct data_reader data);
 void code_flow_destroy(struct code_flow *flow);
 
 /* The function that the next questions are about, within borrowed code that it may jump around. */

@@ -3,6 +3,8 @@
 #include <emmintrin.h>
 #include <string.h>
 
+#include "utils/base/macros.h"
+
 enum {
 	OPCODE_INDIRECT = 0xff,
 	OPCODE_LOAD = 0x8b,
@@ -15,6 +17,13 @@ enum {
 	PREFIX_BND = 0xf2,
 	REFERENCE_SIZE = 6, /* opcode, ModRM and displacement */
 };
+
+struct code code_slice(const struct code *code, uint64_t start, uint64_t end)
+{
+	uint64_t offset = MIN(start - code->address, code->size);
+
+	return (struct code){code->bytes + offset, MIN(end - start, code->size - offset), start};
+}
 
 static __m128i equals(__m128i bytes, uint8_t value)
 {

@@ -17,6 +17,15 @@ struct code {
 	uint64_t address;
 };
 
+/* The part of the code that lies in [start, end). */
+struct code code_slice(const struct code *code, uint64_t start, uint64_t end);
+
+/* Reads the constants that code refers to. */
+struct data_reader {
+	bool (*read)(const void *context, uint64_t address, size_t size, void *out);
+	const void *context;
+};
+
 enum got_reference_kind {
 	GOT_CALL, /* call *target(%rip) */
 	GOT_JUMP, /* jmp *target(%rip) */

@@ -48,6 +48,7 @@ void elf_module_destroy(struct elf_module *module)
 #endif
 	vector_deinit(&module->imports.functions);
 	vector_deinit(&module->imports.uses);
+	vector_deinit(&module->imports.address_taken);
 	symbol_table_deinit(&module->symbols);
 	dynamic_deinit(&module->dynamic);
 	elf_file_destroy(module->debug_file);

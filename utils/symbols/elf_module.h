@@ -49,6 +49,8 @@ struct imports {
 	/* Those with a use, less the profiling and start-up hooks. */
 	VECTOR(struct import) functions;
 	VECTOR(struct import_use) uses; /* sorted by address */
+	/* Those whose address the code loads and may keep. Calls through it are among no uses. */
+	VECTOR(const char *) address_taken;
 };
 
 struct source_location {

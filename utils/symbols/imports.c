@@ -11,6 +11,7 @@ struct slot {
 	uint32_t symbol;
 	uint32_t import;
 	bool only_for_stub;
+	bool address_taken;
 };
 
 struct scan {
@@ -113,6 +114,14 @@ static struct import *add_use(struct scan *scan, struct slot *slot, uint64_t end
 	return &imports->functions.items[slot->import];
 }
 
+static void note_address_taken(struct scan *scan, struct slot *slot)
+{
+	if (!slot->address_taken)
+		vector_push(&scan->imports->address_taken,
+			    symbol_name(scan->dynamic, slot->symbol));
+	slot->address_taken = true;
+}
+
 static struct code code_at(const struct elf_file *file, uint64_t address, uint64_t size)
 {
 	struct bytes bytes = elf_file_bytes_from(file, address);
@@ -159,6 +168,8 @@ static void scan_range(struct scan *scan, const struct address_range *range, boo
 				stub_start(&code, &reference);
 		else if (!holds_stubs && is_real_use(scan, &code, &reference))
 			add_use(scan, slot, reference.end);
+		else if (reference.kind == GOT_LOAD)
+			note_address_taken(scan, slot);
 	}
 }
 
@@ -186,6 +197,11 @@ static void sort_uses(struct imports *imports)
 	imports->uses.count = kept;
 }
 
+static bool read_data(const void *file, uint64_t address, size_t size, void *out)
+{
+	return elf_file_read(file, address, size, out);
+}
+
 static void scan_file(struct scan *scan)
 {
 	range_vector stubs = {0};
@@ -195,7 +211,7 @@ static void scan_file(struct scan *scan)
 	vector_for_each(range, &stubs)
 		scan_range(scan, range, true);
 	if (scan->code_may_use_slots || !stubs.count) {
-		scan->flow = code_flow_create();
+		scan->flow = code_flow_create((struct data_reader){read_data, scan->file});
 		vector_for_each(range, &code)
 			scan_range(scan, range, false);
 		code_flow_destroy(scan->flow);

@@ -1,0 +1,99 @@
+/*
+ * Capstone takes a microsecond an instruction. But an instruction's size follows from its head, the
+ * bytes before any displacement or immediate, and a program has only a few thousand heads.
+ */
+#include "arch/x86_64/decoder.h"
+
+#ifdef HAVE_CAPSTONE
+
+#include <string.h>
+
+#include "utils/base/macros.h"
+
+/* A head's key is a 1 followed by its bytes. */
+#define MAX_HEAD_SIZE (sizeof(uint64_t) - 1)
+
+bool decoder_init(struct decoder *decoder)
+{
+	*decoder = (struct decoder){0};
+	if (cs_open(CS_ARCH_X86, CS_MODE_64, &decoder->handle) != CS_ERR_OK)
+		return false;
+	cs_option(decoder->handle, CS_OPT_DETAIL, CS_OPT_ON);
+	decoder->instruction = cs_malloc(decoder->handle);
+	return true;
+}
+
+void decoder_deinit(struct decoder *decoder)
+{
+	cs_free(decoder->instruction, 1);
+	cs_close(&decoder->handle);
+	map_deinit(&decoder->size_by_head);
+}
+
+const cs_insn *decoder_decode(struct decoder *decoder, const struct code *code, uint64_t address)
+{
+	uint64_t offset = address - code->address;
+
+	if (offset >= code->size)
+		return NULL;
+
+	const uint8_t *bytes = code->bytes + offset;
+	size_t left = code->size - offset;
+
+	if (!cs_disasm_iter(decoder->handle, &bytes, &left, &address, decoder->instruction))
+		return NULL;
+	return decoder->instruction;
+}
+
+bool is_instruction_prefix(uint8_t byte)
+{
+	static const uint8_t legacy[] = {0x26, 0x2e, 0x36, 0x3e, 0x64, 0x65,
+					 0x66, 0x67, 0xf0, 0xf2, 0xf3};
+	const uint8_t rex = 0x40;
+
+	return (byte & 0xf0) == rex || memchr(legacy, byte, sizeof(legacy));
+}
+
+static void remember_size(struct decoder *decoder, const cs_insn *instruction)
+{
+	const cs_x86_encoding *encoding = &instruction->detail->x86.encoding;
+	size_t head_size = encoding->disp_offset ? encoding->disp_offset : encoding->imm_offset;
+	bool only_prefixes = true;
+	uint64_t key = 1;
+
+	if (!head_size)
+		head_size = instruction->size;
+	if (head_size > MAX_HEAD_SIZE)
+		return;
+	for (size_t i = 0; i < head_size; i++) {
+		key = key << 8 | instruction->bytes[i];
+		only_prefixes &= is_instruction_prefix(instruction->bytes[i]);
+	}
+	if (!only_prefixes)
+		map_set(&decoder->size_by_head, key, instruction->size);
+}
+
+size_t decoder_size(struct decoder *decoder, const struct code *code, uint64_t address)
+{
+	uint64_t offset = address - code->address;
+	size_t left = offset < code->size ? code->size - offset : 0;
+	uint64_t key = 1;
+
+	for (size_t i = 0; i < MIN(left, MAX_HEAD_SIZE); i++) {
+		key = key << 8 | code->bytes[offset + i];
+
+		const uint64_t *size = map_find(&decoder->size_by_head, key);
+
+		if (size)
+			return *size <= left ? *size : 0;
+	}
+
+	const cs_insn *instruction = decoder_decode(decoder, code, address);
+
+	if (!instruction)
+		return 0;
+	remember_size(decoder, instruction);
+	return instruction->size;
+}
+
+#endif

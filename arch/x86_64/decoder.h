@@ -1,0 +1,28 @@
+/* Capstone, with a quick way to step over instructions. */
+#pragma once
+
+#ifdef HAVE_CAPSTONE
+
+#include <capstone/capstone.h>
+
+#include "arch/x86_64/linkage.h"
+#include "utils/base/map.h"
+
+struct decoder {
+	csh handle;
+	cs_insn *instruction;
+	struct map size_by_head;
+};
+
+/* False if this capstone was built without x86. */
+bool decoder_init(struct decoder *decoder);
+void decoder_deinit(struct decoder *decoder);
+
+/* With details, valid until the next call. NULL outside the code and for what capstone lacks. */
+const cs_insn *decoder_decode(struct decoder *decoder, const struct code *code, uint64_t address);
+/* The size of that instruction, or 0. Many times faster, once its kind has been seen. */
+size_t decoder_size(struct decoder *decoder, const struct code *code, uint64_t address);
+
+bool is_instruction_prefix(uint8_t byte);
+
+#endif
