@@ -42,7 +42,7 @@ test-sanitize:
 	+@$(SUBMAKE) -C build/sanitize test PYTEST_FLAGS='-m "not matrix"'
 
 bench: all
-	@$(PYTHON) $(srcdir)/tests/bench/main.py --ftr ./ftr --work build/bench $(BENCH)
+	@$(PYTHON) -B $(srcdir)/tests/bench/main.py --ftr ./ftr --work build/bench $(BENCH)
 
 # Fuzzers
 
@@ -86,6 +86,7 @@ lint-tidy: $(TIDY_STAMPS)
 
 build/tidy/%.ok: $(srcdir)/% $(srcdir)/.clang-tidy $(addprefix $(srcdir)/,$(filter %.h,$(C_FILES)))
 	$(call show,TIDY) clang-tidy --quiet $< -- $(LANGUAGE) $(VERSION_CFLAGS) -Wall -Wextra \
+		-isystem /usr/share/duktape \
 		$(if $(filter %.cc,$<),-std=gnu++17) 2>$@.log || { cat $@.log; exit 1; }
 	@mv $@.log $@
 

@@ -1,0 +1,42 @@
+"""Every benchmark and its target. A new one is a row here, and perhaps a function in measures."""
+
+from collections.abc import Callable
+
+import measures as measure
+import workloads as load
+from runner import Runner
+
+CASES: dict[str, Callable[[Runner], measure.Figures]] = {
+    "record-calls": lambda run: measure.added_time(run, load.CALLS, 1 / 4, floor_aim=1.2),
+    "record-js": lambda run: measure.added_time(run, load.JS, 1 / 4, floor_aim=1.2),
+    "record-2-threads": lambda run: measure.added_time(run, load.CALLS_2_THREADS, 1 / 3),
+    "record-16-threads": lambda run: measure.added_time(run, load.CALLS_16_THREADS, 1 / 3),
+    "record-library": lambda run: measure.added_time(run, load.LIBRARY, 1 / 3),
+    "record-args": lambda run: measure.added_time(run, load.CALLS, 1 / 3, ["-a"]),
+    "record-args-elsewhere": lambda run: measure.option_cost(run, load.CALLS, ["-A", "main"]),
+
+    "start-empty": lambda run: measure.recording_time(run, load.EMPTY, 1 / 4),
+    "start-large": lambda run: measure.recording_time(run, load.LARGE_PROGRAM, 1),
+    "start-large-args": lambda run: measure.recording_time(run, load.LARGE_PROGRAM, 1, ["-a"]),
+    "start-large-one-arg":
+        lambda run: measure.recording_time(run, load.LARGE_PROGRAM, 1, ["-A", "main"]),
+
+    "size-calls": lambda run: measure.trace_size(run, load.CALLS, 3),
+    "size-js": lambda run: measure.trace_size(run, load.JS, 2),
+
+    "report-calls": lambda run: measure.reading_time(run, load.CALLS, ["report"], 30),
+    "report-js": lambda run: measure.reading_time(run, load.JS, ["report"], 30),
+    "graph": lambda run: measure.reading_time(run, load.JS, ["graph"], 30),
+    "replay": lambda run: measure.reading_time(run, load.JS_QUARTER, ["replay"], 12),
+    "flame-graph": lambda run: measure.reading_time(run, load.JS, ["dump", "--flame-graph"], 15),
+    "chrome": lambda run: measure.reading_time(run, load.JS_QUARTER, ["dump", "--chrome"], 6),
+    "window-report": lambda run: measure.window_time(run, load.JS, "report"),
+    "window-replay": lambda run: measure.window_time(run, load.JS_QUARTER, "replay"),
+    "html": lambda run: measure.html_page(run, load.JS),
+    "compensate": lambda run: measure.compensation(run, load.JS),
+
+    "growth-tenfold":
+        lambda run: measure.growth(run, load.JS_TENTH, load.JS, ["report", "graph", "replay"]),
+    "growth-billion":
+        lambda run: measure.growth(run, load.CALLS_30_MILLION, load.CALLS_BILLION, ["report"]),
+}
