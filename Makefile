@@ -4,7 +4,7 @@ srcdir := $(patsubst %/,%,$(dir $(lastword $(MAKEFILE_LIST))))
 
 all: ftr libmcount.so
 
-ifneq ($(filter-out clean distclean,$(or $(MAKECMDGOALS),all)),)
+ifneq ($(filter-out clean distclean dist,$(or $(MAKECMDGOALS),all)),)
 include config.mk
 endif
 
@@ -67,13 +67,61 @@ ftr: build/cmds/main.o build/libcmds.a build/libutils.a
 libmcount.so: $(call objects,$(RUNTIME_SOURCES)) $(srcdir)/libmcount/exports.map
 	$(call show,LINK) $(CC) $(RUNTIME_LDFLAGS) -o $@ $(filter %.o,$^)
 
+# Installation. ftr finds libmcount.so by a relative path, so an installed tree can be moved.
+
+# FILE:FOLDER for each file to install, with the folder relative to the prefix.
+INSTALLED = ftr:bin libmcount.so:lib/ftr \
+	$(addsuffix :share/doc/ftr,$(wildcard $(srcdir)/README.md)) \
+	$(addsuffix :share/doc/ftr/doc,$(wildcard $(addprefix $(srcdir)/doc/*.,md png svg))) \
+	$(addsuffix :share/doc/ftr/doc/examples,$(wildcard $(srcdir)/doc/examples/*.c))
+OWN_FOLDERS = lib/ftr share/doc/ftr/doc/examples share/doc/ftr/doc share/doc/ftr
+
+# $(call for_installed,PREFIX,COMMAND) runs the command with each $$file and its $$target.
+for_installed = for entry in $(INSTALLED); do file=$${entry%:*}; \
+	target='$1'/$${entry$(HASH)$(HASH)*:}/$$(basename "$$file"); $2 || exit; done
+HASH := \#
+install_into = $(call for_installed,$1,install $(if $(V),-v) -D \
+	-m $$([ "$$file" = ftr ] && echo 755 || echo 644) "$$file" "$$target")
+
 install: all
-	install -D -m 755 ftr '$(DESTDIR)$(prefix)/bin/ftr'
-	install -D -m 644 libmcount.so '$(DESTDIR)$(prefix)/lib/ftr/libmcount.so'
+	@$(call install_into,$(DESTDIR)$(prefix))
+	@echo 'installed $(DESTDIR)$(prefix)/bin/ftr'
 
 uninstall:
-	rm -f '$(DESTDIR)$(prefix)/bin/ftr' '$(DESTDIR)$(prefix)/lib/ftr/libmcount.so'
-	[ ! -d '$(DESTDIR)$(prefix)/lib/ftr' ] || rmdir '$(DESTDIR)$(prefix)/lib/ftr'
+	@$(call for_installed,$(DESTDIR)$(prefix),rm -f "$$target")
+	@for folder in $(OWN_FOLDERS); do rmdir '$(DESTDIR)$(prefix)'/$$folder 2>/dev/null || :; done
+
+# Packages, written to PACKAGE_DIR.
+
+VERSION = $(shell sed -n 's/.*FTR_VERSION "v\(.*\)"/\1/p' $(srcdir)/utils/base/version.h)
+PACKAGE_DIR = .
+DISTRIBUTED = configure Makefile README.md arch cmds doc libmcount tests utils \
+	.ci .clang-* .eslint* .flake8 .gitignore
+NOT_DISTRIBUTED = __pycache__ .*_cache ftr.data* a.out gmon.out *~
+DEB = $(abspath $(PACKAGE_DIR))/ftr_$(VERSION)_$(shell dpkg --print-architecture).deb
+DEB_MAINTAINER = ftr <root@localhost>
+
+dist:
+	@tar -czf '$(PACKAGE_DIR)/ftr-$(VERSION).tar.gz' -C $(srcdir) --sort=name \
+		--owner=0 --group=0 --numeric-owner --transform 's,^,ftr-$(VERSION)/,S' \
+		$(patsubst %,--exclude='%',$(NOT_DISTRIBUTED)) \
+		$(notdir $(wildcard $(addprefix $(srcdir)/,$(DISTRIBUTED))))
+	@echo 'wrote $(PACKAGE_DIR)/ftr-$(VERSION).tar.gz'
+
+# dpkg-shlibdeps works only in a source package, hence the empty debian/control.
+deb: all
+	@command -v dpkg-shlibdeps >/dev/null || { echo 'make deb needs dpkg-dev' >&2; exit 1; }
+	@rm -rf build/deb && umask 022 && mkdir -p build/deb/debian/ftr/DEBIAN
+	@$(call install_into,build/deb/debian/ftr/usr)
+	@cd build/deb && touch debian/control && strip --strip-debug debian/ftr/usr/bin/ftr && \
+	depends=$$(dpkg-shlibdeps -O debian/ftr/usr/bin/ftr debian/ftr/usr/lib/ftr/*.so) && \
+	printf '%s\n' 'Package: ftr' 'Version: $(VERSION)' 'Section: devel' 'Priority: optional' \
+		"Architecture: $$(dpkg --print-architecture)" 'Maintainer: $(DEB_MAINTAINER)' \
+		"Installed-Size: $$(du -sk debian/ftr/usr | cut -f 1)" "Depends: $${depends#*=}" \
+		'Description: function call tracer for C, C++ and Rust programs' \
+		>debian/ftr/DEBIAN/control && \
+	dpkg-deb --root-owner-group -Zgzip --build debian/ftr '$(DEB)' >/dev/null
+	@echo 'wrote $(DEB)'
 
 clean:
 	rm -rf build ftr libmcount.so
@@ -84,6 +132,6 @@ distclean: clean
 include $(srcdir)/tests/targets.mk
 -include $(filter %.d,$(call walk,$(addprefix build/,arch cmds libmcount tests utils)))
 
-.PHONY: all install uninstall clean distclean
+.PHONY: all install uninstall dist deb clean distclean
 .DELETE_ON_ERROR:
 .SUFFIXES:
