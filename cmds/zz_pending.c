@@ -12,9 +12,4 @@
 
 PENDING(record)
 PENDING(live)
-PENDING(replay)
-PENDING(report)
-PENDING(graph)
-PENDING(slowest)
 PENDING(html)
-PENDING(info)

@@ -196,6 +196,15 @@ const char *call_graph_name(const struct call_graph *graph, uint32_t node)
 	return graph->trace->functions.items[function].name;
 }
 
+size_t call_graph_path(const struct call_graph *graph, uint32_t node, uint32_t *path, size_t limit)
+{
+	size_t count = MIN(graph->nodes.items[node].depth, limit);
+
+	for (size_t i = count; i--; node = graph->nodes.items[node].parent)
+		path[i] = node;
+	return count;
+}
+
 uint32_t call_graph_skip(const struct call_graph *graph, uint32_t node)
 {
 	const struct call_node *nodes = graph->nodes.items;

@@ -43,6 +43,7 @@ struct call_graph {
 /* Starts with only the root, which stands for the program and has one call. */
 void call_graph_init(struct call_graph *graph, const struct trace *trace);
 void call_graph_deinit(struct call_graph *graph);
+#define AUTO_GRAPH __attribute__((cleanup(call_graph_deinit)))
 
 /* Batches of different streams may come in any order. */
 void call_graph_add(struct call_graph *graph, const struct batch *batch);
@@ -55,6 +56,9 @@ const char *call_graph_name(const struct call_graph *graph, uint32_t node);
 uint32_t call_graph_find(const struct call_graph *graph, uint32_t parent, uint32_t name_id);
 /* The child with this function's name, which is added if there is none. Nodes may move. */
 uint32_t call_graph_child(struct call_graph *graph, uint32_t parent, uint32_t function);
+
+/* Stores the last `limit` nodes of the way from the root to `node`, and returns their number. */
+size_t call_graph_path(const struct call_graph *graph, uint32_t node, uint32_t *path, size_t limit);
 
 /* The node after this one in preorder, or NO_ID at the end. */
 uint32_t call_graph_next(const struct call_graph *graph, uint32_t node);

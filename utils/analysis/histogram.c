@@ -70,3 +70,26 @@ uint64_t histogram_value_at(const struct histogram *histogram, uint64_t rank)
 	}
 	return histogram_bucket_start(bucket) + (UINT64_C(1) << shift_of(bucket)) / 2;
 }
+
+void histogram_group(const struct histogram *histogram, size_t limit, uint64_t min_width,
+		     histogram_bars *bars)
+{
+	const uint32_t last_bucket = bucket_of(UINT64_MAX);
+	uint32_t first = histogram->first_bucket;
+	uint32_t end = first + histogram->counts.count;
+	uint32_t step = 1; /* buckets in a bar */
+
+	while ((end - 1) / step - first / step >= limit ||
+	       ((uint64_t)step << shift_of(first) < min_width && step < BUCKETS_PER_DOUBLING))
+		step *= 2;
+	for (uint32_t bucket = first; bucket < end; bucket++) {
+		uint32_t start = bucket - bucket % step;
+
+		if (bucket == first || bucket == start)
+			*vector_add(bars) = (struct histogram_bar){
+				.from = histogram_bucket_start(start),
+				.below = histogram_bucket_start(MIN(start + step, last_bucket)),
+			};
+		vector_last(bars)->count += histogram->counts.items[bucket - first];
+	}
+}

@@ -22,3 +22,15 @@ void histogram_add(struct histogram *histogram, uint64_t value);
 uint64_t histogram_bucket_start(uint32_t bucket);
 /* The middle of the bucket that holds the value of this rank, counting from 1. */
 uint64_t histogram_value_at(const struct histogram *histogram, uint64_t rank);
+
+struct histogram_bar {
+	uint64_t from;
+	uint64_t below;
+	uint64_t count;
+};
+
+typedef VECTOR(struct histogram_bar) histogram_bars;
+
+/* Appends at most `limit` adjoining bars that hold all values, with exact counts. */
+void histogram_group(const struct histogram *histogram, size_t limit, uint64_t min_width,
+		     histogram_bars *bars);

@@ -1,5 +1,7 @@
 #include "utils/analysis/slowest.h"
 
+#include "utils/analysis/backtrace.h"
+
 /* A call that has not ended. Only one that may join the list keeps its arguments. */
 struct open_call {
 	struct event entry;
@@ -144,18 +146,6 @@ struct error *slowest_read(struct slowest *slowest, const struct reader *reader)
 	return NULL;
 }
 
-/* The last chunk that starts before the call does. */
-static size_t chunk_before(const struct trace *trace, const struct slow_call *call)
-{
-	const struct trace_stream *stream = &trace->streams.items[call->stream];
-	size_t chunk = 0;
-
-	while (chunk + 1 < stream->chunks.count &&
-	       stream->chunks.items[chunk + 1].start_time < call->entry.time)
-		chunk++;
-	return chunk;
-}
-
 static bool is_same_event(const struct event *a, const struct event *b)
 {
 	return a->time == b->time && a->kind == b->kind && a->function == b->function &&
@@ -173,8 +163,8 @@ static size_t find_event(const struct batch *batch, size_t start, const struct e
 static void read_call(const struct reader *reader, const struct slow_call *call,
 		      struct call_graph *graph)
 {
-	struct cursor *cursor =
-		cursor_create(reader, call->stream, chunk_before(reader->trace, call));
+	size_t chunk = stream_chunk_before(reader->trace, call->stream, call->entry.time);
+	struct cursor *cursor = cursor_create(reader, call->stream, chunk);
 	bool has_begun = false;
 	struct batch batch;
 

@@ -2,7 +2,7 @@
 
 #include "utils/base/units.h"
 #include "utils/base/version.h"
-#include "utils/export/event_words.h"
+#include "utils/analysis/event_words.h"
 #include "utils/export/export.h"
 #include "utils/export/quote.h"
 #include "utils/values/printer.h"

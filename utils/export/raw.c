@@ -1,7 +1,7 @@
 #include <inttypes.h>
 
 #include "utils/base/units.h"
-#include "utils/export/event_words.h"
+#include "utils/analysis/event_words.h"
 #include "utils/export/export.h"
 #include "utils/values/printer.h"
 

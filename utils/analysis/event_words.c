@@ -1,4 +1,4 @@
-#include "utils/export/event_words.h"
+#include "utils/analysis/event_words.h"
 
 #include <inttypes.h>
 

@@ -1,4 +1,4 @@
-/* The words that exports use for what is special about an event. */
+/* The words that views and exports use for what is special about an event. */
 #pragma once
 
 #include "utils/base/text.h"

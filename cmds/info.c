@@ -1,0 +1,45 @@
+#include "cmds/command.h"
+#include "cmds/format.h"
+#include "cmds/message.h"
+#include "cmds/view.h"
+#include "utils/analysis/summary.h"
+
+static bool ignore_batch(void *context, const struct batch *batch)
+{
+	(void)context;
+	(void)batch;
+	return true;
+}
+
+static struct error *show_summary(const struct view *view)
+{
+	struct reader unfiltered = view->reader;
+
+	/* Damage inside a chunk is found only by reading it. */
+	unfiltered.filter = NULL;
+	TRY(reader_by_stream(&unfiltered, ignore_batch, NULL));
+	summary_of_trace(unfiltered.trace, &view->output->text);
+	return NULL;
+}
+
+static struct error *show_info(struct view *view, void *context)
+{
+	const struct reader *reader = &view->reader;
+	struct text *out = &view->output->text;
+
+	(void)context;
+	if (view->options->symbols)
+		summary_of_symbols(reader->trace, out);
+	else if (view->options->task)
+		summary_of_tasks(reader->trace, reader->filter, out);
+	else
+		return show_summary(view);
+	return NULL;
+}
+
+int command_info(const struct options *options)
+{
+	struct error *error = format_require_normal("info", options->format);
+
+	return error ? exit_status_of(error) : view_run(options, show_info, NULL);
+}

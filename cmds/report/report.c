@@ -1,0 +1,117 @@
+#include "cmds/report/report.h"
+
+#include "cmds/command.h"
+#include "cmds/message.h"
+
+#define AVERAGE_FIELDS(of) \
+	(FIELD_BIT(of##_AVG) | FIELD_BIT(of##_MIN) | FIELD_BIT(of##_MAX) | FIELD_BIT(of##_STDV))
+
+static struct error *read_functions(const struct report *report, const struct reader *reader,
+				    struct table *table)
+{
+	struct function_stats stats;
+
+	function_stats_init(&stats, reader->trace,
+			    fields_needs(report->set, report->fields | report->keys.fields));
+
+	struct error *error = function_stats_read(&stats, reader);
+
+	if (!error)
+		table_init_functions(table, &stats);
+	function_stats_deinit(&stats);
+	return error;
+}
+
+static struct error *read_tasks(const struct reader *reader, struct table *table)
+{
+	struct task_stats stats;
+
+	task_stats_init(&stats, reader->trace);
+
+	struct error *error = task_stats_read(&stats, reader);
+
+	if (!error)
+		table_init_tasks(table, &stats);
+	task_stats_deinit(&stats);
+	return error;
+}
+
+static struct error *read_table(const struct report *report, const struct reader *reader,
+				struct table *table)
+{
+	return report->by_task ? read_tasks(reader, table) : read_functions(report, reader, table);
+}
+
+static struct error *show_table(struct view *view, void *context)
+{
+	const struct report *report = context;
+	AUTO_TABLE struct table table = {0};
+
+	TRY(read_table(report, &view->reader, &table));
+	table_sort(&table, &report->keys);
+	report_print_table(report, &table, view->output);
+	return NULL;
+}
+
+static struct error *show_diff(struct view *view, void *context)
+{
+	const struct report_options *options = &view->options->report;
+	const struct report *report = context;
+	AUTO_TABLE struct table base = {0};
+	AUTO_TABLE struct table other = {0};
+	const struct reader *other_reader;
+	struct diff diff;
+
+	TRY(view_open_other(view, options->diff, &other_reader));
+	TRY(read_table(report, &view->reader, &base));
+	TRY(read_table(report, other_reader, &other));
+	diff_init(&diff, &base, &other, report->policy);
+	diff_sort(&diff, &report->keys, (enum diff_column)options->sort_column);
+	report_print_diff(report, &diff, view->reader.trace, other_reader->trace, view->output);
+	diff_deinit(&diff);
+	return NULL;
+}
+
+static uint32_t default_fields(const struct options *options)
+{
+	uint32_t averages = (options->report.avg_total ? AVERAGE_FIELDS(REPORT_TOTAL) : 0) |
+			    (options->report.avg_self ? AVERAGE_FIELDS(REPORT_SELF) : 0);
+	uint32_t of_tasks = FIELD_BIT(TASK_TOTAL) | FIELD_BIT(TASK_SELF) | FIELD_BIT(TASK_CALLS);
+
+	if (options->task)
+		return options->report.diff ? of_tasks : of_tasks | FIELD_BIT(TASK_TID);
+	return averages ?: REPORT_DEFAULTS;
+}
+
+static struct error *parse_request(const struct options *options, struct report *report)
+{
+	const struct report_options *own = &options->report;
+	bool by_average = !options->task && (own->avg_total || own->avg_self);
+	const char *sort = options->sort ?: (by_average ? "avg" : "total");
+
+	*report = (struct report){
+		.set = options->task ? &task_fields : &report_fields,
+		.by_task = options->task,
+		.srcline = options->srcline && !options->task,
+	};
+	if (own->histogram && (own->diff || options->task))
+		return error_create(ERROR_USAGE, "--histogram does not go with %s; leave one out",
+				    own->diff ? "--diff" : "--task");
+	TRY(format_parse("report", options->format, &report->format));
+	TRY(fields_parse(report->set, options->fields, default_fields(options), &report->fields));
+	TRY(sort_keys_parse(report->set, sort, own->avg_self && !own->avg_total ? "self-" : "",
+			    &report->keys));
+	return diff_policy_parse(own->diff_policy, &report->policy);
+}
+
+int command_report(const struct options *options)
+{
+	struct report report;
+	struct error *error = parse_request(options, &report);
+
+	if (error)
+		return exit_status_of(error);
+	if (options->report.histogram)
+		return view_run(options, report_show_histogram, &report);
+	return view_run(options, options->report.diff ? show_diff : show_table, &report);
+}

@@ -1,0 +1,70 @@
+#include "utils/analysis/backtrace.h"
+
+size_t stream_chunk_before(const struct trace *trace, uint32_t stream, uint64_t time)
+{
+	const struct trace_chunk *chunks = trace->streams.items[stream].chunks.items;
+	size_t low = 0;
+	size_t high = trace->streams.items[stream].chunks.count;
+
+	while (high - low > 1) {
+		size_t middle = low + (high - low) / 2;
+
+		if (chunks[middle].start_time < time)
+			low = middle;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+static void close_cursor(struct backtrace *backtrace)
+{
+	if (backtrace->cursor)
+		cursor_destroy(TAKE(backtrace->cursor));
+}
+
+void backtrace_deinit(struct backtrace *backtrace)
+{
+	close_cursor(backtrace);
+	vector_deinit(&backtrace->functions);
+}
+
+static bool advance_to(struct backtrace *backtrace, const struct event *entry)
+{
+	struct batch *rest = &backtrace->rest;
+
+	for (;;) {
+		while (!rest->count)
+			if (!cursor_next(backtrace->cursor, rest))
+				return false;
+		const struct event *event = rest->events++;
+
+		rest->count--;
+		if (event->time > entry->time)
+			return false;
+		if (event->kind != EVENT_ENTRY)
+			continue;
+		backtrace->functions.count = MIN(backtrace->functions.count, event->depth);
+		vector_push(&backtrace->functions, event->function);
+		if (event->time == entry->time && event->function == entry->function)
+			return true;
+	}
+}
+
+bool backtrace_find(struct backtrace *backtrace, uint32_t stream, const struct event *entry)
+{
+	size_t chunk = stream_chunk_before(backtrace->unfiltered.trace, stream, entry->time);
+	bool is_near =
+		backtrace->cursor && backtrace->rest.stream == stream && backtrace->chunk == chunk;
+
+	if (is_near && advance_to(backtrace, entry))
+		return true;
+	close_cursor(backtrace);
+	backtrace->cursor = cursor_create(&backtrace->unfiltered, stream, chunk);
+	backtrace->chunk = chunk;
+	backtrace->rest = (struct batch){.stream = stream};
+	if (advance_to(backtrace, entry))
+		return true;
+	close_cursor(backtrace);
+	return false;
+}

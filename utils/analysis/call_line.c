@@ -1,0 +1,80 @@
+#include "utils/analysis/call_line.h"
+
+void line_maker_deinit(struct line_maker *maker)
+{
+	text_deinit(&maker->held_payload);
+}
+
+static inline void emit(const struct line_maker *maker, enum line_kind kind, uint32_t stream,
+			const struct event *first, const struct event *exit)
+{
+	maker->take(maker->context, &(struct call_line){kind, stream, first, exit, 1});
+}
+
+void line_maker_flush(struct line_maker *maker)
+{
+	if (maker->is_holding)
+		emit(maker, LINE_OPEN, maker->held_stream, &maker->held, NULL);
+	maker->is_holding = false;
+}
+
+static void hold(struct line_maker *maker, uint32_t stream, const struct event *entry)
+{
+	maker->is_holding = true;
+	maker->held_stream = stream;
+	if (entry == &maker->held)
+		return;
+	maker->held = *entry;
+	maker->held_payload.length = 0;
+	text_append(&maker->held_payload, entry->payload, entry->payload_size);
+	maker->held.payload = (const uint8_t *)maker->held_payload.data;
+}
+
+static bool makes_leaf(const struct line_maker *maker, const struct event *next)
+{
+	return next->kind == EVENT_EXIT && !maker->no_merge &&
+	       !(next->flags & (EVENT_UNFINISHED | EVENT_INHERITED | EVENT_EARLIER | EVENT_LATER));
+}
+
+void line_maker_add(struct line_maker *maker, const struct batch *batch)
+{
+	const struct event *end = batch->events + batch->count;
+	uint32_t stream = batch->stream;
+
+	if (stream != maker->held_stream)
+		line_maker_flush(maker);
+	const struct event *entry = maker->is_holding ? &maker->held : NULL;
+
+	maker->is_holding = false;
+	for (const struct event *event = batch->events; event < end; event++) {
+		if (event->kind == EVENT_SUSPEND || event->kind == EVENT_RESUME)
+			continue;
+		if (entry && makes_leaf(maker, event)) {
+			emit(maker, LINE_LEAF, stream, TAKE(entry), event);
+			continue;
+		}
+		if (entry)
+			emit(maker, LINE_OPEN, stream, TAKE(entry), NULL);
+		if (event->kind == EVENT_ENTRY)
+			entry = event;
+		else if (event->kind == EVENT_EXIT)
+			emit(maker, LINE_CLOSE, stream, event, event);
+		else
+			emit(maker, LINE_MARK, stream, event, NULL);
+	}
+	if (entry)
+		hold(maker, stream, entry);
+}
+
+bool call_line_is_shown(const struct call_line *line)
+{
+	unsigned int flags = line->first->flags;
+
+	if (line->kind == LINE_OPEN)
+		return !(flags & EVENT_INHERITED);
+	if (line->kind != LINE_CLOSE)
+		return true;
+	if (flags & EVENT_LATER)
+		return !(flags & (EVENT_EARLIER | EVENT_INHERITED));
+	return !(flags & EVENT_UNFINISHED);
+}

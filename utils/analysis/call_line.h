@@ -1,0 +1,46 @@
+/* The lines of a replay, and how they are made from events. */
+#pragma once
+
+#include "utils/reader/reader.h"
+
+enum line_kind {
+	LINE_OPEN,  /* name() { */
+	LINE_LEAF,  /* name(); */
+	LINE_CLOSE, /* } */
+	LINE_MARK,  /* a comment */
+};
+
+struct call_line {
+	enum line_kind kind;
+	uint32_t stream;
+	const struct event *first; /* the entry; for LINE_CLOSE the exit, for LINE_MARK the mark */
+	const struct event *exit;  /* NULL for LINE_OPEN and LINE_MARK */
+	uint64_t repeats;          /* calls that it stands for: 1 unless it was folded */
+};
+
+/* The line and its events last until the function returns. */
+typedef void line_fn(void *context, const struct call_line *line);
+
+/* Joins an entry with an exit that follows it at once. Set the first three members; zero the rest.
+ */
+struct line_maker {
+	line_fn *take;
+	void *context;
+	bool no_merge;
+
+	bool is_holding; /* the last batch ended with this entry */
+	uint32_t held_stream;
+	struct event held;
+	struct text held_payload;
+};
+
+void line_maker_deinit(struct line_maker *maker);
+void line_maker_add(struct line_maker *maker, const struct batch *batch);
+/* Gives up waiting for what follows the last entry. */
+void line_maker_flush(struct line_maker *maker);
+
+/*
+ * False for the lines that only keep the nesting whole: a forked child's inherited entries, and the
+ * ends of calls that did not end in what was read.
+ */
+bool call_line_is_shown(const struct call_line *line);

@@ -1,0 +1,16 @@
+/* Finding a trace's functions by name, and saying where they are. */
+#pragma once
+
+#include "utils/trace/trace.h"
+
+/* Takes a name as the views show it, or a symbol. The error names the nearest ones. */
+MUST_CHECK struct error *function_find(const struct trace *trace, const char *name,
+				       uint32_t *name_id);
+/* The error for a function that the trace has but the filters let no call of through. */
+MUST_CHECK struct error *function_not_called(const char *name);
+
+/* Where it was when its module was first loaded. */
+uint64_t function_address(const struct trace *trace, uint32_t function);
+/* Appends `file:line` between the two strings, or nothing if the place is not known. */
+void text_location(struct text *out, const char *before, const struct trace_function *function,
+		   const char *after);

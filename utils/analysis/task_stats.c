@@ -1,0 +1,56 @@
+#include "utils/analysis/task_stats.h"
+
+void task_stats_init(struct task_stats *stats, const struct trace *trace)
+{
+	*stats = (struct task_stats){.trace = trace, .stream = NO_ID};
+	vector_extend_to(&stats->tasks, trace->threads.count);
+}
+
+void task_stats_deinit(struct task_stats *stats)
+{
+	vector_deinit(&stats->tasks);
+}
+
+static void add_event(struct task_stats *stats, const struct event *event, bool is_own_stack)
+{
+	struct task_sums *task = &stats->tasks.items[event->thread];
+	bool was_in_call = event->kind == EVENT_EXIT || event->depth;
+
+	if (was_in_call && !stats->is_suspended)
+		task->self += event->time - stats->last_time;
+	stats->last_time = event->time;
+	if (event->kind == EVENT_SUSPEND || event->kind == EVENT_RESUME)
+		stats->is_suspended = event->kind == EVENT_SUSPEND;
+	if (event->kind == EVENT_EXIT) {
+		task->calls += !(event->flags & EVENT_INHERITED);
+		if (!event->depth && is_own_stack)
+			task->own_stack_time += event->duration;
+	}
+	task->total = MAX(task->self, task->own_stack_time);
+}
+
+void task_stats_add(struct task_stats *stats, const struct batch *batch)
+{
+	if (!batch->count)
+		return;
+	bool is_own_stack = !stats->trace->streams.items[batch->stream].fiber;
+
+	if (batch->stream != stats->stream) {
+		stats->stream = batch->stream;
+		stats->last_time = batch->events[0].time;
+		stats->is_suspended = false;
+	}
+	for (size_t i = 0; i < batch->count; i++)
+		add_event(stats, &batch->events[i], is_own_stack);
+}
+
+static bool take_batch(void *stats, const struct batch *batch)
+{
+	task_stats_add(stats, batch);
+	return true;
+}
+
+struct error *task_stats_read(struct task_stats *stats, const struct reader *reader)
+{
+	return reader_by_stream(reader, take_batch, stats);
+}
