@@ -3,6 +3,8 @@
 #include "utils/base/map.h"
 
 #define SHORTCUT_BITS 14
+/* Each part may build most of the graph again, so memory grows with their number. */
+#define MAX_PARTS 8
 
 /* A recent answer of call_graph_child. The root is nobody's child, so all zeros is no answer. */
 struct shortcut {
@@ -169,9 +171,41 @@ static bool take_batch(void *graph, const struct batch *batch)
 	return true;
 }
 
+static void add_part(struct call_graph *graph, const struct call_graph *part)
+{
+	AUTO_FREE uint32_t *image = xcalloc(part->nodes.count, sizeof(*image));
+
+	graph->nodes.items[GRAPH_ROOT].total += part->nodes.items[GRAPH_ROOT].total;
+	for (uint32_t i = GRAPH_ROOT + 1; i < part->nodes.count; i++) {
+		const struct call_node *node = &part->nodes.items[i];
+
+		image[i] = call_graph_child(graph, image[node->parent], node->function);
+		call_graph_merge_node(graph, image[i], part, i);
+	}
+}
+
 struct error *call_graph_read(struct call_graph *graph, const struct reader *reader)
 {
-	return reader_by_stream(reader, take_batch, graph);
+	/* Ranges need whole calls, and parts split some. */
+	if (graph->with_ranges)
+		return reader_by_stream(reader, take_batch, graph);
+
+	struct call_graph parts[MAX_PARTS];
+	void *contexts[MAX_PARTS] = {graph};
+	size_t count = reader_part_count(reader);
+
+	count = MIN(count, MAX_PARTS);
+	for (size_t i = 1; i < count; i++) {
+		call_graph_init(&parts[i], graph->trace);
+		contexts[i] = &parts[i];
+	}
+	struct error *error = reader_in_parts(reader, take_batch, contexts, count);
+
+	for (size_t i = 1; i < count; i++) {
+		add_part(graph, &parts[i]);
+		call_graph_deinit(&parts[i]);
+	}
+	return error;
 }
 
 void call_graph_merge_node(struct call_graph *graph, uint32_t node, const struct call_graph *other,

@@ -32,25 +32,33 @@ static void hold(struct line_maker *maker, uint32_t stream, const struct event *
 
 static bool makes_leaf(const struct line_maker *maker, const struct event *next)
 {
-	return next->kind == EVENT_EXIT && !maker->no_merge &&
-	       !(next->flags & (EVENT_UNFINISHED | EVENT_INHERITED | EVENT_EARLIER | EVENT_LATER));
+	return next->kind == EVENT_EXIT && !(next->flags & ~EVENT_ESTIMATED) && !maker->no_merge;
 }
 
-void line_maker_add(struct line_maker *maker, const struct batch *batch)
+/* A call that ends at the first instant of a time window, or begins at its last. */
+static bool only_touches_window(const struct event *exit)
 {
-	const struct event *end = batch->events + batch->count;
-	uint32_t stream = batch->stream;
+	unsigned int edges = exit->flags & (EVENT_EARLIER | EVENT_LATER);
 
-	if (stream != maker->held_stream)
-		line_maker_flush(maker);
+	return exit->kind == EVENT_EXIT && !exit->duration &&
+	       (edges == EVENT_EARLIER || edges == EVENT_LATER);
+}
+
+static void add_events(struct line_maker *maker, uint32_t stream, const struct event *event,
+		       const struct event *end)
+{
 	const struct event *entry = maker->is_holding ? &maker->held : NULL;
 
 	maker->is_holding = false;
-	for (const struct event *event = batch->events; event < end; event++) {
+	for (; event < end; event++) {
 		if (event->kind == EVENT_SUSPEND || event->kind == EVENT_RESUME)
 			continue;
 		if (entry && makes_leaf(maker, event)) {
 			emit(maker, LINE_LEAF, stream, TAKE(entry), event);
+			continue;
+		}
+		if (entry && UNLIKELY(only_touches_window(event))) {
+			entry = NULL;
 			continue;
 		}
 		if (entry)
@@ -64,6 +72,25 @@ void line_maker_add(struct line_maker *maker, const struct batch *batch)
 	}
 	if (entry)
 		hold(maker, stream, entry);
+}
+
+void line_maker_add(struct line_maker *maker, const struct batch *batch)
+{
+	const struct event *end = batch->events + batch->count;
+	const struct event *inside = batch->events;
+	size_t touching = 0;
+
+	if (batch->stream != maker->held_stream)
+		line_maker_flush(maker);
+	/* A window opens with the calls around it. Those that end at once are left out. */
+	while (inside < end && inside->kind == EVENT_ENTRY && inside->flags & EVENT_EARLIER)
+		inside++;
+	while (inside - touching > batch->events && inside + touching < end &&
+	       only_touches_window(inside + touching))
+		touching++;
+	if (touching)
+		add_events(maker, batch->stream, batch->events, inside - touching);
+	add_events(maker, batch->stream, touching ? inside + touching : batch->events, end);
 }
 
 bool call_line_is_shown(const struct call_line *line)

@@ -139,7 +139,39 @@ static bool take_batch(void *stats, const struct batch *batch)
 	return true;
 }
 
+static void add_part(struct function_stats *stats, const struct function_stats *part)
+{
+	for (size_t i = 0; i < stats->sums.count; i++) {
+		struct function_sums *sums = &stats->sums.items[i];
+		const struct function_sums *more = &part->sums.items[i];
+
+		sums->calls += more->calls;
+		sums->total += more->total;
+		sums->self += more->self;
+		if (sums->function == NO_ID)
+			sums->function = more->function;
+	}
+}
+
 struct error *function_stats_read(struct function_stats *stats, const struct reader *reader)
 {
-	return reader_by_stream(reader, take_batch, stats);
+	/* Spreads need whole calls, and parts split some. */
+	if (stats->details)
+		return reader_by_stream(reader, take_batch, stats);
+
+	struct function_stats parts[READER_MAX_PARTS];
+	void *contexts[READER_MAX_PARTS] = {stats};
+	size_t count = reader_part_count(reader);
+
+	for (size_t i = 1; i < count; i++) {
+		function_stats_init(&parts[i], stats->trace, 0);
+		contexts[i] = &parts[i];
+	}
+	struct error *error = reader_in_parts(reader, take_batch, contexts, count);
+
+	for (size_t i = 1; i < count; i++) {
+		add_part(stats, &parts[i]);
+		function_stats_deinit(&parts[i]);
+	}
+	return error;
 }
