@@ -230,15 +230,23 @@ bool debug_info_function(struct debug_info *info, uint64_t entry, Dwarf_Die *die
 	return true;
 }
 
+/* Or a header would have two names: clang writes `./a.h` where gcc writes `a.h`. */
+static char *without_dots(char *path)
+{
+	for (char *dot = path; (dot = strstr(dot, "/./"));)
+		memmove(dot, dot + 2, strlen(dot + 2) + 1);
+	return path;
+}
+
 /* A lasting copy of a file's name, made absolute if its unit tells how. */
 static const char *keep_path(struct debug_info *info, Dwarf_Die *unit, const char *name)
 {
 	Dwarf_Attribute attribute;
 	const char *directory =
 		dwarf_formstring(dwarf_attr_integrate(unit, DW_AT_comp_dir, &attribute));
-	AUTO_FREE char *path = *name != '/' && directory && *directory == '/'
-				       ? xasprintf("%s/%s", directory, name)
-				       : xstrdup(name);
+	bool needs_directory = *name != '/' && directory && *directory == '/';
+	AUTO_FREE char *path =
+		without_dots(needs_directory ? xasprintf("%s/%s", directory, name) : xstrdup(name));
 	const uint64_t *known = string_map_find(&info->path_indexes, path);
 
 	if (known)
