@@ -160,55 +160,70 @@ static bool decode_any(struct decoder *decoder, struct event *event)
 	return true;
 }
 
+/* Fills the fields from `thread` on with one store, where the compiler would make four. */
+static inline void copy_tail(struct event *event, const struct event *model)
+{
+	memcpy((char *)event + offsetof(struct event, thread),
+	       (const char *)model + offsetof(struct event, thread),
+	       sizeof(*event) - offsetof(struct event, thread));
+}
+
 /*
- * Decodes entries and exits that have neither escape nor payload, up to the first other event.
- * Which of the two comes next cannot be predicted, so both take the same path: each writes a call
- * above the top of the stack, and only an entry then moves the top there.
+ * Decodes entries and exits that have neither flags nor payload, up to the first other event. Real
+ * programs repeat themselves, so a branch on the kind is faster here than one path for both.
  */
 static size_t decode_plain(struct decoder *decoder, struct event *events, size_t count)
 {
+	const struct event entry = {.kind = EVENT_ENTRY, .thread = decoder->thread};
+	const struct event exit = {.kind = EVENT_EXIT, .thread = decoder->thread};
 	const uint8_t *codes = decoder->columns[COLUMN_CODES].next;
 	const uint8_t *deltas = decoder->columns[COLUMN_DELTAS].next;
-	const uint32_t highest_code = MIN(decoder->function_count, CODE_ESCAPE - 1);
+	const uint32_t function_count = MIN(decoder->function_count, CODE_ESCAPE - 1);
 	const uint64_t step = decoder->clock_step;
 	const uint64_t end_time = decoder->end_time;
-	const uint32_t thread = decoder->thread;
-	const size_t depth_limit = decoder->stack.capacity - 1;
-	struct running_call *stack = decoder->stack.items;
-	size_t depth = decoder_depth(decoder);
+	struct running_call *top = vector_last(&decoder->stack);
+	uint32_t depth = decoder_depth(decoder);
 	uint64_t time = decoder->time;
+	uint64_t self = top->self;
 	size_t done = 0;
 
-	for (; done < count; done++) {
+	for (struct event *event = events; done < count; done++, event++) {
+		uint64_t delta = deltas[done] * step;
 		uint16_t code;
 
 		memcpy(&code, codes + done * sizeof(code), sizeof(code));
-		uint64_t delta = deltas[done] * step;
-		uint64_t is_exit = code == CODE_EXIT;
-		size_t new_depth = depth + 1 - 2 * is_exit;
-
-		if (UNLIKELY(code > highest_code || deltas[done] == DELTA_ESCAPE ||
-			     new_depth >= depth_limit || time + delta > end_time))
+		if (UNLIKELY(deltas[done] == DELTA_ESCAPE || time + delta > end_time))
 			break;
-		struct running_call *top = &stack[depth];
-		uint64_t if_exit = -is_exit;
-		uint32_t function = (code - 1 + is_exit) | (top->function & if_exit);
-
-		time += delta;
-		top->self += delta;
-		events[done] = (struct event){
-			.time = time,
-			.duration = (time - top->start) & if_exit,
-			.self = top->self & if_exit,
-			.function = function,
-			.depth = depth - is_exit,
-			.thread = thread,
-			.kind = is_exit,
-			.flags = top->flags & if_exit,
-		};
-		top[1] = (struct running_call){time, 0, function, 0};
-		depth = new_depth;
+		if (code == CODE_EXIT) {
+			if (UNLIKELY(!depth || top->flags))
+				break;
+			time += delta;
+			event->duration = time - top->start;
+			event->self = self + delta;
+			event->function = top->function;
+			event->depth = --depth;
+			copy_tail(event, &exit);
+			self = (--top)->self;
+		} else {
+			if (UNLIKELY(code > function_count))
+				break;
+			time += delta;
+			event->duration = 0;
+			event->self = 0;
+			event->function = code - 1;
+			event->depth = depth++;
+			copy_tail(event, &entry);
+			top->self = self + delta;
+			top++;
+			top->start = time;
+			top->function = code - 1;
+			top->flags = 0;
+			self = 0;
+		}
+		event->time = time;
+		event->payload = NULL;
 	}
+	top->self = self;
 	bytes_take(&decoder->columns[COLUMN_CODES], done * sizeof(uint16_t));
 	bytes_take(&decoder->columns[COLUMN_DELTAS], done);
 	decoder->stack.count = depth + 1;
@@ -220,9 +235,9 @@ size_t decoder_run(struct decoder *decoder, struct event *events, size_t room)
 {
 	size_t count = 0;
 
+	vector_reserve(&decoder->stack, decoder->stack.count + room);
 	while (count < room && decoder_events_left(decoder)) {
 		count += decode_any(decoder, &events[count]);
-		vector_reserve(&decoder->stack, decoder->stack.count + 2);
 		if (!decoder->is_suspended)
 			count += decode_plain(decoder, events + count,
 					      MIN(room - count, decoder_events_left(decoder)));

@@ -196,11 +196,7 @@ static void append_any(struct encoder *encoder, const struct event *event)
 	encoder->chunk.event_count++;
 }
 
-/*
- * Takes the entries and exits that need no escape, up to the first other event. Which of the two
- * comes next cannot be predicted, so both take the same path: each writes a call above the top of
- * the stack, and only an entry then moves the top there.
- */
+/* Takes the entries and exits that need no escape, up to the first other event. */
 static size_t append_plain(struct encoder *encoder, const struct event *events, size_t count)
 {
 	struct text *payloads = &encoder->columns[COLUMN_PAYLOADS];
@@ -213,29 +209,32 @@ static size_t append_plain(struct encoder *encoder, const struct event *events, 
 	uint64_t last_tick = encoder->tick;
 	size_t done = 0;
 
-	for (; done < count; done++) {
-		const struct event *event = &events[done];
+	for (const struct event *event = events; done < count; done++, event++) {
 		uint64_t tick = event->time / TRACE_CLOCK_STEP;
 		uint64_t delta = tick - last_tick;
-		size_t is_exit = event->kind;
-		uint64_t code = (event->function + 1ULL) & (is_exit - 1);
-		size_t new_depth = depth + 1 - 2 * is_exit;
+		uint16_t code = CODE_EXIT;
 
-		if (UNLIKELY(is_exit > EVENT_EXIT || event->flags || code >= CODE_ESCAPE ||
-			     delta >= DELTA_ESCAPE || new_depth >= capacity || depth >= capacity))
+		if (UNLIKELY(delta >= DELTA_ESCAPE || event->flags))
 			break;
-		if (event->payload_size) {
-			if (payloads->length >= PAYLOAD_BYTES_PER_CHUNK)
+		if (UNLIKELY(event->payload_size) && payloads->length >= PAYLOAD_BYTES_PER_CHUNK)
+			break;
+		if (event->kind == EVENT_ENTRY) {
+			if (UNLIKELY(event->function >= CODE_ESCAPE - 1 || depth == capacity))
 				break;
+			code = event->function + 1;
+			stack[depth++] = (struct open_call){tick, event->function, 0};
+		} else {
+			if (UNLIKELY(event->kind != EVENT_EXIT || !depth))
+				break;
+			depth--;
+			unchanged_depth = MIN(unchanged_depth, depth);
+		}
+		if (UNLIKELY(event->payload_size)) {
 			code |= CODE_HAS_PAYLOAD;
 			put_payload(payloads, event->payload, event->payload_size);
 		}
-		uint16_t stored = code;
-		stack[depth] = (struct open_call){tick, event->function, 0};
-		memcpy(codes + done * sizeof(stored), &stored, sizeof(stored));
+		memcpy(codes + done * sizeof(code), &code, sizeof(code));
 		deltas[done] = (char)delta;
-		depth = new_depth;
-		unchanged_depth = MIN(unchanged_depth, depth);
 		last_tick = tick;
 	}
 	encoder->columns[COLUMN_CODES].length += done * sizeof(uint16_t);

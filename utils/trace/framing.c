@@ -11,6 +11,7 @@
 #define CHECKSUM_SIZE 4
 #define SYNC "\xf7\x46\x54\xd2"
 #define SYNC_SIZE 4
+#define SMALL_RECORD 1024
 #define SEARCH_SIZE ((size_t)64 << 10)
 
 /* Places in a record. The checksum covers all that follows it. */
@@ -211,6 +212,12 @@ static void search(struct record_scanner *scanner)
 	}
 }
 
+/* Many false headers that each claim much of the file must not take quadratic time. */
+static bool is_worth_checking(const struct record_scanner *scanner, size_t size)
+{
+	return size <= SMALL_RECORD || scanner->wasted <= 2 * (scanner->end + RECORD_MAX_BODY);
+}
+
 bool record_scanner_next(struct record_scanner *scanner, struct record *record, uint64_t *skipped)
 {
 	uint64_t start = scanner->offset;
@@ -218,14 +225,19 @@ bool record_scanner_next(struct record_scanner *scanner, struct record *record, 
 	for (; scanner->offset < scanner->end; search(scanner)) {
 		const uint8_t *header = peek(scanner, RECORD_HEADER_SIZE);
 		size_t size = header ? claimed_size(header) : RECORD_HEADER_SIZE;
-		const uint8_t *data = size ? peek(scanner, size) : NULL;
+
+		if (!size || !is_worth_checking(scanner, size))
+			continue;
+		const uint8_t *data = peek(scanner, size);
 
 		if (data && record_parse(data, size, record)) {
 			*skipped = scanner->offset - start;
 			scanner->offset += size;
 			return true;
 		}
-		if (size && !data && scanner->is_growing)
+		if (data)
+			scanner->wasted += size;
+		else if (scanner->is_growing)
 			break;
 	}
 	*skipped = scanner->offset - start;

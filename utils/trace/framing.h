@@ -45,6 +45,7 @@ struct record_scanner {
 	size_t read_size;
 	struct text window;
 	uint64_t window_offset;
+	uint64_t wasted; /* bytes whose checksum failed */
 };
 
 void record_scanner_deinit(struct record_scanner *scanner);
