@@ -37,8 +37,9 @@ test-random: all
 	@FTR_RANDOM_SEEDS=$(SEEDS) $(RUN_TESTS) -- -k test_random_programs
 
 # The matrix varies only what runs in the traced program, where no sanitizer goes.
+# -Og compiles in under half the time of -O1.
 test-sanitize:
-	$(call variant,sanitize,--sanitize 'CFLAGS=-O1 -g')
+	$(call variant,sanitize,--sanitize 'CFLAGS=-Og -g1')
 	+@$(SUBMAKE) -C build/sanitize test PYTEST_FLAGS='-m "not matrix"'
 
 bench: all
