@@ -12,6 +12,7 @@ static const struct format formats[] = {
 	{"raw", export_raw},           {"normal", export_raw},
 	{"chrome", export_chrome},     {"flame-graph", export_folded},
 	{"graphviz", export_graphviz}, {"mermaid", export_mermaid},
+	{"svg", export_svg},
 };
 
 static struct error *show_dump(struct view *view, void *context)

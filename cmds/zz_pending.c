@@ -12,4 +12,3 @@
 
 PENDING(record)
 PENDING(live)
-PENDING(html)

@@ -107,7 +107,7 @@ lint-python:
 
 # Debian keeps eslint's own modules where only Debian's Node.js looks unasked.
 lint-javascript:
-	cd $(srcdir) && NODE_PATH=/usr/share/nodejs eslint --max-warnings 0 $(JAVASCRIPT)
+	cd $(srcdir) && NODE_PATH=/usr/share/nodejs eslint -f unix --max-warnings 0 $(JAVASCRIPT)
 	cd $(srcdir) && tsc --allowJs --checkJs --noEmit --strict --target es2020 \
 		--lib es2020,dom,dom.iterable $(JAVASCRIPT) $(call find,utils/export,%.d.ts)
 

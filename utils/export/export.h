@@ -22,3 +22,7 @@ MUST_CHECK struct error *export_chrome(const struct export_request *request);
 MUST_CHECK struct error *export_folded(const struct export_request *request);
 MUST_CHECK struct error *export_graphviz(const struct export_request *request);
 MUST_CHECK struct error *export_mermaid(const struct export_request *request);
+/* A flame graph that any browser shows. */
+MUST_CHECK struct error *export_svg(const struct export_request *request);
+/* One page with a flame graph, a timeline, a function table and a bubble chart. */
+MUST_CHECK struct error *export_html(const struct export_request *request);

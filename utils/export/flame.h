@@ -3,11 +3,12 @@
 
 #include "utils/analysis/call_graph.h"
 
-/*
- * For each node, the self time in it and below it. Unlike a total, this leaves out the time for
- * which a fiber was suspended. The caller frees the array.
- */
-uint64_t *flame_running_times(const struct call_graph *graph);
+/* What a node adds to the width of its frame and of its callers' frames. */
+typedef uint64_t node_amount_fn(const struct call_node *node);
 
-/* Orders every node's children by their widths, widest first. */
-void flame_sort(struct call_graph *graph, const uint64_t *widths);
+/* Widths from this leave out the time for which a fiber was suspended, as totals would not. */
+node_amount_fn node_self_time;
+node_amount_fn node_calls;
+
+/* For each node, the amounts in it and below it. The caller frees the array. */
+uint64_t *flame_widths(const struct call_graph *graph, node_amount_fn *amount);

@@ -45,7 +45,7 @@ static void put_stack(struct text *out, const struct text *path, uint64_t sample
 
 static void put_stacks(const struct call_graph *graph, const struct export_request *request)
 {
-	AUTO_FREE uint64_t *times = flame_running_times(graph);
+	AUTO_FREE uint64_t *times = flame_widths(graph, node_self_time);
 	AUTO_FREE size_t *path_lengths = xcalloc(graph->nodes.count, sizeof(size_t)); /* by depth */
 	AUTO_TEXT struct text path = {0};
 	uint64_t period = request->sample_time ?: default_sample_time(times[GRAPH_ROOT]);

@@ -1,0 +1,90 @@
+// The timeline: when each call ran, thread by thread.
+"use strict";
+
+const CLOSEST_RANGE = 100;
+const TICK_SPACING = 110;
+
+function timelineNote() {
+  const { resolution, deepCalls, maxDepth, omittedTracks } = trace.timeline;
+  const sentences = ["Ctrl + wheel or a double click zooms."];
+  if (resolution) {
+    sentences.push(`Neighbouring calls that fit within ${formatTime(resolution)} are merged,`,
+      "and coloured as the longest of them.");
+  }
+  if (deepCalls) sentences.push(`Not drawn: ${plural(deepCalls, "call")} over ${maxDepth} deep.`);
+  if (omittedTracks) {
+    const count = formatCount(omittedTracks);
+    sentences.push(`Not drawn: the last ${count} threads and fibers. Pick threads with --tid.`);
+  }
+  return sentences.join(" ");
+}
+
+/** @param {Chart} chart */
+function drawAxis({ from, to, box }) {
+  const scale = box.clientWidth / (to - from);
+  const least = Math.max(TICK_SPACING / scale, 1);
+  const power = 10 ** Math.floor(Math.log10(least));
+  const step = power * ([1, 2, 5].find((digit) => digit * power >= least) || 10);
+  const ticks = [];
+  for (let time = Math.ceil(from / step) * step; time < to; time += step) {
+    const style = `left: ${Math.floor((time - from) * scale)}px`;
+    ticks.push(element("span", { style }, formatMoment(time, step, to)));
+  }
+  select("#axis").replaceChildren(...ticks);
+}
+
+/**
+ * The page has no arguments and may have merged calls, so it says how to get at them.
+ * @param {Chart} chart
+ */
+function drawRange({ from, to, isZoomed }) {
+  const range = `-r ${Math.floor(from)}ns~${Math.ceil(to)}ns`;
+  const note = select("#range");
+  note.textContent = `Showing ${formatTime(to - from)}.`;
+  if (!isZoomed) return;
+  note.append(" For each call in it, run ftr replay or ftr html with ", element("code", {}, range));
+}
+
+class TimelineView {
+  constructor() {
+    const chart = new Chart(select("#timeline .chart"), CLOSEST_RANGE);
+    this.chart = chart;
+    const onFold = () => this.listRows();
+    this.tracks = trace.timeline.tracks.map((track) => new TrackHeading(track, onFold));
+    new ChartControls(chart, select("#timeline .zoom"), { clickZooms: false });
+    select("#timeline .note").textContent = timelineNote();
+    chart.onDraw = () => {
+      drawAxis(chart);
+      drawRange(chart);
+    };
+
+    const rows = this.tracks.flatMap((track) => track.calls).filter((row) => row.starts.length > 0);
+    const end = rows.reduce((time, row) => Math.max(time, row.ends[row.ends.length - 1]), 0);
+    chart.setBounds(rows.reduce((time, row) => Math.min(time, row.starts[0]), end), end);
+    this.listRows();
+  }
+
+  listRows() {
+    this.chart.setRows(this.tracks.flatMap((track) => track.shownRows()));
+  }
+
+  /**
+   * Zooms to a function's longest call, with a little of what is around it.
+   * @param {number} fn
+   */
+  showLongestCall(fn) {
+    const { chart } = this;
+    const { maxStart: start, max: length } = trace.functions[fn];
+    const margin = Math.max(length / 10, trace.timeline.resolution);
+    for (const track of this.tracks) track.isFolded = false;
+    this.listRows();
+    chart.box.focus();
+    select("#timeline").scrollIntoView({ block: "nearest" });
+    chart.show(start - margin, start + length + margin);
+    for (const [row, spans] of chart.rows.entries()) {
+      const index = spans.widestWithin(start, start + length);
+      const holdsIt = index >= 0 && spans.overlap(index, start, start + length) === length;
+      if (holdsIt && spans.functions[index] === fn) chart.setCursor({ row, index });
+    }
+  }
+}

@@ -1,0 +1,75 @@
+// The JSON that page_data.c writes. Times are in ns, and moments count from the trace's start.
+
+interface TracedFunction {
+  name: string;
+  /** An index in `modules`. */
+  module: number;
+  source?: string;
+  calls: number;
+  total: number;
+  self: number;
+  mean: number;
+  max: number;
+  /** When its longest call began. */
+  maxStart: number;
+}
+
+type Unit = "ns" | "count";
+
+/** Something that frames and bubbles can be sized by. */
+interface Measure {
+  key: string;
+  label: string;
+  /** What the amount is called once those of the callees are added. */
+  sumLabel: string;
+  unit: Unit;
+  /** The amount in each function. */
+  functions: number[];
+  /** The amount in each frame, without its callees and with them. */
+  own: number[];
+  widths: number[];
+}
+
+/** The frames of the call tree, in preorder. The first is the whole program. */
+interface Flame {
+  depths: number[];
+  functions: number[];
+  /** Call paths that have no frame, and only add to their callers' widths. */
+  mergedPaths: number;
+}
+
+/**
+ * Spans in time order. Each is: the time since the last one's end, its length, its label, the
+ * number of calls in it and, if that is above 1, the sum of their durations.
+ */
+type PackedRow = number[];
+
+interface Track {
+  tid: number;
+  name: string;
+  fiber: number;
+  /** Labels are members of `enum pause_kind`. */
+  pauses: PackedRow;
+  /** By depth. Labels are indexes in `functions`. */
+  rows: PackedRow[];
+}
+
+interface Timeline {
+  /** Neighbours that fit within this time share a span; 0 if nothing is merged. */
+  resolution: number;
+  maxDepth: number;
+  deepCalls: number;
+  omittedTracks: number;
+  tracks: Track[];
+}
+
+interface Trace {
+  version: string;
+  program: string;
+  warnings: string[];
+  modules: string[];
+  functions: TracedFunction[];
+  flame: Flame;
+  timeline: Timeline;
+  measures: Measure[];
+}

@@ -1,0 +1,353 @@
+#include "utils/export/page_data.h"
+
+#include <inttypes.h>
+
+#include "utils/base/units.h"
+#include "utils/base/version.h"
+#include "utils/export/flame.h"
+#include "utils/export/quote.h"
+
+/* These two set the size of the file and the time that it takes to open. */
+#define SPAN_LIMIT 450000
+#define FRAME_LIMIT 150000
+
+static uint64_t function_self_time(const struct function_sums *sums)
+{
+	return sums->self;
+}
+
+static uint64_t function_calls(const struct function_sums *sums)
+{
+	return sums->calls;
+}
+
+/* What frames and bubbles can be sized by. The page offers whatever is listed here. */
+static const struct measure {
+	const char *key;
+	const char *label;
+	const char *sum_label; /* for the amount in a frame and all its callees */
+	const char *unit;      /* "ns" or "count" */
+	node_amount_fn *of_node;
+	uint64_t (*of_function)(const struct function_sums *sums);
+} measures[] = {
+	{"self", "Self time", "Total time", "ns", node_self_time, function_self_time},
+	{"calls", "Calls", "Calls, with those of callees", "count", node_calls, function_calls},
+};
+
+#define MEASURE_COUNT ARRAY_SIZE(measures)
+
+struct page_printer {
+	const struct page_data *data;
+	struct text *out;
+	VECTOR(uint32_t) name_ids; /* of the functions that were seen */
+	uint32_t *function_index;  /* in `name_ids`, by name_id */
+	VECTOR(uint32_t) frames;   /* the nodes that are kept, in preorder */
+	uint64_t *widths[MEASURE_COUNT];
+};
+
+void page_data_init(struct page_data *data, const struct trace *trace)
+{
+	data->trace = trace;
+	call_graph_init(&data->graph, trace);
+	function_stats_init(&data->stats, trace, STATS_RANGE);
+	timeline_init(&data->timeline, trace, SPAN_LIMIT);
+}
+
+void page_data_deinit(struct page_data *data)
+{
+	call_graph_deinit(&data->graph);
+	function_stats_deinit(&data->stats);
+	timeline_deinit(&data->timeline);
+}
+
+static bool add_batch(void *context, const struct batch *batch)
+{
+	struct page_data *data = context;
+
+	call_graph_add(&data->graph, batch);
+	function_stats_add(&data->stats, batch);
+	timeline_add(&data->timeline, batch);
+	return true;
+}
+
+struct error *page_data_read(struct page_data *data, const struct reader *reader)
+{
+	return reader_by_stream(reader, add_batch, data);
+}
+
+/* Every value is followed by a comma, and the closing bracket takes the last one back. */
+static void put_number(struct text *out, uint64_t value)
+{
+	text_decimal(out, value, 0);
+	text_putc(out, ',');
+}
+
+static void put_number_member(struct text *out, const char *key, uint64_t value)
+{
+	text_printf(out, "\"%s\":", key);
+	put_number(out, value);
+}
+
+static void put_text(struct text *out, const char *string)
+{
+	text_json_string(out, string);
+	text_putc(out, ',');
+}
+
+static void put_text_member(struct text *out, const char *key, const char *string)
+{
+	text_printf(out, "\"%s\":", key);
+	put_text(out, string);
+}
+
+static void put_closing(struct text *out, const char *brackets)
+{
+	if (out->data[out->length - 1] == ',')
+		out->length--;
+	text_puts(out, brackets);
+	text_putc(out, ',');
+}
+
+static void list_functions(struct page_printer *printer)
+{
+	const struct function_stats *stats = &printer->data->stats;
+
+	printer->function_index = xcalloc(stats->sums.count + 1, sizeof(uint32_t));
+	for (uint32_t name_id = 0; name_id < stats->sums.count; name_id++) {
+		if (stats->sums.items[name_id].function == NO_ID)
+			continue;
+		printer->function_index[name_id] = printer->name_ids.count;
+		vector_push(&printer->name_ids, name_id);
+	}
+}
+
+/* The most of the whole that a frame takes under any measure. No child's is above its parent's. */
+static double frame_share(const struct page_printer *printer, uint32_t node)
+{
+	double most = 0;
+
+	for (size_t i = 0; i < MEASURE_COUNT; i++) {
+		const uint64_t *widths = printer->widths[i];
+		double share = (double)widths[node] / (double)MAX(widths[GRAPH_ROOT], 1);
+
+		most = MAX(most, share);
+	}
+	return most;
+}
+
+static int greatest_first(const void *a, const void *b)
+{
+	return COMPARE(*(const double *)b, *(const double *)a);
+}
+
+/* Frames with this share or less are left out. */
+static double share_cutoff(const struct page_printer *printer)
+{
+	size_t count = printer->data->graph.nodes.count;
+
+	if (count <= FRAME_LIMIT)
+		return -1;
+	AUTO_FREE double *shares = xcalloc(count, sizeof(*shares));
+
+	for (uint32_t node = 0; node < count; node++)
+		shares[node] = frame_share(printer, node);
+	qsort(shares, count, sizeof(*shares), greatest_first);
+	return shares[FRAME_LIMIT];
+}
+
+static void list_frames(struct page_printer *printer)
+{
+	const struct call_graph *graph = &printer->data->graph;
+
+	for (size_t i = 0; i < MEASURE_COUNT; i++)
+		printer->widths[i] = flame_widths(graph, measures[i].of_node);
+	double cutoff = share_cutoff(printer);
+
+	for (uint32_t node = GRAPH_ROOT; node != NO_ID;) {
+		if (node == GRAPH_ROOT || frame_share(printer, node) > cutoff) {
+			vector_push(&printer->frames, node);
+			node = call_graph_next(graph, node);
+		} else {
+			node = call_graph_skip(graph, node);
+		}
+	}
+}
+
+static void put_summary(struct text *out, const struct trace *trace)
+{
+	string_vector losses = {0};
+
+	put_text_member(out, "version", FTR_VERSION);
+	put_text_member(out, "program", trace_program_name(trace));
+	text_puts(out, "\"warnings\":[");
+	trace_describe_losses(trace, &losses);
+	vector_for_each(sentence, &losses)
+		put_text(out, *sentence);
+	string_vector_deinit(&losses);
+	put_closing(out, "]");
+	text_puts(out, "\"modules\":[");
+	vector_for_each(module, &trace->modules)
+		put_text(out, module->name);
+	put_closing(out, "]");
+}
+
+static void put_function(struct text *out, const struct page_data *data, uint32_t name_id)
+{
+	const struct function_sums *sums = &data->stats.sums.items[name_id];
+	const struct spread *spread = &data->stats.spreads.items[name_id].total;
+	const struct trace_function *function = &data->trace->functions.items[sums->function];
+	uint64_t start_time = data->trace->start_time;
+
+	text_puts(out, "\n{");
+	put_text_member(out, "name", function->name);
+	put_number_member(out, "module", function->module);
+	if (*function->file) {
+		AUTO_FREE char *place = xasprintf("%s:%" PRIu32, function->file, function->line);
+
+		put_text_member(out, "source", place);
+	}
+	put_number_member(out, "calls", sums->calls);
+	put_number_member(out, "total", sums->total);
+	put_number_member(out, "self", sums->self);
+	put_number_member(out, "mean", spread->count ? spread_mean(spread) : 0);
+	put_number_member(out, "max", spread->max);
+	put_number_member(out, "maxStart", MAX(spread->max_time, start_time) - start_time);
+	put_closing(out, "}");
+}
+
+static void put_functions(const struct page_printer *printer)
+{
+	text_puts(printer->out, "\n\"functions\":[");
+	vector_for_each(name_id, &printer->name_ids)
+		put_function(printer->out, printer->data, *name_id);
+	put_closing(printer->out, "]");
+}
+
+static void put_flame(const struct page_printer *printer)
+{
+	const struct call_graph *graph = &printer->data->graph;
+	struct text *out = printer->out;
+
+	text_puts(out, "\n\"flame\":{");
+	put_number_member(out, "mergedPaths", graph->nodes.count - printer->frames.count);
+	text_puts(out, "\"depths\":[");
+	vector_for_each(node, &printer->frames)
+		put_number(out, graph->nodes.items[*node].depth);
+	put_closing(out, "]");
+	text_puts(out, "\n\"functions\":[-1,");
+	for (size_t i = 1; i < printer->frames.count; i++) {
+		uint32_t name_id = graph->nodes.items[printer->frames.items[i]].name_id;
+
+		put_number(out, printer->function_index[name_id]);
+	}
+	put_closing(out, "]}");
+}
+
+static void put_measure(const struct page_printer *printer, size_t index)
+{
+	const struct measure *measure = &measures[index];
+	const struct page_data *data = printer->data;
+	struct text *out = printer->out;
+
+	text_puts(out, "\n{");
+	put_text_member(out, "key", measure->key);
+	put_text_member(out, "label", measure->label);
+	put_text_member(out, "sumLabel", measure->sum_label);
+	put_text_member(out, "unit", measure->unit);
+	text_puts(out, "\"functions\":[");
+	vector_for_each(name_id, &printer->name_ids)
+		put_number(out, measure->of_function(&data->stats.sums.items[*name_id]));
+	put_closing(out, "]");
+	text_puts(out, "\n\"own\":[0,");
+	for (size_t i = 1; i < printer->frames.count; i++)
+		put_number(out,
+			   measure->of_node(&data->graph.nodes.items[printer->frames.items[i]]));
+	put_closing(out, "]");
+	text_puts(out, "\n\"widths\":[");
+	vector_for_each(node, &printer->frames)
+		put_number(out, printer->widths[index][*node]);
+	put_closing(out, "]}");
+}
+
+/* `labels` translates the spans' labels, unless it is NULL. */
+static void put_row(const struct page_printer *printer, const span_row *row, const uint32_t *labels)
+{
+	struct text *out = printer->out;
+	uint64_t time = printer->data->trace->start_time;
+
+	text_puts(out, "\n[");
+	vector_for_each(span, row) {
+		uint64_t start = MAX(span->start, time);
+		uint64_t end = MAX(span->end, start);
+
+		put_number(out, start - time);
+		put_number(out, end - start);
+		put_number(out, labels ? labels[span->label] : span->label);
+		put_number(out, span->count);
+		if (span->count > 1)
+			put_number(out, span->covered);
+		time = end;
+	}
+	put_closing(out, "]");
+}
+
+static void put_track(const struct page_printer *printer, const struct track *track)
+{
+	const struct trace *trace = printer->data->trace;
+	const struct trace_stream *stream = &trace->streams.items[track->stream];
+	const struct trace_thread *thread = &trace->threads.items[stream->thread];
+	struct text *out = printer->out;
+
+	text_printf(out, "\n{\"tid\":%" PRId32 ",", thread->tid);
+	put_text_member(out, "name", thread->name);
+	put_number_member(out, "fiber", stream->fiber);
+	text_puts(out, "\"pauses\":");
+	put_row(printer, &track->pauses, NULL);
+	text_puts(out, "\"rows\":[");
+	vector_for_each(row, &track->rows)
+		put_row(printer, row, printer->function_index);
+	put_closing(out, "]}");
+}
+
+static void put_timeline(const struct page_printer *printer)
+{
+	const struct timeline *timeline = &printer->data->timeline;
+	struct text *out = printer->out;
+
+	text_puts(out, "\n\"timeline\":{");
+	put_number_member(out, "resolution", timeline->resolution);
+	put_number_member(out, "maxDepth", TIMELINE_MAX_DEPTH);
+	put_number_member(out, "deepCalls", timeline->deep_calls);
+	put_number_member(out, "omittedTracks", timeline->omitted_streams);
+	text_puts(out, "\"tracks\":[");
+	vector_for_each(track, &timeline->tracks) {
+		if (track->rows.count)
+			put_track(printer, track);
+	}
+	put_closing(out, "]}");
+}
+
+void page_data_print(const struct page_data *data, struct text *out)
+{
+	struct page_printer printer = {.data = data, .out = out};
+
+	list_functions(&printer);
+	list_frames(&printer);
+
+	text_putc(out, '{');
+	put_summary(out, data->trace);
+	put_functions(&printer);
+	put_flame(&printer);
+	put_timeline(&printer);
+	text_puts(out, "\n\"measures\":[");
+	for (size_t i = 0; i < MEASURE_COUNT; i++)
+		put_measure(&printer, i);
+	put_closing(out, "]}");
+	out->length--;
+
+	for (size_t i = 0; i < MEASURE_COUNT; i++)
+		free(printer.widths[i]);
+	vector_deinit(&printer.frames);
+	vector_deinit(&printer.name_ids);
+	free(printer.function_index);
+}
