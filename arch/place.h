@@ -38,6 +38,13 @@ static inline void place_add(struct place *place, struct place_part part)
 		place->parts[place->count++] = part;
 }
 
+/* True if the bytes come from the caller, in a register or on the stack. */
+static inline bool place_part_is_passed(const struct place_part *part)
+{
+	return part->source == PLACE_REGISTER || part->source == PLACE_VECTOR ||
+	       part->source == PLACE_STACK;
+}
+
 static inline struct place place_of(struct place_part part)
 {
 	return (struct place){.parts = {part}, .count = 1};

@@ -5,8 +5,6 @@
 
 #define WORD UINT64_C(8)
 #define VECTOR_SIZE 16
-#define VECTOR_COUNT 16
-#define DWARF_XMM0 17
 
 /* The classes of the standard, one for each eight bytes. */
 enum word_class {
@@ -171,11 +169,31 @@ static struct place place_by_value(struct argument_order *order, const struct sh
 	return place_of((struct place_part){PLACE_STACK, 0, shape->size, (int64_t)offset});
 }
 
+/* Each half goes its own way, as if it were a long. */
+static struct place place_split(struct convention *convention)
+{
+	struct shape half = shape_of_scalar(SCALAR_INTEGER, WORD);
+	struct place place = place_by_value(&convention->order, &half);
+
+	place_add(&place, place_by_value(&convention->order, &half).parts[0]);
+	convention->has_split |= place.parts[0].source != place.parts[1].source;
+	return place;
+}
+
+/* After a split, clang counts on a register that is gone, and tears such a struct apart too. */
+static bool may_be_torn(const struct convention *convention, const struct shape *shape)
+{
+	return convention->has_split && !is_in_memory(shape) && shape->size > WORD &&
+	       count_class(shape, CLASS_INTEGER) == 1;
+}
+
 struct place convention_place_argument(struct convention *convention, const struct shape *shape)
 {
-	convention->is_lost |= shape->is_unknown;
+	convention->is_lost |= shape->is_unknown || may_be_torn(convention, shape);
 	if (convention->is_lost)
 		return (struct place){0};
+	if (shape->is_wide_integer && convention->splits_wide_integers)
+		return place_split(convention);
 	if (!shape->is_nontrivial)
 		return place_by_value(&convention->order, shape);
 
@@ -215,6 +233,33 @@ bool register_by_dwarf_number(unsigned int number, struct place_part *part)
 	else
 		return false;
 	return true;
+}
+
+unsigned int register_dwarf_number(const struct place_part *part)
+{
+	switch (part->source) {
+	case PLACE_REGISTER:
+		return part->number;
+	case PLACE_VECTOR:
+		return DWARF_XMM0 + part->number;
+	case PLACE_EXTENDED:
+		return REGISTER_COUNT + part->number;
+	default:
+		return NO_REGISTER;
+	}
+}
+
+register_set registers_of_place(const struct place *place)
+{
+	register_set registers = 0;
+
+	for (unsigned int i = 0; i < place->count; i++) {
+		unsigned int number = register_dwarf_number(&place->parts[i]);
+
+		if (number != NO_REGISTER)
+			registers |= REGISTER_BIT(number);
+	}
+	return registers;
 }
 
 bool register_by_name(const char *name, size_t length, struct place_part *part)

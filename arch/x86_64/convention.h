@@ -10,6 +10,28 @@
 #define HOOK_RETURN_REGISTER GPR_RSP
 #define HOOK_RETURN_OFFSET (-8)
 
+/* In a function that keeps one, it points this far from the return address. */
+#define FRAME_POINTER GPR_RBP
+#define FRAME_POINTER_OFFSET (-8)
+
+/* Registers are numbered as in DWARF: the general ones, the vector ones, and then the x87's. */
+#define DWARF_XMM0 17
+#define VECTOR_COUNT 16
+#define REGISTER_COUNT (DWARF_XMM0 + VECTOR_COUNT)
+#define NO_REGISTER UINT32_MAX
+
+typedef uint64_t register_set;
+
+#define REGISTER_BIT(number) ((register_set)1 << (number))
+#define EXTENDED_REGISTERS (REGISTER_BIT(REGISTER_COUNT) | REGISTER_BIT(REGISTER_COUNT + 1))
+#define RESULT_REGISTERS                                                            \
+	(REGISTER_BIT(GPR_RAX) | REGISTER_BIT(GPR_RDX) | REGISTER_BIT(DWARF_XMM0) | \
+	 REGISTER_BIT(DWARF_XMM0 + 1) | EXTENDED_REGISTERS)
+#define CALLEE_SAVED_REGISTERS                                                   \
+	(REGISTER_BIT(GPR_RBX) | REGISTER_BIT(GPR_RBP) | REGISTER_BIT(GPR_RSP) | \
+	 REGISTER_BIT(GPR_R12) | REGISTER_BIT(GPR_R13) | REGISTER_BIT(GPR_R14) | \
+	 REGISTER_BIT(GPR_R15))
+
 enum scalar_class {
 	SCALAR_INTEGER,
 	SCALAR_FLOAT, /* IEEE numbers and vectors */
@@ -22,7 +44,8 @@ struct shape {
 	uint64_t alignment;
 	bool is_nontrivial; /* a C++ class that cannot be moved by copying its bytes */
 	bool is_complex_extended;
-	bool is_unknown; /* neither it nor what follows it can be placed */
+	bool is_wide_integer; /* a 128-bit integer that is not inside a struct */
+	bool is_unknown;      /* neither it nor what follows it can be placed */
 	bool needs_memory;
 	uint8_t classes[2];
 };
@@ -34,7 +57,8 @@ struct shape shape_of_scalar(enum scalar_class class, uint64_t size);
 /* All zeros is the start of a call. Place the result first, then each argument in turn. */
 struct convention {
 	struct argument_order order;
-	bool is_llvm; /* clang and rustc depart from the standard for 128-bit integers */
+	bool splits_wide_integers; /* as LLVM did before version 18, against the standard */
+	bool has_split;
 	bool is_lost; /* an unknown shape was met: later places are empty */
 };
 
@@ -50,6 +74,9 @@ struct place_part convention_stack_word(unsigned int index, uint64_t size);
 /* These leave the part's size at the register's. */
 bool register_by_name(const char *name, size_t length, struct place_part *part);
 bool register_by_dwarf_number(unsigned int number, struct place_part *part);
+/* NO_REGISTER if the part is not in one. */
+unsigned int register_dwarf_number(const struct place_part *part);
+register_set registers_of_place(const struct place *place);
 bool register_passes_arguments(const struct place_part *part);
 /* For messages. */
 #define REGISTER_NAMES "rdi, rsi, rdx, rcx, r8, r9, xmm0 to xmm7"

@@ -303,7 +303,8 @@ struct function_wishes filter_rules_wishes(const struct filter_rules *rules,
 		captured |= rule->explicit_arguments;
 		value_specs_append(specs, &rule->specs);
 	}
-	if (!(flags & ACTION_AUTO_ARGUMENTS))
+	/* Items take the place of the automatic arguments. */
+	if (!(flags & ACTION_AUTO_ARGUMENTS) || value_specs_have_arguments(specs))
 		capture_arguments(tested & ~captured, specs);
 	return (struct function_wishes){
 		.auto_arguments = flags & ACTION_AUTO_ARGUMENTS,

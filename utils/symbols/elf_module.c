@@ -1,6 +1,7 @@
 #include "utils/symbols/elf_module.h"
 
 #include "arch/x86_64/linkage.h"
+#include "utils/symbols/callers.h"
 #include "utils/symbols/debug_file.h"
 #include "utils/symbols/debug_info.h"
 #include "utils/symbols/dwarf.h"
@@ -12,6 +13,7 @@ enum part {
 	PART_DEBUG_FILE,
 	PART_SYMBOLS,
 	PART_IMPORTS,
+	PART_CALLERS,
 	PART_DEBUG_INFO,
 	PART_COUNT
 };
@@ -23,6 +25,7 @@ struct elf_module {
 	struct elf_file *debug_file;
 	struct symbol_table symbols;
 	struct imports imports;
+	struct callers callers;
 	struct debug_info *debug_info;
 };
 
@@ -49,6 +52,7 @@ void elf_module_destroy(struct elf_module *module)
 	vector_deinit(&module->imports.functions);
 	vector_deinit(&module->imports.uses);
 	vector_deinit(&module->imports.address_taken);
+	callers_deinit(&module->callers);
 	symbol_table_deinit(&module->symbols);
 	dynamic_deinit(&module->dynamic);
 	elf_file_destroy(module->debug_file);
@@ -163,6 +167,13 @@ const struct imports *elf_module_imports(struct elf_module *module)
 		imports_find(module->file, dynamic_of(module), elf_module_symbols(module),
 			     &module->imports);
 	return &module->imports;
+}
+
+const address_vector *elf_module_callers(struct elf_module *module, uint64_t function)
+{
+	if (should_read(module, PART_CALLERS))
+		callers_init(&module->callers, module->file, elf_module_symbols(module));
+	return callers_of(&module->callers, function);
 }
 
 const uint8_t *elf_module_bytes(struct elf_module *module, uint64_t address, size_t size)

@@ -20,6 +20,7 @@ struct symbol {
 	uint32_t owner;   /* its own index, or for a `.cold` part the index of its function */
 	const char *name; /* NULL for a function known only from the unwind table */
 	bool is_data;
+	bool is_local; /* the linker did not let other files see it */
 };
 
 /* Sorted by address, without overlaps: aliases are folded into their best name. */
@@ -53,6 +54,8 @@ struct imports {
 	VECTOR(const char *) address_taken;
 };
 
+typedef VECTOR(uint64_t) address_vector;
+
 struct source_location {
 	const char *file;
 	uint32_t line;
@@ -81,6 +84,8 @@ bool elf_module_refers_to(struct elf_module *module, const char *name);
 
 const symbol_vector *elf_module_symbols(struct elf_module *module);
 const struct imports *elf_module_imports(struct elf_module *module);
+/* The places that seem to call a local function or jump to it, or NULL. Each is in a symbol. */
+const address_vector *elf_module_callers(struct elf_module *module, uint64_t function);
 /* The bytes loaded at an address, to be read at once. NULL if the file has not that many there. */
 const uint8_t *elf_module_bytes(struct elf_module *module, uint64_t address, size_t size);
 

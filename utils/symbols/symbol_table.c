@@ -175,6 +175,7 @@ static void append(symbol_vector *symbols, const struct candidate *best, uint32_
 		.owner = symbols->count,
 		.name = best->name,
 		.is_data = best->is_data,
+		.is_local = best->rank == RANK_LOCAL || best->rank == RANK_UNNAMED,
 	};
 
 	vector_push(symbols, symbol);

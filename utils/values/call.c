@@ -30,6 +30,14 @@ struct call_value *call_add_argument(struct call *call, const char *name, uint32
 	return vector_last(&call->arguments);
 }
 
+void call_add_ellipsis(struct call *call)
+{
+	*vector_add(&call->arguments) = (struct call_value){
+		.name = xstrdup(""),
+		.type = type_table_add_word(&call->types, "..."),
+	};
+}
+
 void call_set_result(struct call *call, uint32_t type, struct place place)
 {
 	call_values_deinit(&call->results);

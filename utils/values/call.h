@@ -30,4 +30,6 @@ void call_values_deinit(call_value_vector *values);
 /* Both copy the name. An argument gets the next number of its kind. */
 struct call_value *call_add_argument(struct call *call, const char *name, uint32_t type,
 				     struct place place);
+/* Stands for variable arguments that are not known. */
+void call_add_ellipsis(struct call *call);
 void call_set_result(struct call *call, uint32_t type, struct place place);

@@ -185,6 +185,9 @@ static void follow(struct compiler *compiler, uint32_t index, struct route route
 	case TYPE_BOUNDED:
 		follow_counted(compiler, type, route);
 		break;
+	case TYPE_SHORT_TEXT:
+		follow(compiler, type->target, route, false);
+		break;
 	case TYPE_STRUCT:
 		vector_for_each(field, &type->fields)
 			follow(compiler, field->type, route_plus(route, field->bit_offset / 8),

@@ -1,6 +1,8 @@
 #include "utils/values/explicit.h"
 
 #include "arch/x86_64/convention.h"
+#include "utils/values/constants.h"
+#include "utils/values/dwarf_call.h"
 #include "utils/values/spec_item.h"
 
 #define WORD sizeof(uint64_t)
@@ -16,8 +18,11 @@ static enum scalar_class class_of(const struct value_spec *spec)
 static uint32_t add_enum(type_table *types, const struct values_request *request, const char *name,
 			 uint64_t size)
 {
-	(void)request;
-	(void)name;
+	uint32_t index;
+
+	if ((request->module && dwarf_call_add_enum(types, request, name, &index)) ||
+	    constants_add_type(types, name, strlen(name), &index))
+		return index;
 	return type_table_add_scalar(types, TYPE_SIGNED, size);
 }
 
@@ -118,74 +123,104 @@ static struct place find_place(const struct value_spec *spec, uint64_t size)
 	return place;
 }
 
-static struct call_value *find_or_add(call_value_vector *values, const struct value_spec *spec)
+static struct call_value *find_value(const call_value_vector *values, const struct value_spec *spec)
 {
 	bool is_float = spec->format == 'f';
-	struct call_value wanted = {
+
+	vector_for_each(value, values) {
+		if (spec->subject == SPEC_RETVAL ||
+		    (is_float ? value->float_number : value->number) == spec->number)
+			return value;
+	}
+	return NULL;
+}
+
+/* A later item for the same value replaces an earlier one. */
+static struct call_value *find_or_add(call_value_vector *values, const struct value_spec *spec,
+				      const struct call_value *declared)
+{
+	struct call_value *known = find_value(values, spec);
+	bool is_float = spec->format == 'f';
+	struct call_value value = {
 		.number = is_float ? 0 : spec->number,
 		.float_number = is_float ? spec->number : 0,
 	};
 
-	vector_for_each(value, values) {
-		if (value->number == wanted.number && value->float_number == wanted.float_number)
-			return value;
-	}
+	if (known)
+		return known;
 	if (spec->subject == SPEC_RETVAL)
-		wanted.name = xstrdup("");
+		value.name = xstrdup("");
+	else if (declared && declared->name[0])
+		value.name = xstrdup(declared->name);
 	else
-		wanted.name = xasprintf("%sarg%u", is_float ? "fp" : "", spec->number);
-	vector_push(values, wanted);
+		value.name = xasprintf("%sarg%u", is_float ? "fp" : "", spec->number);
+	vector_push(values, value);
 	return vector_last(values);
 }
 
-/* True if the declared value is a scalar of the item's class, whose place and size can be kept. */
-static bool can_reformat(const struct type *declared, const struct call_value *value,
-			 const struct value_spec *spec)
+static bool is_word(const struct type *type)
 {
-	if (spec->place.count || spec->format == 't' || value->place.is_indirect)
-		return false;
+	return type->size <= WORD &&
+	       (type_kind_is_integer(type->kind) || type_kind_is_pointer(type->kind));
+}
+
+/* True if the item says nothing of the type, and the declared one is better than a guess. */
+static bool keeps_type(const struct type *declared, const struct value_spec *spec)
+{
 	if (spec->format == 'f')
-		return declared->kind == TYPE_FLOAT &&
-		       (!spec->size || spec->size == declared->size);
-	return declared->size <= WORD &&
-	       (type_kind_is_integer(declared->kind) || type_kind_is_pointer(declared->kind));
+		return type_kind_is_float(declared->kind) && !spec->size;
+	if (spec->format == 'S')
+		return declared->kind == TYPE_COUNTED || declared->kind == TYPE_SHORT_TEXT ||
+		       declared->kind == TYPE_INDIRECT;
+	return spec->format == 'd' && !spec->size &&
+	       (declared->kind == TYPE_UNSIGNED || !is_word(declared));
 }
 
-static void apply_spec(struct call *call, const struct values_request *request,
-		       const struct value_spec *spec, const struct call *declared)
+/* Fits the declared place to the item. False if the item is of another class. */
+static bool keeps_place(const struct type *declared, const struct value_spec *spec, uint64_t size,
+			struct place *place)
 {
-	bool is_result = spec->subject == SPEC_RETVAL;
-	call_value_vector *values = is_result ? &call->results : &call->arguments;
-	struct call_value *value = find_or_add(values, spec);
-	size_t index = value - values->items;
-	const call_value_vector *originals = is_result ? &declared->results : &declared->arguments;
-	const struct call_value *original =
-		index < originals->count ? &originals->items[index] : NULL;
+	if (spec->format == 'f')
+		return type_kind_is_float(declared->kind) && size == declared->size;
+	if (spec->format == 't')
+		return !is_word(declared) && !type_kind_is_float(declared->kind);
+	if (type_kind_is_float(declared->kind))
+		return false;
+	/* The item is about the pointer itself. */
+	place->is_indirect = false;
+	if (place->count == 1 && place->parts[0].size < WORD)
+		place->parts[0].size = WORD;
+	return true;
+}
 
-	value->needs = 0;
-	if (original && can_reformat(&call->types.items[original->type], original, spec)) {
-		uint64_t size = call->types.items[original->type].size;
+static void add_value(struct call *call, const struct values_request *request,
+		      const struct value_spec *spec, const struct call_value *declared)
+{
+	call_value_vector *values =
+		spec->subject == SPEC_RETVAL ? &call->results : &call->arguments;
+	struct call_value *value = find_or_add(values, spec, declared);
+	struct type type = declared ? call->types.items[declared->type] : (struct type){0};
 
-		value->type = add_type(&call->types, request, spec, size);
-		value->place = original->place;
-		if (value->place.count == 1 && value->place.parts[0].size == size)
-			value->place.parts[0].size = WORD;
-		return;
+	if (declared) {
+		value->type = declared->type;
+		value->place = declared->place;
+		if (keeps_type(&type, spec))
+			return;
 	}
-	value->type = add_type(&call->types, request, spec, WORD);
-	value->place = find_place(spec, call->types.items[value->type].size);
+	value->type = add_type(&call->types, request, spec, is_word(&type) ? type.size : WORD);
+
+	uint64_t size = call->types.items[value->type].size;
+	if (!declared || !keeps_place(&type, spec, size, &value->place))
+		value->place = find_place(spec, size);
 }
 
-void explicit_apply(struct call *call, const struct values_request *request)
+void explicit_add_values(struct call *call, const struct values_request *request,
+			 const struct call *declared)
 {
-	struct call declared = {0}; /* borrows the names */
+	vector_for_each(spec, request->specs) {
+		const call_value_vector *values =
+			spec->subject == SPEC_RETVAL ? &declared->results : &declared->arguments;
 
-	vector_for_each(value, &call->arguments)
-		vector_push(&declared.arguments, *value);
-	vector_for_each(value, &call->results)
-		vector_push(&declared.results, *value);
-	vector_for_each(spec, request->specs)
-		apply_spec(call, request, spec, &declared);
-	vector_deinit(&declared.arguments);
-	vector_deinit(&declared.results);
+		add_value(call, request, spec, spec->place.count ? NULL : find_value(values, spec));
+	}
 }

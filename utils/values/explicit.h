@@ -4,5 +4,9 @@
 #include "utils/values/call.h"
 #include "utils/values/plan.h"
 
-/* Each item replaces the value that the call has under its number, or else is appended. */
-void explicit_apply(struct call *call, const struct values_request *request);
+/*
+ * Adds one value for each of the request's items. `declared` has the values that DWARF or a
+ * built-in prototype gives the function, if any; their types are in `call`.
+ */
+void explicit_add_values(struct call *call, const struct values_request *request,
+			 const struct call *declared);

@@ -12,7 +12,8 @@ struct values_request {
 	struct elf_module *module; /* NULL for a library call */
 	const char *symbol;
 	uint64_t address;
-	uint64_t hook_address;           /* where the entry hook returns to; 0 for a library call */
+	uint64_t hook_address; /* where the entry hook returns to, if that is in the function, or 0
+				*/
 	const struct value_specs *specs; /* these override the automatic ones */
 	bool auto_arguments;
 	bool auto_retval;

@@ -115,6 +115,17 @@ static size_t whole_characters(const char *text, size_t length)
 	return length;
 }
 
+static void print_quoted(struct text *out, const char *text, size_t length, const char *suffix,
+			 bool is_cut)
+{
+	text_putc(out, '"');
+	text_escape(out, text, is_cut ? whole_characters(text, length) : length, '"');
+	text_putc(out, '"');
+	print_name(out, suffix);
+	if (is_cut)
+		text_puts(out, "...");
+}
+
 /* Text of at most `bound` bytes. What ran into memory that could not be read is not text. */
 static void print_text(struct printing *printing, uint64_t address, uint64_t bound,
 		       bool stop_at_zero, const char *suffix)
@@ -132,16 +143,8 @@ static void print_text(struct printing *printing, uint64_t address, uint64_t bou
 		return;
 	}
 	bool is_cut = !zero && MIN(length, limit) < bound;
-	if (zero)
-		length = zero - text;
-	if (is_cut)
-		length = whole_characters(text, MIN(length, limit));
-	text_putc(printing->out, '"');
-	text_escape(printing->out, text, length, '"');
-	text_putc(printing->out, '"');
-	print_name(printing->out, suffix);
-	if (is_cut)
-		text_puts(printing->out, "...");
+	print_quoted(printing->out, text, zero ? (size_t)(zero - text) : MIN(length, limit), suffix,
+		     is_cut);
 }
 
 static void print_absent(struct printing *printing, struct image image)
@@ -162,6 +165,22 @@ static void print_counted(struct printing *printing, const struct type *type, st
 		print_address(printing, address);
 	else
 		print_text(printing, address, length, type->kind == TYPE_BOUNDED, type->name);
+}
+
+static void print_short_text(struct printing *printing, const struct type *type, struct image image)
+{
+	size_t length = image.size ? image.bytes[0] / 2 : 0;
+
+	if (image.size && image.bytes[0] % 2) {
+		print_value(printing, type_at(printing, type->target), image);
+	} else if (length >= MIN(image.size, type->size) || image_is_missing(image, length + 1)) {
+		print_absent(printing, image);
+	} else {
+		size_t shown = MIN(length, printing->signature->string_limit);
+
+		print_quoted(printing->out, (const char *)image.bytes + 1, shown, "s",
+			     shown < length);
+	}
 }
 
 static void print_variadic(struct printing *printing, struct bytes note)
@@ -276,9 +295,7 @@ static void print_char_array(struct printing *printing, uint64_t size, struct im
 	size_t length = shown ? strnlen(text, shown) : 0;
 	bool is_cut = length < size && (length == image.size || text[length]);
 
-	text_putc(printing->out, '"');
-	text_escape(printing->out, text, is_cut ? whole_characters(text, length) : length, '"');
-	text_puts(printing->out, is_cut ? "\"..." : "\"");
+	print_quoted(printing->out, text, length, "", is_cut);
 }
 
 static void print_array(struct printing *printing, const struct type *type, struct image image)
@@ -348,7 +365,10 @@ static void print_by_kind(struct printing *printing, const struct type *type, st
 	switch (type->kind) {
 	case TYPE_OPAQUE:
 		print_name(printing->out, type->name);
-		text_puts(printing->out, type->size ? "{...}" : "...");
+		text_puts(printing->out, type->size ? "{...}" : "");
+		break;
+	case TYPE_SHORT_TEXT:
+		print_short_text(printing, type, image);
 		break;
 	case TYPE_STRUCT:
 		print_struct(printing, type, image);

@@ -60,6 +60,20 @@ uint32_t type_table_add_std_string(type_table *types)
 	return string;
 }
 
+uint32_t type_table_add_libcxx_string(type_table *types)
+{
+	uint32_t long_form = type_table_add_text(types, TYPE_COUNTED, "s", 2 * WORD, WORD);
+
+	return type_table_add(
+		types,
+		(struct type){.kind = TYPE_SHORT_TEXT, .size = 3 * WORD, .target = long_form});
+}
+
+uint32_t type_table_add_word(type_table *types, const char *word)
+{
+	return type_table_add(types, (struct type){.kind = TYPE_OPAQUE, .name = xstrdup(word)});
+}
+
 void type_add_field(struct type *type, const char *name, uint32_t field_type, uint64_t bit_offset,
 		    uint32_t bit_count)
 {
@@ -79,7 +93,8 @@ void type_add_constant(struct type *type, const char *name, uint64_t value, uint
 bool type_kind_has_target(enum type_kind kind)
 {
 	return kind == TYPE_COMPLEX || kind == TYPE_ENUM || kind == TYPE_FLAGS ||
-	       kind == TYPE_ARRAY || kind == TYPE_POINTER || kind == TYPE_INDIRECT;
+	       kind == TYPE_ARRAY || kind == TYPE_POINTER || kind == TYPE_INDIRECT ||
+	       kind == TYPE_SHORT_TEXT;
 }
 
 bool type_kind_is_integer(enum type_kind kind)

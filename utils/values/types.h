@@ -15,7 +15,7 @@
 
 /* These numbers are stored in traces: add to the end only. */
 enum type_kind {
-	TYPE_OPAQUE, /* shown by its name alone */
+	TYPE_OPAQUE, /* shown as its name, and unless its size is 0, `{...}` */
 	TYPE_SIGNED,
 	TYPE_UNSIGNED,
 	TYPE_HEX,
@@ -35,9 +35,10 @@ enum type_kind {
 	TYPE_BOUNDED, /* the same, but a zero byte may end it sooner */
 	TYPE_FORMAT,  /* a string, and the variable arguments that it describes */
 	TYPE_STRUCT,
-	TYPE_ARRAY,    /* of `target` */
-	TYPE_POINTER,  /* shown as `&` and its `target` */
-	TYPE_INDIRECT, /* a pointer that is shown as its `target` alone */
+	TYPE_ARRAY,      /* of `target` */
+	TYPE_POINTER,    /* shown as `&` and its `target` */
+	TYPE_INDIRECT,   /* a pointer that is shown as its `target` alone */
+	TYPE_SHORT_TEXT, /* libc++'s string: inline text, or if its low bit is set a `target` */
 	TYPE_KINDS,
 };
 
@@ -77,6 +78,9 @@ uint32_t type_table_add_text(type_table *types, enum type_kind kind, const char 
 			     uint64_t address_offset, uint64_t length_offset);
 /* libstdc++'s std::string. */
 uint32_t type_table_add_std_string(type_table *types);
+uint32_t type_table_add_libcxx_string(type_table *types);
+/* A type without bytes, whose every value is shown as this word. */
+uint32_t type_table_add_word(type_table *types, const char *word);
 
 /* Both copy the name. */
 void type_add_field(struct type *type, const char *name, uint32_t field_type, uint64_t bit_offset,

@@ -1,0 +1,25 @@
+/* Direct calls, and what a caller does with their results. */
+#pragma once
+
+#include "arch/x86_64/convention.h"
+#include "arch/x86_64/linkage.h"
+
+struct call_site {
+	uint64_t address;
+	uint64_t target;
+};
+
+/*
+ * The next bytes from `offset` on that look like a call of a fixed address, or a jump to one. They
+ * may as well be the middle of other instructions. Moves `offset` on.
+ */
+bool next_call_site(const struct code *code, size_t *offset, struct call_site *site);
+
+/* Of the registers that can hold a result. Both are empty without a disassembler. */
+struct result_use {
+	register_set read;
+	register_set returned; /* these are untouched on some way out of the caller */
+};
+
+/* False if no instruction of the caller starts at `site`. */
+bool call_site_result_use(const struct code *caller, uint64_t site, struct result_use *use);
