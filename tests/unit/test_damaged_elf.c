@@ -94,14 +94,16 @@ static bool try_image(const struct text *image)
 
 static void damage(struct text *image, unsigned int *seed)
 {
+	size_t length = image->length;
+
 	for (int hits = 1 + rand_r(seed) % 30; hits; hits--) {
 		size_t size = rand_r(seed) % 4 ? 1 : sizeof(uint64_t);
 		int byte = rand_r(seed) % 4 ? rand_r(seed) : -(rand_r(seed) % 2);
 
-		memset(image->data + rand_r(seed) % (image->length - size), byte, size);
+		memset(image->data + rand_r(seed) % (length - size), byte, size);
 	}
 	if (rand_r(seed) % 10 == 0)
-		image->length = rand_r(seed) % image->length;
+		image->length = length * (rand_r(seed) % 100) / 100;
 }
 
 static void damage_never_crashes(void **state)

@@ -120,6 +120,15 @@ static void methods_are_located_at_their_definition(void **state)
 	elf_module_destroy(module);
 }
 
+#else
+
+static void builds_are_located(void **state)
+{
+	(void)state;
+	print_message("built without libdw\n");
+	skip();
+}
+
 #endif
 
 static void without_dwarf_there_is_no_location(void **state)
@@ -145,6 +154,8 @@ int main(void)
 		WORKSHOP_TEST(separate_and_shared_debug_files_are_read),
 		WORKSHOP_TEST(cold_parts_and_clones_are_located_at_their_function),
 		WORKSHOP_TEST(methods_are_located_at_their_definition),
+#else
+		cmocka_unit_test(builds_are_located),
 #endif
 		WORKSHOP_TEST(without_dwarf_there_is_no_location),
 	};

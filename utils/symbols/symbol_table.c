@@ -187,7 +187,6 @@ static void fold_aliases(const struct candidates *candidates, symbol_vector *sym
 	size_t count = candidates->list.count;
 	AUTO_FREE uint32_t *order = sort_by_address(list, count);
 
-	vector_reserve(symbols, count);
 	for (size_t i = 0; i < count;) {
 		const struct candidate *best = &list[order[i]];
 		uint32_t size = best->size;
