@@ -54,7 +54,8 @@ int main(int argc, char **argv)
 	size_t size = MODE("small") ? 1 << 14 : 1 << 18;
 
 	for (int i = 0; i < 2; i++) {
-		void **top = (void **)((char *)calloc(1, size) + size);
+		char *stack = calloc(1, size);
+		void **top = (void **)(stack + size);
 
 		top[-2] = fiber_main;
 		saved[i] = top - 8;
