@@ -38,7 +38,7 @@ LINK = $(call show,LINK) $(CC) -pthread $(CFLAGS) $(SANITIZE) $(LDFLAGS) -o $@
 RUNTIME_CFLAGS = $(LANGUAGE) $(WARNINGS) -O2 -g -fPIC -fvisibility=hidden -mgeneral-regs-only \
 	-fno-stack-protector -fno-builtin -U_FORTIFY_SOURCE -fcf-protection=none \
 	-ftls-model=initial-exec -fasynchronous-unwind-tables $(RUNTIME_COMPILER_CFLAGS)
-RUNTIME_LDFLAGS = -shared -Wl,-z,now,-z,noexecstack \
+RUNTIME_LDFLAGS = -shared -Wl,-z,now,-z,noexecstack,-Bsymbolic-functions \
 	-Wl,--version-script=$(srcdir)/libmcount/exports.map \
 	$(filter-out -fsanitize% -fprofile% --coverage -pg -static%,$(LDFLAGS))
 

@@ -4,10 +4,32 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "libmcount/loader.h"
+
 #define NO_SYMBOL UINT32_MAX
 
+struct module {
+	uint32_t state;
+	struct loaded_file file;
+	uintptr_t start;
+	uintptr_t end;
+	uint64_t location; /* of `start` */
+};
+
+/* Asks the recorder if it must. NULL for an address in no file. */
+const struct module *module_holding(uintptr_t address);
+
+/* Asks too, and names code outside files by its address. */
+uint64_t location_of(uintptr_t address);
+/* NO_LOCATION for an address in a file that holds no traced code so far. */
+uint64_t known_location_of(uintptr_t address);
+
+/* Forgets the files that dlclose has unloaded, and the edges into them. */
+void modules_drop_unloaded(void);
+
 /*
- * The id of the symbol that starts at this address, or NO_SYMBOL. Only with `search_all` are files
- * that hold no traced code looked at too, which is slow for an address that is in none.
+ * An id by which the recorder finds the symbol at this address, or NO_SYMBOL. Only with
+ * `search_all` are files that hold no traced code looked at too, which is slow for an address that
+ * is in none.
  */
 uint32_t modules_symbol_at(uintptr_t address, bool search_all);

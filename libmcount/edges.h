@@ -1,0 +1,35 @@
+/*
+ * An edge is a hook site together with a return address. Each has one return thunk, and where that
+ * leads never changes. So a return depends on nothing that longjmp, an exception or a fiber can
+ * upset. Edges are found by their site and key, without a lock.
+ */
+#pragma once
+
+#include "libmcount/layout.h"
+#include "libmcount/shared.h"
+
+struct edge {
+	uintptr_t site;
+	uintptr_t key;   /* the return address; for a tail call, `jump` with KEY_TAIL_BIT */
+	uint64_t word;   /* its definition, in place for a record */
+	uintptr_t thunk; /* 0 if the return address is left alone */
+	uintptr_t jump;  /* where the thunk goes: `real_return`, or the thunk of an earlier call */
+	uintptr_t real_return;
+	struct edge *next;
+	uint32_t plan; /* its function plan's offset, or 0 */
+	uint8_t detours;
+	uint8_t slot_rule;
+	uint8_t chain_length; /* the thunks that follow `jump` */
+};
+
+const struct edge *edge_find(uintptr_t site, uintptr_t key);
+
+/* Keeps a copy, with a thunk if one is wanted. NULL if the pool is full. */
+const struct edge *edge_add(const struct edge *wanted, bool with_thunk);
+bool edges_are_full(void);
+
+/* The edge whose thunk holds this address, or NULL. */
+const struct edge *edge_of_thunk(uintptr_t address);
+
+/* Stops finding the edges that lead into or out of this range. Their thunks keep working. */
+void edges_retire(uintptr_t start, uintptr_t end);

@@ -1,0 +1,150 @@
+#include "libmcount/hooks.h"
+
+#include "arch/x86_64/runtime/code_shape.h"
+#include "libmcount/new_edge.h"
+#include "libmcount/payload.h"
+#include "libmcount/request.h"
+#include "libmcount/session.h"
+#include "libmcount/task.h"
+
+/* NULL if the call cannot be recorded. That is counted when it matters. */
+static struct writer *writer_for_entry(void)
+{
+	struct writer *writer = current_writer();
+
+	if (!writer || writer->ring)
+		return writer;
+	count_loss(LOST_CALLS);
+	return NULL;
+}
+
+static void write_plain(unsigned int kind, uint64_t word, uintptr_t slot)
+{
+	struct writer *writer = current_writer();
+
+	if (writer && writer->ring)
+		write_call(writer, word_of_call(kind, 0) | word, slot, &(struct capture_job){0});
+}
+
+static void lose_call(struct writer *writer)
+{
+	count_loss(LOST_CALLS);
+	writer_note(writer, NOTE_GAP, 0);
+}
+
+static void enter(struct writer *writer, const struct edge *edge,
+		  const struct hook_registers *registers)
+{
+	const struct function_plan *plan = plan_at(edge->plan);
+	uintptr_t *slot = slot_by_rule(edge->slot_rule, registers);
+	struct capture_job job = {.registers = registers};
+
+	if (plan) {
+		job.program = plan->programs;
+		job.size = plan->entry_size;
+	}
+	write_call(writer, word_of_call(WORD_ENTRY, 0) | edge->word, (uintptr_t)slot, &job);
+	if (edge->thunk)
+		*slot = edge->thunk;
+}
+
+static NOT_INLINED void enter_by_new_edge(struct writer *writer, enum hook_kind kind,
+					  const struct hook_registers *registers)
+{
+	struct edge unkept;
+	const struct edge *edge = new_call_edge(kind, registers, &unkept);
+
+	if (edge)
+		enter(writer, edge, registers);
+	else
+		lose_call(writer);
+}
+
+/* `likely_rule` finds the return address, or at least a copy of it. */
+static void hook_entry(enum hook_kind kind, enum slot_rule likely_rule,
+		       const struct hook_registers *registers)
+{
+	struct writer *writer = writer_for_entry();
+
+	if (!writer)
+		return;
+
+	uintptr_t key = key_of_return(*slot_by_rule(likely_rule, registers));
+	const struct edge *edge = edge_find(hook_site(registers), key);
+
+	if (edge)
+		enter(writer, edge, registers);
+	else
+		enter_by_new_edge(writer, kind, registers);
+}
+
+void hook_after_prologue(const struct hook_registers *registers)
+{
+	hook_entry(HOOK_AFTER_PROLOGUE, SLOT_ABOVE_FRAME, registers);
+}
+
+void hook_before_prologue(const struct hook_registers *registers)
+{
+	hook_entry(HOOK_BEFORE_PROLOGUE, slot_rule_before_prologue(registers), registers);
+}
+
+void hook_library_call(const struct hook_registers *registers)
+{
+	hook_entry(HOOK_LIBRARY_CALL, SLOT_ON_TOP, registers);
+}
+
+void hook_return(const struct hook_registers *registers)
+{
+	struct writer *writer = current_writer();
+	const struct edge *edge = edge_of_thunk(hook_site(registers));
+	const struct function_plan *plan = plan_at(edge->plan);
+	uintptr_t slot = hook_stack_pointer(registers) - sizeof(uintptr_t);
+	struct capture_job job = {.registers = registers};
+
+	if (!writer || !writer->ring)
+		return;
+	if (plan) {
+		job.program = plan->programs + plan->entry_size;
+		job.size = plan->exit_size;
+	}
+	write_call(writer, word_of_call(WORD_EXIT, 0) | edge->word, slot, &job);
+}
+
+void hook_paired_entry(const struct hook_registers *registers)
+{
+	struct writer *writer = writer_for_entry();
+
+	if (!writer)
+		return;
+
+	uint64_t word = paired_entry_word(hook_site(registers), hook_first_argument(registers),
+					  hook_second_argument(registers));
+
+	if (word)
+		write_plain(WORD_ENTRY, word, hook_stack_pointer(registers));
+	else
+		lose_call(writer);
+}
+
+void hook_paired_exit(const struct hook_registers *registers)
+{
+	bool is_tail_call = hook_second_argument(registers) == hook_site(registers);
+
+	if (!is_recording())
+		return;
+
+	uint64_t word = paired_exit_word(hook_first_argument(registers), is_tail_call);
+
+	if (word)
+		write_plain(WORD_EXIT, word, hook_stack_pointer(registers));
+}
+
+void release_slot(uintptr_t *slot)
+{
+	const struct edge *edge = edge_of_thunk(*slot);
+
+	if (!edge)
+		return;
+	*slot = edge->real_return;
+	write_plain(WORD_RELEASE, edge->word, (uintptr_t)slot);
+}

@@ -1,0 +1,98 @@
+/* Stand-ins for the functions that make, name and end tasks. */
+#include <sched.h>
+#include <stdarg.h>
+#include <threads.h>
+#include <unistd.h>
+
+#include "libmcount/loader.h"
+#include "libmcount/session.h"
+#include "libmcount/strings.h"
+#include "libmcount/task.h"
+
+#define DEEPEST_VFORK 8
+
+/* A child of vfork may call vfork itself. */
+static __thread uintptr_t vfork_returns[DEEPEST_VFORK];
+static __thread unsigned int vfork_depth;
+
+/* The assembly calls what this returns. */
+void *before_vfork(uintptr_t return_address)
+{
+	task_prepare_fork();
+	task_expect_guest();
+	vfork_returns[vfork_depth++ % DEEPEST_VFORK] = return_address;
+	return REAL(vfork);
+}
+
+/* Runs in the child and then in the parent, and gives each the return address. */
+uintptr_t after_vfork(int result)
+{
+	uintptr_t return_address = vfork_returns[(vfork_depth - 1) % DEEPEST_VFORK];
+
+	if (result) {
+		vfork_depth--;
+		task_guest_left(result);
+	}
+	return return_address;
+}
+
+EXPORTED int clone(int (*fn)(void *), void *child_stack, int flags, void *arg, ...)
+{
+	bool makes_guest = flags & CLONE_VM && !(flags & CLONE_SETTLS);
+	va_list rest;
+
+	va_start(rest, arg);
+	pid_t *parent_tid = va_arg(rest, pid_t *);
+	void *tls = va_arg(rest, void *);
+	pid_t *child_tid = va_arg(rest, pid_t *);
+	va_end(rest);
+
+	if (makes_guest)
+		task_expect_guest();
+
+	int result = REAL(clone)(fn, child_stack, flags, arg, parent_tid, tls, child_tid);
+
+	if (makes_guest && (result < 0 || flags & CLONE_VFORK))
+		task_guest_left(result);
+	return result;
+}
+
+/* The calls that are open when such a thread ends were unwound. */
+static void note_unwinding(pthread_t thread)
+{
+	struct ring *ring = ring_of_thread(thread);
+
+	if (ring)
+		ring->unwind_ticks = read_clock();
+}
+
+EXPORTED void pthread_exit(void *retval)
+{
+	note_unwinding(thread_pointer());
+	REAL(pthread_exit)(retval);
+	__builtin_unreachable();
+}
+
+EXPORTED void thrd_exit(int res)
+{
+	note_unwinding(thread_pointer());
+	REAL(thrd_exit)(res);
+	__builtin_unreachable();
+}
+
+EXPORTED int pthread_cancel(pthread_t th)
+{
+	note_unwinding(th);
+	return REAL(pthread_cancel)(th);
+}
+
+/* A thread may be gone before the recorder looks at its name. */
+EXPORTED int pthread_setname_np(pthread_t target_thread, const char *name)
+{
+	int failure = REAL(pthread_setname_np)(target_thread, name);
+	struct ring *ring = failure ? NULL : ring_of_thread(target_thread);
+
+	if (ring && string_length(name) < sizeof(ring->name))
+		append_string(ring->name, name);
+	return failure;
+}

@@ -1,0 +1,39 @@
+/* What the hooks' assembly knows of the runtime's structs. The C files assert that it is true. */
+#pragma once
+
+#define WRITER_FAST_GENERATION 0
+#define WRITER_HEAD 8
+#define WRITER_TAIL 16
+#define WRITER_SIZE 24
+#define WRITER_MASK 32
+#define WRITER_WORDS 40
+#define WRITER_CLOCK_BASE 48
+#define WRITER_SLOT_BASE 56
+
+#define EDGE_SITE 0
+#define EDGE_KEY 8
+#define EDGE_WORD 16
+#define EDGE_THUNK 24
+#define EDGE_JUMP 32
+#define EDGE_RETURN 40
+#define EDGE_NEXT 48
+#define EDGE_DETOURS 60
+#define EDGE_SHIFT 6
+
+/* Bits of an edge's `detours`: the work that only the slow path can do. */
+#define DETOUR_ENTRY 1
+#define DETOUR_EXIT 2
+
+#define MAX_EDGES (1 << 19)
+#define EDGE_BUCKET_BITS 16
+#define EDGE_HASH_FACTOR 0x61c88647
+#define KEY_TAIL_BIT 63
+
+/* The keys of a paired exit hook, whose site is the function itself. */
+#define KEY_PAIRED_EXIT 1
+#define KEY_PAIRED_TAIL_EXIT 2
+
+/* Return thunks and library call stubs: `call hook` and then a jump. */
+#define STUB_SHIFT 4
+#define STUB_CALL_SIZE 5
+#define MAX_LIBRARY_STUBS 32768

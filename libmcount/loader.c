@@ -1,0 +1,160 @@
+#include "libmcount/loader.h"
+
+#include <link.h>
+
+#include "libmcount/peek.h"
+#include "libmcount/strings.h"
+
+#define HIDDEN_VERSION 0x8000
+#define MAX_LOADED_FILES 65536
+
+extern void *__libc_stack_end;
+
+char **initial_environment(void)
+{
+	long *argument_count = __libc_stack_end;
+
+	return (char **)argument_count + *argument_count + 2;
+}
+
+static struct loaded_file file_of(const struct link_map *map)
+{
+	return (struct loaded_file){map->l_addr, (uintptr_t)map->l_ld, (uintptr_t)map->l_name};
+}
+
+struct loaded_file loaded_program(void)
+{
+	return file_of(_r_debug.r_map);
+}
+
+/* Another thread may be unloading a file, so each link is copied with care. */
+struct file_walk {
+	struct link_map map;
+	size_t count;
+};
+
+static bool walk_files(struct file_walk *walk)
+{
+	const struct link_map *next = walk->count ? walk->map.l_next : _r_debug.r_map;
+
+	if (!next || walk->count++ == MAX_LOADED_FILES ||
+	    !is_readable((uintptr_t)next, sizeof(*next)))
+		return false;
+	walk->map = *next;
+	return true;
+}
+
+struct loaded_file loaded_file_near(uintptr_t address)
+{
+	struct loaded_file nearest = {0};
+	struct file_walk walk = {0};
+
+	while (walk_files(&walk)) {
+		if (walk.map.l_addr <= address &&
+		    (!nearest.dynamic || walk.map.l_addr > nearest.bias))
+			nearest = file_of(&walk.map);
+	}
+	return nearest;
+}
+
+bool is_still_loaded(const struct loaded_file *file)
+{
+	struct file_walk walk = {0};
+
+	while (walk_files(&walk)) {
+		struct loaded_file found = file_of(&walk.map);
+
+		if (same_bytes(&found, file, sizeof(found)))
+			return true;
+	}
+	return false;
+}
+
+static const void *dynamic_table(const struct link_map *map, long tag)
+{
+	for (const ElfW(Dyn) *entry = map->l_ld; entry && entry->d_tag != DT_NULL; entry++) {
+		uintptr_t address = entry->d_un.d_ptr;
+
+		/* The loader relocates these in place, unless they are read-only as in the vdso. */
+		if (entry->d_tag == tag)
+			return (const void *)(address < map->l_addr ? address + map->l_addr
+								    : address);
+	}
+	return NULL;
+}
+
+static void *function_if_named(const struct link_map *map, uint32_t index, const char *name)
+{
+	const ElfW(Sym) *symbol = (const ElfW(Sym) *)dynamic_table(map, DT_SYMTAB) + index;
+	const ElfW(Half) *versions = dynamic_table(map, DT_VERSYM);
+	const char *names = dynamic_table(map, DT_STRTAB);
+
+	if (symbol->st_shndx == SHN_UNDEF || !same_string(names + symbol->st_name, name) ||
+	    (versions && versions[index] & HIDDEN_VERSION))
+		return NULL;
+	return (void *)(map->l_addr + symbol->st_value);
+}
+
+static void *find_by_gnu_hash(const struct link_map *map, const uint32_t *table, const char *name)
+{
+	const uint32_t *buckets = table + 4 + table[2] * (sizeof(ElfW(Addr)) / sizeof(*table));
+	const uint32_t *chain = buckets + table[0] - table[1];
+	uint32_t hash = 5381;
+
+	for (const char *next = name; *next; next++)
+		hash = hash * 33 + (uint8_t)*next;
+	for (uint32_t index = buckets[hash % table[0]]; index; index++) {
+		void *function =
+			chain[index] / 2 == hash / 2 ? function_if_named(map, index, name) : NULL;
+
+		if (function || chain[index] & 1)
+			return function;
+	}
+	return NULL;
+}
+
+static void *find_function(const struct link_map *map, const char *name)
+{
+	const uint32_t *gnu_table = dynamic_table(map, DT_GNU_HASH);
+	const uint32_t *old_table = dynamic_table(map, DT_HASH);
+	void *function = NULL;
+
+	if (gnu_table)
+		return gnu_table[0] ? find_by_gnu_hash(map, gnu_table, name) : NULL;
+	for (uint32_t index = 0; old_table && !function && index < old_table[1]; index++)
+		function = function_if_named(map, index, name);
+	return function;
+}
+
+static void *find_from(const struct link_map *map, const char *name)
+{
+	void *function = NULL;
+
+	for (; map && !function; map = map->l_next)
+		function = find_function(map, name);
+	return function;
+}
+
+static const struct link_map *own_link(void)
+{
+	const struct link_map *map = _r_debug.r_map;
+
+	while (map->l_ld != _DYNAMIC && map->l_next)
+		map = map->l_next;
+	return map;
+}
+
+void *next_definition(const char *name)
+{
+	return find_from(own_link()->l_next, name);
+}
+
+void *vdso_function(const char *name)
+{
+	return find_from(_r_debug.r_map, name);
+}
+
+const char *runtime_path(void)
+{
+	return own_link()->l_name;
+}

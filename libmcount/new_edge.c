@@ -1,0 +1,174 @@
+#include "libmcount/new_edge.h"
+
+#include "arch/x86_64/runtime/code_shape.h"
+#include "libmcount/definitions.h"
+#include "libmcount/library_calls.h"
+#include "libmcount/modules.h"
+#include "libmcount/session.h"
+
+#define KEY_TAIL (UINT64_C(1) << KEY_TAIL_BIT)
+/* Endless tail calls must not need endless edges. */
+#define LONGEST_CHAIN 4
+
+/*
+ * A tail call normally takes over its caller's return, and one exit ends them both. Only a caller
+ * whose return value is wanted keeps its own thunk in the way.
+ */
+static bool keeps_thunk(const struct edge *edge)
+{
+	return edge->detours & DETOUR_EXIT && edge->chain_length < LONGEST_CHAIN;
+}
+
+uintptr_t key_of_return(uintptr_t return_address)
+{
+	const struct edge *caller = edge_of_thunk(return_address);
+
+	if (!caller)
+		return return_address;
+	return (keeps_thunk(caller) ? caller->thunk : caller->jump) | KEY_TAIL;
+}
+
+static void set_return(struct edge *edge, uintptr_t return_address)
+{
+	edge->key = key_of_return(return_address);
+	edge->jump = edge->key & ~KEY_TAIL;
+
+	const struct edge *next = edge_of_thunk(edge->jump);
+
+	edge->real_return = next ? next->real_return : edge->jump;
+	edge->chain_length = next ? next->chain_length + 1 : 0;
+}
+
+static void describe_caller(struct definition *definition, const struct edge *edge)
+{
+	definition->caller = known_location_of(edge->real_return);
+	if (edge->key & KEY_TAIL)
+		definition->flags |= CALL_TAIL;
+	else if (returns_from_signal(edge->real_return))
+		definition->flags |= CALL_SIGNAL;
+	else if (!follows_a_call(edge->real_return))
+		definition->flags |= CALL_ROOT;
+}
+
+static void apply_plan(struct edge *edge, struct definition *definition)
+{
+	const struct function_plan *plan =
+		plan_for_site(definition->site, definition->flags & CALL_LIBRARY);
+
+	if (!plan)
+		return;
+	edge->plan = (const uint8_t *)plan - session->plans;
+	if (plan->keeps_return_address)
+		definition->flags |= CALL_NO_EXIT;
+	if (plan->entry_size) {
+		definition->flags |= CALL_ARGUMENTS;
+		edge->detours |= DETOUR_ENTRY;
+	}
+	if (plan->exit_size) {
+		definition->flags |= CALL_RETVAL;
+		edge->detours |= DETOUR_EXIT;
+	}
+	if (keeps_thunk(edge))
+		definition->flags |= CALL_CHAINS;
+}
+
+static bool define(struct edge *edge, const struct definition *definition)
+{
+	edge->word = word_of_call(0, definition_id(definition));
+	return edge->word != 0;
+}
+
+static enum slot_rule slot_rule_of(enum hook_kind kind, const struct hook_registers *registers)
+{
+	if (kind == HOOK_AFTER_PROLOGUE)
+		return slot_rule_after_prologue(registers);
+	if (kind == HOOK_BEFORE_PROLOGUE)
+		return slot_rule_before_prologue(registers);
+	return SLOT_ON_TOP;
+}
+
+static struct definition describe_call(struct edge *edge, enum hook_kind kind)
+{
+	bool is_import = kind == HOOK_LIBRARY_CALL;
+	struct definition definition = {
+		.site = location_of(is_import ? got_entry_of_stub(edge->site) : edge->site),
+		.flags = is_import ? CALL_LIBRARY : 0,
+	};
+
+	describe_caller(&definition, edge);
+	apply_plan(edge, &definition);
+	if (settings.entries_only)
+		definition.flags |= CALL_NO_EXIT;
+	if (definition.flags & CALL_NO_EXIT ||
+	    (edge->slot_rule != SLOT_ABOVE_FRAME && edge->slot_rule != SLOT_ON_TOP))
+		edge->detours |= DETOUR_ENTRY;
+	return definition;
+}
+
+const struct edge *new_call_edge(enum hook_kind kind, const struct hook_registers *registers,
+				 struct edge *unkept)
+{
+	*unkept = (struct edge){.site = hook_site(registers),
+				.slot_rule = slot_rule_of(kind, registers)};
+	set_return(unkept, *slot_by_rule(unkept->slot_rule, registers));
+
+	struct definition definition = describe_call(unkept, kind);
+	bool wants_thunk = !(definition.flags & CALL_NO_EXIT);
+
+	if (!edges_are_full() && define(unkept, &definition)) {
+		const struct edge *edge = edge_add(unkept, wants_thunk);
+
+		if (edge)
+			return edge;
+	}
+	definition.flags |= CALL_NO_EXIT;
+	if (!define(unkept, &definition))
+		return NULL;
+	if (wants_thunk)
+		count_loss(LOST_RETURNS);
+	return unkept;
+}
+
+static uint64_t add_paired_edge(struct edge *edge, const struct definition *definition)
+{
+	if (define(edge, definition))
+		edge_add(edge, false);
+	return edge->word;
+}
+
+uint64_t paired_entry_word(uintptr_t site, uintptr_t function, uintptr_t return_address)
+{
+	const struct edge *known = edge_find(site, return_address);
+
+	if (known)
+		return known->word;
+
+	struct edge edge = {.site = site};
+	struct definition definition = {
+		.site = location_of(site),
+		.function = location_of(function),
+		.flags = CALL_PAIRED,
+	};
+
+	set_return(&edge, return_address);
+	describe_caller(&definition, &edge);
+	edge.key = return_address;
+	return add_paired_edge(&edge, &definition);
+}
+
+uint64_t paired_exit_word(uintptr_t function, bool is_tail_call)
+{
+	struct edge edge = {.site = function,
+			    .key = is_tail_call ? KEY_PAIRED_TAIL_EXIT : KEY_PAIRED_EXIT};
+	const struct edge *known = edge_find(edge.site, edge.key);
+
+	if (known)
+		return known->word;
+
+	struct definition definition = {
+		.function = location_of(function),
+		.flags = CALL_PAIRED | (is_tail_call ? CALL_FRAME_GONE : 0),
+	};
+
+	return add_paired_edge(&edge, &definition);
+}

@@ -1,0 +1,97 @@
+/*
+ * The records in a ring: one 64-bit word each. Assembly includes this file too.
+ *
+ *   63..61 kind | 60..41 definition | 40..21 slot | 20..1 clock | 0 lap
+ *
+ * The slot is where the call's return address lies. It and the clock count from bases that earlier
+ * records set. The lap bit differs each time round the ring, which tells new words from old ones.
+ */
+#pragma once
+
+#define WORD_KIND_SHIFT 61
+
+#define WORD_ENTRY 1
+#define WORD_EXIT 2
+#define WORD_RELEASE 3 /* the calls at this slot got their real return address back */
+#define WORD_PAYLOAD 4 /* up to 7 bytes for the entry or exit that follows */
+#define WORD_CLOCK 5   /* a new clock base */
+#define WORD_SLOT 6    /* a new slot base */
+#define WORD_NOTE 7
+
+#define WORD_DEFINITION_SHIFT 41
+#define WORD_SLOT_SHIFT 21
+#define WORD_FIELD_MASK 0xfffff
+
+/* Slots count in words, and the clock in steps of 8 ticks. */
+#define WORD_UNIT_SHIFT 3
+#define WORD_FIELD_SPAN ((WORD_FIELD_MASK + 1) << WORD_UNIT_SHIFT)
+
+/* Payloads and notes have 4 bits that describe a value of 56. */
+#define WORD_DETAIL_SHIFT 57
+#define WORD_PAYLOAD_BYTES 7
+#define PAYLOAD_FIRST 8 /* added to the number of bytes in a payload's first word */
+
+#define NOTE_WAIT 0 /* the thread waited this many ticks for room */
+#define NOTE_FORK 1 /* a child with this serial number inherits the open calls */
+#define NOTE_GAP 2  /* a call could not be recorded */
+
+#ifndef __ASSEMBLER__
+#include <stdint.h>
+
+static inline uint64_t word_of_call(unsigned int kind, uint32_t definition)
+{
+	return (uint64_t)kind << WORD_KIND_SHIFT | (uint64_t)definition << WORD_DEFINITION_SHIFT;
+}
+
+static inline uint64_t word_of_base(unsigned int kind, uint64_t base)
+{
+	return (uint64_t)kind << WORD_KIND_SHIFT | base >> WORD_UNIT_SHIFT << 1;
+}
+
+static inline uint64_t word_of_value(unsigned int kind, unsigned int detail, uint64_t value)
+{
+	return (uint64_t)kind << WORD_KIND_SHIFT | (uint64_t)detail << WORD_DETAIL_SHIFT |
+	       value << 8 >> 7;
+}
+
+static inline unsigned int word_kind(uint64_t word)
+{
+	return word >> WORD_KIND_SHIFT;
+}
+
+static inline uint32_t word_definition(uint64_t word)
+{
+	return (word >> WORD_DEFINITION_SHIFT) & WORD_FIELD_MASK;
+}
+
+static inline uint64_t word_slot_offset(uint64_t word)
+{
+	return ((word >> WORD_SLOT_SHIFT) & WORD_FIELD_MASK) << WORD_UNIT_SHIFT;
+}
+
+static inline uint64_t word_clock_offset(uint64_t word)
+{
+	return ((word >> 1) & WORD_FIELD_MASK) << WORD_UNIT_SHIFT;
+}
+
+static inline uint64_t word_base(uint64_t word)
+{
+	return word << 3 >> 4 << WORD_UNIT_SHIFT;
+}
+
+static inline unsigned int word_detail(uint64_t word)
+{
+	return (word >> WORD_DETAIL_SHIFT) & 15;
+}
+
+static inline uint64_t word_value(uint64_t word)
+{
+	return word << 7 >> 8;
+}
+
+/* Positions count words from the start of lap 1, so a ring of zeros holds nothing new. */
+static inline uint64_t lap_bit(uint64_t position, uint64_t ring_size)
+{
+	return (position & ring_size) != 0;
+}
+#endif

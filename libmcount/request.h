@@ -1,0 +1,10 @@
+/* Questions to the recorder, which knows symbols, DWARF and patterns. */
+#pragma once
+
+#include "libmcount/shared.h"
+
+/* Waits for the answer, a plan's offset. `name` is the address of a string, or 0. */
+uint32_t ask_recorder(enum request_kind kind, uint64_t subject, uintptr_t name);
+
+/* NULL for the offset 0. */
+const void *plan_at(uint32_t offset);

@@ -1,0 +1,40 @@
+/*
+ * Writes records into a thread's ring.
+ *
+ * Nothing is reserved ahead: a word is written by one instruction that also checks that its place
+ * is still free. A signal handler that writes first only makes the interrupted code try again, and
+ * one that never returns leaves nothing half done.
+ */
+#pragma once
+
+#include "libmcount/shared.h"
+
+struct writer {
+	uint64_t fast_generation; /* the hooks' fast paths run while this is the process's */
+	uint64_t head;            /* never past the first free position, but it may lag */
+	uint64_t tail;            /* the ring's, when it was last looked at */
+	uint64_t size;
+	uint64_t mask;
+	uint64_t *words;
+	uint64_t clock_base;
+	uint64_t slot_base;
+	struct ring *ring; /* NULL if there was none to be had */
+	uint64_t generation;
+};
+
+/* Words that must follow each other with no handler's words between them. */
+struct run {
+	struct writer *writer;
+	uint64_t position;
+	bool is_broken; /* a handler came between, or the recorder is gone */
+};
+
+/* Takes a free ring, whose state is then RING_CLAIMED. False if there is none. */
+bool writer_claim_ring(struct writer *writer);
+
+struct run run_begin(struct writer *writer);
+void run_append(struct run *run, uint64_t word);
+/* Adds the slot and the present time to the word. */
+void run_append_call(struct run *run, uint64_t word, uintptr_t slot);
+
+void writer_note(struct writer *writer, unsigned int note, uint64_t value);

@@ -1,0 +1,33 @@
+/* This process's link to the recorder. */
+#pragma once
+
+#include "libmcount/shared.h"
+#include "libmcount/system.h"
+
+/* NULL outside a recording. */
+extern INTERNAL struct session *session;
+extern INTERNAL struct session_settings settings;
+/* `SESSION_VARIABLE=...`, for the programs that this one starts. */
+extern INTERNAL char session_assignment[];
+
+struct process {
+	uint32_t image;
+	bool has_foreign_pids;
+};
+
+extern INTERNAL struct process process;
+
+/* False if there is nothing to record into, or no longer. It attaches on first use. */
+bool is_recording(void);
+/* The serial number of this address space. A fork gives the child a new one. */
+uint64_t current_generation(void);
+/* For a child whose kernel does not wipe the generation by itself. */
+void forget_generation(void);
+
+uint32_t new_serial(void);
+uint64_t read_clock(void);
+void count_loss(enum runtime_loss loss);
+void wake_recorder(void);
+
+/* Waits briefly for the recorder to change the word. False if the recorder is gone. */
+bool await_recorder(uint32_t *word, uint32_t old_value);

@@ -1,0 +1,47 @@
+/* System calls without libc, which the program may have replaced or be in the middle of. */
+#pragma once
+
+#include <stddef.h>
+#include <sys/syscall.h>
+
+#include "arch/x86_64/runtime/cpu.h"
+
+#define EXPORTED __attribute__((visibility("default")))
+/* Defined in another file of the runtime, and so reached without the GOT. */
+#define INTERNAL __attribute__((visibility("hidden")))
+#define NOT_INLINED __attribute__((noinline))
+
+#define SYSCALL(...) SYSCALL_OF_SIX(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
+#define SYSCALL_OF_SIX(name, a, b, c, d, e, f, ...) \
+	raw_syscall(SYS_##name, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+
+static inline bool syscall_failed(long result)
+{
+	return (unsigned long)result > -4096UL;
+}
+
+static inline uintptr_t page_start(uintptr_t address)
+{
+	return address & ~(PAGE_BYTES - 1);
+}
+
+static inline uintptr_t page_end(uintptr_t address)
+{
+	return page_start(address + PAGE_BYTES - 1);
+}
+
+/* Returns the mask to restore. */
+uint64_t block_signals(void);
+void restore_signals(const uint64_t *mask);
+
+/* Blocks signals to the end of the scope, for work that a handler must not interrupt or abandon. */
+#define WITHOUT_SIGNALS \
+	__attribute__((cleanup(restore_signals), unused)) uint64_t old_mask_ = block_signals()
+
+/* Waits while the word holds the value, but only briefly: the caller looks again. */
+void futex_wait(uint32_t *word, uint32_t value);
+void futex_wake(uint32_t *word);
+
+/* Zeroed memory, or NULL. */
+void *map_memory(size_t size);
+void unmap_memory(void *memory, size_t size);

@@ -1,0 +1,185 @@
+#include "libmcount/task.h"
+
+#include <errno.h>
+#include <sys/prctl.h>
+
+#include "libmcount/modules.h"
+#include "libmcount/session.h"
+#include "libmcount/stack_bounds.h"
+#include "utils/base/macros.h"
+
+#define MAX_GUESTS 256
+#define NEVER_FAST UINT64_MAX
+
+struct guest {
+	int32_t tid; /* 0 if the place is free */
+	struct writer writer;
+};
+
+struct task {
+	int32_t tid;
+	uint32_t guests_expected;
+	uint32_t last_fork; /* a child finds it here, and the ring that it is noted in */
+	uint32_t last_fork_ring;
+};
+
+__thread struct writer own_writer;
+static __thread struct task task;
+static struct guest guests[MAX_GUESTS];
+
+static void describe_owner(struct ring *ring, int32_t tid)
+{
+	ring->serial = new_serial();
+	ring->image = process.image;
+	ring->fork = task.last_fork;
+	ring->fork_ring = task.last_fork_ring;
+	ring->pid = (int32_t)SYSCALL(getpid);
+	ring->tid = tid;
+	ring->parent_pid = (int32_t)SYSCALL(getppid);
+	ring->has_foreign_pids = process.has_foreign_pids;
+	ring->start_ticks = read_clock();
+	ring->unwind_ticks = 0;
+	SYSCALL(prctl, PR_GET_NAME, ring->name);
+	find_stack_bounds(&ring->stack_low, &ring->stack_high);
+}
+
+static void start_writer(struct writer *writer, int32_t tid, uint32_t address_space)
+{
+	uint64_t program = location_of(loaded_program().dynamic);
+
+	writer->generation = current_generation();
+	if (!writer_claim_ring(writer)) {
+		count_loss(LOST_THREADS);
+		return;
+	}
+	describe_owner(writer->ring, tid);
+	writer->ring->process = address_space;
+	writer->ring->program = program;
+	STORE(writer->ring->state, RING_ACTIVE);
+}
+
+static void update_fast_path(void)
+{
+	bool can_be_fast =
+		own_writer.ring && !task.guests_expected && settings.clock == CLOCK_CPU_TICKS;
+
+	own_writer.fast_generation = can_be_fast ? own_writer.generation : NEVER_FAST;
+}
+
+static NOT_INLINED void start_own_writer(void)
+{
+	WITHOUT_SIGNALS;
+
+	if (own_writer.generation == current_generation())
+		return;
+	task.tid = (int32_t)SYSCALL(gettid);
+	task.guests_expected = 0;
+	start_writer(&own_writer, task.tid, current_generation());
+	task_forget_fork();
+	update_fast_path();
+}
+
+static struct guest *find_guest(int32_t tid)
+{
+	for (struct guest *guest = guests; guest < guests + MAX_GUESTS; guest++) {
+		if (LOAD(guest->tid) == tid && guest->writer.generation == current_generation())
+			return guest;
+	}
+	return NULL;
+}
+
+static struct guest *claim_guest(int32_t tid)
+{
+	for (struct guest *guest = guests; guest < guests + MAX_GUESTS; guest++) {
+		int32_t old = LOAD(guest->tid);
+		bool is_free = !old || SYSCALL(tkill, old, 0) == -ESRCH;
+
+		if (is_free && REPLACE(guest->tid, old, tid))
+			return guest;
+	}
+	return NULL;
+}
+
+static NOT_INLINED struct writer *guest_writer(int32_t tid)
+{
+	static struct writer without_ring;
+	WITHOUT_SIGNALS;
+	struct guest *guest = find_guest(tid);
+
+	if (guest)
+		return &guest->writer;
+	guest = claim_guest(tid);
+	if (!guest)
+		return &without_ring;
+	start_writer(&guest->writer, tid, new_serial());
+	return &guest->writer;
+}
+
+struct writer *current_writer(void)
+{
+	if (!is_recording())
+		return NULL;
+	if (UNLIKELY(own_writer.generation != current_generation()))
+		start_own_writer();
+	if (LIKELY(!task.guests_expected))
+		return &own_writer;
+
+	int32_t tid = (int32_t)SYSCALL(gettid);
+
+	return tid == task.tid ? &own_writer : guest_writer(tid);
+}
+
+void task_prepare_fork(void)
+{
+	struct writer *writer = current_writer();
+
+	if (!writer || !writer->ring)
+		return;
+	task.last_fork = new_serial();
+	task.last_fork_ring = writer->ring - session->rings;
+	writer_note(writer, NOTE_FORK, task.last_fork);
+}
+
+void task_forget_fork(void)
+{
+	task.last_fork = 0;
+}
+
+void task_expect_guest(void)
+{
+	if (!current_writer())
+		return;
+	task.guests_expected++;
+	update_fast_path();
+}
+
+void task_guest_left(int tid)
+{
+	if (!task.guests_expected)
+		return;
+
+	struct guest *guest = tid > 0 ? find_guest(tid) : NULL;
+
+	if (guest) {
+		guest->writer.generation = 0;
+		STORE(guest->tid, 0);
+	}
+	task.guests_expected--;
+	task_forget_fork();
+	update_fast_path();
+}
+
+struct ring *ring_of_thread(pthread_t thread)
+{
+	/* The runtime's storage is at one distance from every thread's pointer. */
+	uintptr_t distance = (uintptr_t)&own_writer - thread_pointer();
+	const struct writer *writer = (const struct writer *)(thread + distance);
+
+	if (!is_recording() || writer->generation != current_generation())
+		return NULL;
+	/* The ring of a thread that has ended may be another's by now. */
+	const struct task *owner =
+		(const struct task *)(thread + ((uintptr_t)&task - thread_pointer()));
+
+	return writer->ring && writer->ring->tid == owner->tid ? writer->ring : NULL;
+}

@@ -1,0 +1,22 @@
+/*
+ * Gives each task its writer. A thread's is in its thread-local storage. A child of vfork, or of a
+ * clone that shares memory, sees that same storage: it is a guest, and is found by its tid.
+ */
+#pragma once
+
+#include "libmcount/ring.h"
+
+/* NULL outside a recording. Its ring is NULL if there was none to be had. */
+struct writer *current_writer(void);
+
+/* Has the recorder remember the open calls, for the child that is about to be made. */
+void task_prepare_fork(void);
+/* Later children inherit nothing from that. */
+void task_forget_fork(void);
+
+/* Between these two, a child may use this thread's storage. */
+void task_expect_guest(void);
+void task_guest_left(int tid);
+
+/* Another thread's ring, or NULL. */
+struct ring *ring_of_thread(pthread_t thread);
