@@ -9,7 +9,7 @@
 #include "utils/base/error.h"
 #include "utils/base/text.h"
 
-#define OUTPUT_BLOCK_SIZE ((size_t)64 << 10)
+#define OUTPUT_BLOCK_SIZE ((size_t)256 << 10)
 
 struct output {
 	struct text text;
@@ -20,17 +20,20 @@ struct output {
 	/* If set, called once, before the first byte is written. It may change `fd`. */
 	void (*prepare)(void *context);
 	void *prepare_context;
+
+	struct write_behind *behind; /* from the first full block to the next flush */
 };
 
 void output_init(struct output *output, int fd);
 void output_deinit(struct output *output);
 
-/* Both return false once a write has failed. */
+/* All three return false once a write has failed. Only a flush waits until all is written. */
 bool output_flush(struct output *output);
+bool output_send_blocks(struct output *output);
 
 static inline bool output_pump(struct output *output)
 {
-	return output->text.length < OUTPUT_BLOCK_SIZE || output_flush(output);
+	return output->text.length < OUTPUT_BLOCK_SIZE || output_send_blocks(output);
 }
 
 /* Flushes, and reports the first failure. */

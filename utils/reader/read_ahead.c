@@ -1,7 +1,5 @@
 #include "utils/reader/read_ahead.h"
 
-#include <signal.h>
-
 #define ORDERS 16
 #define FEWEST_EVENTS 8192
 
@@ -87,18 +85,6 @@ static void *serve(void *context)
 	pthread_mutex_unlock(&ahead->lock);
 	chunk_loader_deinit(&loader);
 	return NULL;
-}
-
-bool start_helper_thread(pthread_t *thread, void *(*run)(void *), void *context)
-{
-	sigset_t all;
-	sigset_t before;
-
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	int failure = pthread_create(thread, NULL, run, context);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	return !failure;
 }
 
 struct order *read_ahead_order(struct read_ahead *ahead, const struct trace_chunk *chunk)

@@ -1,12 +1,8 @@
 /* Unpacks chunks on another core while the one before is being decoded. */
 #pragma once
 
-#include <pthread.h>
-
+#include "utils/base/thread.h"
 #include "utils/trace/chunk.h"
-
-/* A thread that takes no signals, which are the command's business. False if there is none. */
-bool start_helper_thread(pthread_t *thread, void *(*run)(void *), void *context);
 
 /* For use by one thread. */
 struct read_ahead;
