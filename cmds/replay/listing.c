@@ -3,9 +3,8 @@
 #include <inttypes.h>
 
 #include "cmds/line_style.h"
+#include "cmds/replay/stencils.h"
 #include "utils/analysis/backtrace.h"
-
-#define INDENT_WIDTH 2
 
 struct thread_state {
 	uint64_t last_time; /* of its last line; 0 before the first */
@@ -26,6 +25,7 @@ struct listing {
 	const struct replay_options *options;
 	struct output *output;
 	struct line_format format;
+	struct stencils stencils;
 	struct backtrace backtrace;
 	VECTOR(struct thread_state) threads;
 	VECTOR(struct unfinished_call) unfinished;
@@ -60,6 +60,7 @@ struct listing *listing_create(const struct view *view, uint32_t fields)
 void listing_destroy(struct listing *listing)
 {
 	line_format_deinit(&listing->format);
+	stencils_deinit(&listing->stencils);
 	backtrace_deinit(&listing->backtrace);
 	vector_deinit(&listing->threads);
 	vector_deinit(&listing->unfinished);
@@ -85,7 +86,8 @@ static void print_stack_switch(struct listing *listing, uint32_t fiber)
 	end_line(listing);
 }
 
-static void move_to(struct listing *listing, uint32_t stream, uint32_t thread)
+static __attribute__((noinline)) void move_to(struct listing *listing, uint32_t stream,
+					      uint32_t thread)
 {
 	uint32_t fiber = listing->trace->streams.items[stream].fiber;
 
@@ -95,6 +97,7 @@ static void move_to(struct listing *listing, uint32_t stream, uint32_t thread)
 	}
 	listing->stream = stream;
 	listing->thread = thread;
+	stencils_set_thread(&listing->stencils, thread);
 	vector_extend_to(&listing->threads, (size_t)thread + 1);
 
 	struct thread_state *state = &listing->threads.items[thread];
@@ -152,20 +155,16 @@ static void note_hidden(struct listing *listing, const struct call_line *line)
 			line->stream, exit->thread, exit->depth, exit->function};
 }
 
-void listing_add(void *context, const struct call_line *line)
+static __attribute__((noinline)) void print_in_full(struct listing *listing,
+						    const struct call_line *line)
 {
-	struct listing *listing = context;
 	const struct event *event = line->first;
 	struct text *out = &listing->output->text;
 
-	if (UNLIKELY(event->flags) && !call_line_is_shown(line)) {
-		note_hidden(listing, line);
-		return;
-	}
-	if (UNLIKELY(line->stream != listing->stream || event->thread != listing->thread))
-		move_to(listing, line->stream, event->thread);
-	if (UNLIKELY(wants_backtrace(listing, event)))
+	if (wants_backtrace(listing, event))
 		print_backtrace(listing, event);
+	else
+		stencils_learn(&listing->stencils, &listing->format, line);
 	line_format_fields(&listing->format, line, take_delta(listing, line), out);
 
 	size_t levels = text_deep_marker(out, event->depth);
@@ -173,6 +172,23 @@ void listing_add(void *context, const struct call_line *line)
 	text_repeat(out, ' ', listing->margin + levels * INDENT_WIDTH);
 	line_format_call(&listing->format, line, out);
 	end_line(listing);
+}
+
+void listing_add(void *context, const struct call_line *line)
+{
+	struct listing *listing = context;
+
+	if (UNLIKELY(line->first->flags) && !call_line_is_shown(line)) {
+		note_hidden(listing, line);
+		return;
+	}
+	if (UNLIKELY(line->stream != listing->stream || line->first->thread != listing->thread))
+		move_to(listing, line->stream, line->first->thread);
+	if (LIKELY(stencils_print(&listing->stencils, line, listing->margin,
+				  &listing->output->text)))
+		output_pump(listing->output);
+	else
+		print_in_full(listing, line);
 }
 
 static int by_stream_innermost_first(const void *left, const void *right)

@@ -1,4 +1,5 @@
 #include "tests/unit/view_fixture.h"
+#include "utils/base/output.h"
 
 #define NESTED "1000:main 1100:f 1200:g 1250:} 1400:} 1500:g 1520:} 3000:}"
 
@@ -184,6 +185,40 @@ static void test_fold_is_not_broken_up_by_other_threads(void **state)
 	assert_view(*state, "replay -f none --fold", "a(); /* 2 times */\nb(); /* 2 times */\n");
 }
 
+/* `-f delta` makes every line be formatted in full, and not copied from an earlier one. */
+static void test_repeated_lines_match_those_formatted_in_full(void **state)
+{
+	char long_name[200] = {0};
+	uint64_t time = 0;
+
+	memset(long_name, 'n', sizeof(long_name) - 1);
+	for (uint64_t round = 0; round < 6000; round++) {
+		builder_enter(*state, time, round % 3 ? "short" : long_name);
+		time += 10 * (round * round % 120000);
+		if (round % 50 != 49)
+			continue;
+		for (size_t depth = 50; depth; depth--)
+			builder_exit(*state, time += 10);
+	}
+	AUTO_FREE char *copied = view_output(*state, "replay");
+	AUTO_FREE char *in_full = view_output(*state, "replay -f +delta");
+	const size_t before_delta = strlen("   0.050 us [   100]");
+	AUTO_TEXT struct text expected = {0};
+
+	for (char *rest = in_full, *line; *(line = strsep(&rest, "\n"));) {
+		text_append(&expected, line, before_delta);
+		text_printf(&expected, "%s\n", line + before_delta + strlen("   0.100 us"));
+	}
+	assert_true(expected.length > 4 * OUTPUT_BLOCK_SIZE);
+	assert_true(strcmp(copied, text_string(&expected)) == 0);
+}
+
+static void test_full_disk_is_an_error(void **state)
+{
+	builder_deep_stack(*state, 3000);
+	assert_view_refuses(*state, "replay -o /dev/full", "No space left");
+}
+
 static void test_deep_stack(void **state)
 {
 	builder_deep_stack(*state, 100000);
@@ -223,6 +258,8 @@ int main(void)
 		VIEW_TEST(test_source_and_library),
 		VIEW_TEST(test_fold_sums_identical_subtrees),
 		VIEW_TEST(test_fold_is_not_broken_up_by_other_threads),
+		VIEW_TEST(test_repeated_lines_match_those_formatted_in_full),
+		VIEW_TEST(test_full_disk_is_an_error),
 		VIEW_TEST(test_deep_stack),
 		VIEW_TEST(test_empty_trace),
 		VIEW_TEST(test_bad_requests),

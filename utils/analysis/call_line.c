@@ -32,7 +32,8 @@ static void hold(struct line_maker *maker, uint32_t stream, const struct event *
 
 static bool makes_leaf(const struct line_maker *maker, const struct event *next)
 {
-	return next->kind == EVENT_EXIT && !(next->flags & ~EVENT_ESTIMATED) && !maker->no_merge;
+	return next->kind == EVENT_EXIT && !(next->flags & ~(EVENT_ESTIMATED | EVENT_WEIGHTED)) &&
+	       !maker->no_merge;
 }
 
 /* A call that ends at the first instant of a time window, or begins at its last. */

@@ -82,6 +82,7 @@ static struct event copy_event(struct folder *folder, const struct event *event)
 {
 	struct event copy = event ? *event : (struct event){0};
 
+	copy.flags &= ~EVENT_WEIGHTED;
 	if (folder->ignore_values)
 		copy.payload_size = 0;
 	copy.payload = copy.payload_size ? xmemdup(copy.payload, copy.payload_size) : NULL;

@@ -99,6 +99,7 @@ static void list_call(struct slowest *slowest, uint32_t stream, const struct eve
 
 	call.entry.payload = NULL;
 	call.exit.payload = NULL;
+	call.exit.flags &= ~EVENT_WEIGHTED;
 	if (call.entry.payload_size)
 		call.entry.payload = xmemdup(scan->payloads.data + open->payload_offset,
 					     call.entry.payload_size);

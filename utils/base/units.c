@@ -160,20 +160,6 @@ static void write_digits(char *end, uint64_t value)
 	} while (value);
 }
 
-static void write_duration(char *columns, uint32_t thousandths, const char *unit)
-{
-	uint32_t fraction = thousandths % 1000;
-
-	memset(columns, ' ', DURATION_WIDTH);
-	write_digits(columns + 3, thousandths / 1000);
-	columns[3] = '.';
-	columns[4] = (char)('0' + fraction / 100);
-	columns[5] = (char)('0' + fraction / 10 % 10);
-	columns[6] = (char)('0' + fraction % 10);
-	columns[8] = unit[0];
-	columns[9] = unit[1];
-}
-
 void text_duration(struct text *out, uint64_t ns)
 {
 	char *columns = text_reserve(out, DURATION_WIDTH);

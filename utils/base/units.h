@@ -20,6 +20,25 @@ MUST_CHECK struct error *parse_integer(const char *text, int64_t min, int64_t ma
 
 #define DURATION_WIDTH 10
 
+/* Fills DURATION_WIDTH columns with a number under a million, of thousandths of a two-letter unit.
+ */
+static inline void write_duration(char *columns, uint32_t thousandths, const char *unit)
+{
+	uint32_t whole = thousandths / 1000;
+	uint32_t fraction = thousandths % 1000;
+
+	columns[0] = (char)(whole < 100 ? ' ' : '0' + whole / 100);
+	columns[1] = (char)(whole < 10 ? ' ' : '0' + whole / 10 % 10);
+	columns[2] = (char)('0' + whole % 10);
+	columns[3] = '.';
+	columns[4] = (char)('0' + fraction / 100);
+	columns[5] = (char)('0' + fraction / 10 % 10);
+	columns[6] = (char)('0' + fraction % 10);
+	columns[7] = ' ';
+	columns[8] = unit[0];
+	columns[9] = unit[1];
+}
+
 /* Appends exactly DURATION_WIDTH columns: ` 16.988 us`, `  1.000  s`. */
 void text_duration(struct text *out, uint64_t ns);
 /* The same without padding, for use in a sentence: `16.988 us`, `1.000 s`. */
