@@ -39,7 +39,9 @@
 #define SRCLINE OPTION(0, "srcline", NULL, FLAG(srcline), "Show where functions are defined")
 
 #define TIME_FIELDS "total total-avg total-min total-max self self-avg self-min self-max"
-#define REPORT_FIELDS TIME_FIELDS " total-stdv self-stdv p50 p90 p99 call size"
+#define REPORT_FIELDS                                                                       \
+	TIME_FIELDS " call size total-stdv self-stdv total-stddev self-stddev p50 p90 p99 " \
+		    "self-p50 self-p90 self-p99 total-min-ts total-max-ts self-min-ts self-max-ts"
 
 static const struct option_row general[] = {
 	OPTION('d', "data", "DIR", STRING(directory), "The trace directory (default: ftr.data)"),
@@ -190,7 +192,7 @@ static const struct option_row graph[] = {
 };
 
 static const struct option_row slowest[] = {
-	OPTION('n', "top", "N", INTEGER(count, 1, 100000), "List N calls"),
+	OPTION('n', "top", "N", INTEGER(count, 1, 100000), "List N calls (default: 5)"),
 	ARG_NAMES,
 	NO_ARGS,
 	{0},

@@ -52,6 +52,15 @@ static void test_only_call_shows_where_its_time_went(void **state)
 			"    4.000 us           1  sort\n");
 }
 
+static void test_usual_call_shows_where_its_time_went(void **state)
+{
+	add_queries(*state);
+	assert_view_has(*state, "slowest -n 3 query",
+			"    1.000 us    1.000 us           1         1.0  query\n"
+			"    0.500 us    0.500 us           1         1.0    scan\n"
+			"    0.200 us    0.200 us           1         1.0    parse\n");
+}
+
 /* Runs the first replay command that slowest suggests. Its words must need no quoting. */
 static void assert_suggested_replay(struct trace_builder *builder, const char *line,
 				    const char *expected)
@@ -114,6 +123,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		VIEW_TEST(test_names_what_took_longer_than_usual),
 		VIEW_TEST(test_only_call_shows_where_its_time_went),
+		VIEW_TEST(test_usual_call_shows_where_its_time_went),
 		VIEW_TEST(test_replay_command_shows_just_that_call),
 		VIEW_TEST(test_replay_command_leaves_out_neighbours_of_the_same_tick),
 		VIEW_TEST(test_pattern_is_quoted),

@@ -79,32 +79,41 @@ static struct excess *measure(const struct typical *typical, const struct call_g
 	return paths;
 }
 
-static uint64_t extra_time(const struct excess *path)
+/*
+ * For each path, the time that it took too long; or all its time, if the call as a whole is about
+ * as fast as usual. The caller frees the array.
+ */
+static uint64_t *blame(const struct excess *paths, size_t count)
 {
-	return path->time - MIN(path->time, path->typical_time);
+	uint64_t usual = paths[GRAPH_ROOT].typical_time;
+	bool is_slow = paths[GRAPH_ROOT].time > usual + usual / (100 / SLOW_MIN_PERCENT);
+	uint64_t *shares = xcalloc(count, sizeof(*shares));
+
+	for (size_t i = 0; i < count; i++)
+		shares[i] =
+			paths[i].time - (is_slow ? MIN(paths[i].time, paths[i].typical_time) : 0);
+	return shares;
 }
 
-static int by_extra_time(const struct call_graph *call, uint32_t a, uint32_t b, const void *context)
+static int by_share(const struct call_graph *call, uint32_t a, uint32_t b, const void *context)
 {
-	const struct excess *paths = context;
+	const uint64_t *shares = context;
 
 	(void)call;
-	return COMPARE(extra_time(&paths[b]), extra_time(&paths[a]));
+	return COMPARE(shares[b], shares[a]);
 }
 
 /* The worst path that is not chosen but whose caller is, or NO_ID if none is worth naming. */
-static uint32_t choose_next(const struct call_graph *call, const struct excess *paths,
+static uint32_t choose_next(const struct call_graph *call, const uint64_t *shares,
 			    const bool *is_chosen)
 {
-	uint64_t whole = extra_time(&paths[GRAPH_ROOT]);
-	uint64_t worst = whole / (100 / EXCESS_MIN_PERCENT);
+	uint64_t worst = shares[GRAPH_ROOT] / (100 / EXCESS_MIN_PERCENT);
 	uint32_t next = NO_ID;
 
-	for (uint32_t i = GRAPH_ROOT + 1; whole && i < call->nodes.count; i++) {
-		if (is_chosen[i] || !is_chosen[call->nodes.items[i].parent] ||
-		    extra_time(&paths[i]) <= worst)
+	for (uint32_t i = GRAPH_ROOT + 1; i < call->nodes.count; i++) {
+		if (is_chosen[i] || !is_chosen[call->nodes.items[i].parent] || shares[i] <= worst)
 			continue;
-		worst = extra_time(&paths[i]);
+		worst = shares[i];
 		next = i;
 	}
 	return next;
@@ -114,14 +123,15 @@ void typical_compare(const struct typical *typical, struct call_graph *call, siz
 		     excess_list *excesses)
 {
 	AUTO_FREE struct excess *paths = measure(typical, call);
+	AUTO_FREE uint64_t *shares = blame(paths, call->nodes.count);
 	AUTO_FREE bool *is_chosen = xcalloc(call->nodes.count, sizeof(*is_chosen));
 	uint32_t next = GRAPH_ROOT;
 
 	for (size_t count = 0; count <= limit && next != NO_ID; count++) {
 		is_chosen[next] = true;
-		next = choose_next(call, paths, is_chosen);
+		next = choose_next(call, shares, is_chosen);
 	}
-	call_graph_sort(call, by_extra_time, paths);
+	call_graph_sort(call, by_share, shares);
 	for (uint32_t i = GRAPH_ROOT; i != NO_ID; i = call_graph_next(call, i))
 		if (is_chosen[i])
 			vector_push(excesses, paths[i]);

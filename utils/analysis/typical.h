@@ -6,6 +6,8 @@
 
 #include "utils/analysis/slowest.h"
 
+/* A call is slow if it took this much longer than a typical one. */
+#define SLOW_MIN_PERCENT 10
 /* A callee is named if it explains this share of what the call took too long. */
 #define EXCESS_MIN_PERCENT 5
 
@@ -32,7 +34,8 @@ typedef VECTOR(struct excess) excess_list;
 
 /*
  * Appends the call itself, and at most `limit` of the paths in it that took longer than is typical:
- * the worst ones, as a tree in preorder. `call` comes from slowest_call_graph, and gets reordered.
+ * the worst ones, as a tree in preorder. If the call is not slow, they are those that took longest.
+ * `call` comes from slowest_call_graph, and gets reordered.
  */
 void typical_compare(const struct typical *typical, struct call_graph *call, size_t limit,
 		     excess_list *excesses);
