@@ -246,3 +246,15 @@ void assert_script(const struct reader *reader, const char *expected)
 	assert_no_error(reader_by_stream(reader, transcribe, &transcript));
 	assert_string_equal(text_string(&script), expected);
 }
+
+int builder_set_up(void **state)
+{
+	*state = builder_create();
+	return 0;
+}
+
+int builder_tear_down(void **state)
+{
+	builder_destroy(*state);
+	return 0;
+}

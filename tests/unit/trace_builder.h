@@ -78,3 +78,8 @@ void assert_script(const struct reader *reader, const char *expected);
 void assert_no_error(struct error *error);
 /* Fails the test unless there is an error with these words in its message. Destroys the error. */
 void assert_error_says(struct error *error, const char *words);
+
+/* A cmocka test whose `*state` is a new builder. */
+#define BUILDER_TEST(test) cmocka_unit_test_setup_teardown(test, builder_set_up, builder_tear_down)
+int builder_set_up(void **state);
+int builder_tear_down(void **state);
