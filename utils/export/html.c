@@ -12,6 +12,7 @@ EMBED_TEXT(page_script,
 	   EMBEDDED_FILE("page/model.js")
 	   EMBEDDED_FILE("page/colors.js")
 	   EMBEDDED_FILE("page/row.js")
+	   EMBEDDED_FILE("page/painter.js")
 	   EMBEDDED_FILE("page/chart.js")
 	   EMBEDDED_FILE("page/controls.js")
 	   EMBEDDED_FILE("page/flame.js")

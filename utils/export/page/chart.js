@@ -20,17 +20,18 @@ class Chart {
      * @type {Place | null}
      */
     this.cursor = null;
+    this.isStale = false;
     this.onDraw = () => {};
     this.palette = readPalette();
 
     box.append(this.sheet);
-    box.addEventListener("scroll", () => this.draw());
-    new ResizeObserver(() => this.draw()).observe(box);
+    box.addEventListener("scroll", () => this.redraw());
+    new ResizeObserver(() => this.redraw()).observe(box);
     watch(["isDark"], () => {
       this.palette = readPalette();
     });
     watch(["chosen"], () => this.revealChosen());
-    watch(["chosen", "matches", "isDark"], () => this.draw());
+    watch(["chosen", "matches", "isDark"], () => this.redraw());
   }
 
   /** @param {Row[]} rows */
@@ -38,7 +39,7 @@ class Chart {
     this.rows = rows;
     this.cursor = null;
     this.sheet.style.height = `${rows.length * ROW_HEIGHT}px`;
-    this.draw();
+    this.redraw();
   }
 
   /** @param {number} from @param {number} to */
@@ -56,7 +57,7 @@ class Chart {
     const length = Math.min(Math.max(to - from, this.closest), this.bounds.to - this.bounds.from);
     this.from = clamp((from + to - length) / 2, this.bounds.from, this.bounds.to - length);
     this.to = this.from + length;
-    this.draw();
+    this.redraw();
   }
 
   zoomOut() {
@@ -107,7 +108,7 @@ class Chart {
     this.box.scrollTop = clamp(this.box.scrollTop, top + ROW_HEIGHT - this.box.clientHeight, top);
     if (start >= this.to) this.panBy(Math.min(end - this.to, start - this.from) / length);
     else if (end <= this.from) this.panBy(Math.max(start - this.from, end - this.to) / length);
-    else this.draw();
+    else this.redraw();
   }
 
   /** The first row in sight, and the one after the last. */
@@ -126,33 +127,21 @@ class Chart {
     this.box.scrollTop = shares.indexOf(most) * ROW_HEIGHT - this.box.clientHeight / 2;
   }
 
-  /**
-   * Clears the canvas, and fits it to its box and to the screen's pixels.
-   * @returns {Brush}
-   */
-  newBrush() {
-    const { canvas, palette, from, to } = this;
-    const width = this.box.clientWidth;
-    const height = Math.min(this.box.clientHeight, this.rows.length * ROW_HEIGHT);
-    const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-    canvas.style.height = `${height}px`;
-    canvas.width = width * devicePixelRatio;
-    canvas.height = height * devicePixelRatio;
-    context.scale(devicePixelRatio, devicePixelRatio);
-    const { fontSize, fontFamily } = getComputedStyle(canvas);
-    context.font = `${fontSize} ${fontFamily}`;
-    return { context, palette, from, to, width, characterWidth: context.measureText("m").width };
+  /** However many changes an event makes, they are drawn once. */
+  redraw() {
+    if (!this.isStale) queueMicrotask(() => this.draw());
+    this.isStale = true;
   }
 
   draw() {
-    const brush = this.newBrush();
+    const { box, rows, cursor } = this;
+    this.isStale = false;
+    this.canvas.style.height = `${Math.min(box.clientHeight, rows.length * ROW_HEIGHT)}px`;
+    const painter = new Painter(this.canvas, this);
+    const yOf = (/** @type {number} */ row) => row * ROW_HEIGHT - Math.round(box.scrollTop);
     const [first, last] = this.rowsInSight();
-    const top = Math.round(this.box.scrollTop);
-    for (let row = first; row < last; row++) this.rows[row].paint(brush, row * ROW_HEIGHT - top);
-    if (this.cursor) {
-      const { row, index } = this.cursor;
-      this.rows[row].outline(index, brush, row * ROW_HEIGHT - top);
-    }
+    for (let row = first; row < last; row++) painter.paintRow(rows[row], yOf(row));
+    if (cursor) painter.outline(rows[cursor.row], cursor.index, yOf(cursor.row));
     this.onDraw();
   }
 }

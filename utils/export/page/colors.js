@@ -15,7 +15,7 @@ function moduleColor(module, shade = 0) {
   const lap = Math.floor(rank / MODULE_HUES.length);
   const hue = MODULE_HUES[rank % MODULE_HUES.length] + 12 * shade;
   const saturation = (rank === 0 ? 92 : 62) / (1 + lap);
-  if (state.isDark) return `hsl(${hue}, ${saturation * 0.7}%, ${35 - 2 * shade}%)`;
+  if (state.isDark) return `hsl(${hue}, ${saturation * 0.75}%, ${63 - 2 * shade}%)`;
   return `hsl(${hue}, ${saturation}%, ${73 - 2 * shade}%)`;
 }
 
@@ -35,8 +35,9 @@ function readPalette() {
     quiet: read("--quiet"),
     band: read("--band"),
     line: read("--line"),
-    accent: read("--accent"),
-    onAccent: read("--on-accent"),
+    ink: read("--ink"),
+    mark: read("--mark"),
+    onMark: read("--on-mark"),
     dimmed: read("--dimmed"),
     loss: read("--loss"),
     functions: trace.functions.map(functionColor),

@@ -15,7 +15,7 @@ class ChartControls {
     toolbar.append(
       button({ "aria-label": "Zoom out" }, () => chart.zoomBy(1 / ZOOM_STEP), "−"),
       button({ "aria-label": "Zoom in" }, () => this.zoomIn(), "+"),
-      button({ class: "reset" }, () => chart.zoomOut(), "Show all")
+      button({}, () => chart.zoomOut(), "Show all")
     );
   }
 
@@ -92,7 +92,7 @@ class ChartControls {
     });
     chart.box.addEventListener("blur", () => {
       chart.cursor = null;
-      chart.draw();
+      chart.redraw();
       hideTooltip();
     });
   }

@@ -1,7 +1,7 @@
 // The panel that describes the chosen function.
 "use strict";
 
-const MAX_RELATIVES = 6;
+const MAX_RELATIVES = 4;
 
 /** How often each function called the chosen one, and was called by it. */
 function countRelatives() {
@@ -29,7 +29,7 @@ function listRelatives(list, label, counts) {
       update({ chosen: index });
       select("#longest").focus({ preventScroll: true });
     };
-    return button({ title: name }, choose, `${shorten(name, 32)} ${times}${formatCount(count)}`);
+    return button({ title: name }, choose, `${shorten(name, 28)} ${times}${formatCount(count)}`);
   });
   list.hidden = counts.size === 0;
   list.replaceChildren(element("span", {}, label), ...buttons);

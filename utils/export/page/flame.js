@@ -1,8 +1,6 @@
 // The flame graph: callers above their callees, and the widest first.
 "use strict";
 
-const NARROWEST_FRAME = 0.25;
-
 /** The caller of each frame, and its callees. */
 const callTree = (() => {
   const { depths } = trace.flame;
@@ -22,7 +20,7 @@ class FrameRow extends Row {
     super();
     /** @type {number[]} */
     this.frames = [];
-    this.narrowest = NARROWEST_FRAME;
+    this.leastOpacity = 0;
   }
 
   /** @param {number} frame @param {number} start */
@@ -90,7 +88,7 @@ function matchedWidth(matches) {
 function flameNote() {
   const { matches, measure } = state;
   const { mergedPaths } = trace.flame;
-  const sentences = [`Width: ${measure.sumLabel.toLowerCase()}. Click a frame to zoom.`];
+  const sentences = [`Width: the ${measure.label.toLowerCase()} of a frame and of all below it.`];
   if (matches) {
     const found = plural(matches.filter(Boolean).length, "function");
     const share = formatShare(matchedWidth(matches), measure.widths[0]);

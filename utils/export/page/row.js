@@ -1,21 +1,6 @@
 // One row of the flame graph or of the timeline: spans in order, which never overlap.
 "use strict";
 
-const ROW_HEIGHT = 18;
-const LABEL_INSET = 4;
-const SHORTEST_LABEL = 4;
-const FAINT_OPACITY = 0.5;
-
-/**
- * @typedef {object} Brush
- * @property {CanvasRenderingContext2D} context
- * @property {Palette} palette
- * @property {number} from the value at the left edge
- * @property {number} to
- * @property {number} width in pixels
- * @property {number} characterWidth
- */
-
 class Row {
   constructor() {
     /** @type {number[]} */
@@ -27,8 +12,8 @@ class Row {
      * @type {number[]}
      */
     this.functions = [];
-    /** Spans of fewer pixels are drawn only if they are marked. */
-    this.narrowest = 0;
+    /** The opacity of a pixel that has next to nothing in it. */
+    this.leastOpacity = 0.2;
     /**
      * If set, this is what choosing a span does.
      * @type {(() => void) | null}
@@ -62,9 +47,12 @@ class Row {
     return palette.functions[this.functions[index]] || palette.line;
   }
 
-  /** @param {number} _index */
-  isFaint(_index) {
-    return false;
+  /**
+   * The share of a span that its calls take: below 1 if there are several, with gaps between.
+   * @param {number} _index
+   */
+  density(_index) {
+    return 1;
   }
 
   /**
@@ -118,73 +106,6 @@ class Row {
       if (this.functions[i] === fn) share += this.overlap(i, from, to);
     }
     return share;
-  }
-
-  /**
-   * In pixels, and cut to the canvas.
-   * @param {number} index
-   * @param {Brush} brush
-   */
-  extent(index, { from, to, width }) {
-    const scale = width / (to - from);
-    const left = Math.max((this.starts[index] - from) * scale, 0);
-    return [left, Math.min((this.ends[index] - from) * scale, width) - left];
-  }
-
-  /**
-   * Later layers go on top, so that no mark is lost among spans narrower than a pixel.
-   * @param {Brush} brush
-   * @param {number} y
-   */
-  paint(brush, y) {
-    const { chosen, matches } = state;
-    const { text, quiet, dimmed, accent, onAccent } = brush.palette;
-    const isLit = (/** @type {number} */ fn) => fn === NO_FUNCTION || !isDimmed(fn);
-    if (matches) this.paintLayer(brush, y, isDimmed, this.narrowest, quiet, dimmed);
-    this.paintLayer(brush, y, isLit, matches ? 0 : this.narrowest, text);
-    if (chosen === NO_FUNCTION) return;
-    this.paintLayer(brush, y, (fn) => fn === chosen, 0, onAccent, accent);
-  }
-
-  /** @param {number} index @param {Brush} brush @param {number} y */
-  outline(index, brush, y) {
-    const { context, palette } = brush;
-    const [x, width] = this.extent(index, brush);
-    context.strokeStyle = palette.text;
-    context.lineWidth = 2;
-    if (width >= 0) context.strokeRect(x + 1, y + 1, Math.max(width - 3, 1), ROW_HEIGHT - 3);
-  }
-
-  /**
-   * @param {Brush} brush
-   * @param {number} y
-   * @param {(fn: number) => boolean} includes
-   * @param {number} narrowest
-   * @param {string} ink
-   * @param {string} [fill]
-   */
-  paintLayer(brush, y, includes, narrowest, ink, fill) {
-    const { context } = brush;
-    const [first, last] = this.within(brush.from, brush.to);
-    let paintedUpTo = 0;
-    for (let i = first; i < last; i++) {
-      if (!includes(this.functions[i])) continue;
-      const [x, width] = this.extent(i, brush);
-      const onlyTouches = width <= 0 && this.starts[i] < this.ends[i];
-      if (onlyTouches || width < narrowest || x + width < paintedUpTo) continue;
-      const left = Math.floor(x);
-      paintedUpTo = Math.max(Math.floor(x + width), left + 1);
-      context.globalAlpha = width > 3 && this.isFaint(i) ? FAINT_OPACITY : 1;
-      context.fillStyle = fill || this.color(i, brush.palette);
-      context.clearRect(left, y, paintedUpTo - left, ROW_HEIGHT - 1);
-      context.fillRect(left, y, paintedUpTo - left - (width > 3 ? 1 : 0), ROW_HEIGHT - 1);
-      context.globalAlpha = 1;
-      const room = Math.floor((width - 2 * LABEL_INSET) / brush.characterWidth);
-      if (room < SHORTEST_LABEL) continue;
-      context.fillStyle = ink;
-      context.fillText(shorten(this.label(i), room), left + LABEL_INSET, y + ROW_HEIGHT - 5,
-        width - LABEL_INSET);
-    }
   }
 }
 

@@ -27,8 +27,13 @@ class CallRow extends Row {
   }
 
   /** @param {number} index */
-  isFaint(index) {
+  isMerged(index) {
     return this.counts[index] > 1;
+  }
+
+  /** @param {number} index */
+  density(index) {
+    return this.covered[index] / (this.ends[index] - this.starts[index] || 1);
   }
 
   /** @param {number} index */
@@ -41,7 +46,7 @@ class CallRow extends Row {
   timeFacts(index) {
     const length = this.ends[index] - this.starts[index];
     return [
-      [this.isFaint(index) ? "Summed time" : "Duration", formatTime(this.covered[index])],
+      [this.isMerged(index) ? "Summed time" : "Duration", formatTime(this.covered[index])],
       ["Start", formatMoment(this.starts[index], length / 100)],
     ];
   }
@@ -50,7 +55,7 @@ class CallRow extends Row {
   facts(index) {
     const fn = this.functions[index];
     const { name, mean } = trace.functions[fn];
-    if (this.isFaint(index)) return [["Longest of them", name], ...this.timeFacts(index)];
+    if (this.isMerged(index)) return [["Longest of them", name], ...this.timeFacts(index)];
     return [...this.timeFacts(index), ["Average call", formatTime(mean)], moduleFact(fn)];
   }
 }
@@ -61,11 +66,12 @@ class PauseRow extends CallRow {
     super(packed);
     this.kinds = this.functions.map((kind) => PAUSES[kind]);
     this.functions.fill(NO_FUNCTION);
+    this.leastOpacity = 1;
   }
 
   /** @param {number} index */
   label(index) {
-    const more = this.isFaint(index) ? `, and ${formatCount(this.counts[index] - 1)} more` : "";
+    const more = this.isMerged(index) ? `, and ${formatCount(this.counts[index] - 1)} more` : "";
     return this.kinds[index].label + more;
   }
 
