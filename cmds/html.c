@@ -18,6 +18,10 @@ static struct error *show_page(struct view *view, void *context)
 
 int command_html(const struct options *options)
 {
+	if (options->format && strcmp(options->format, "html") != 0)
+		return exit_status_of(error_create(
+			ERROR_USAGE, "html writes only its page; use 'ftr dump' for '%s'",
+			options->format));
 	if (options->output || !isatty(STDOUT_FILENO))
 		return view_run(options, show_page, NULL);
 

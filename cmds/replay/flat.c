@@ -14,7 +14,7 @@ static void put_call(const struct trace *trace, const struct event *event, struc
 	if (is_exit)
 		text_printf(out, ":%" PRIu64, event->duration);
 	text_putc(out, ')');
-	if (event->flags) {
+	if (has_notable_flags(event)) {
 		text_puts(out, ", ");
 		describe_event_flags(out, event);
 	}

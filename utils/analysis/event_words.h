@@ -1,8 +1,16 @@
 /* The words that views and exports use for what is special about an event. */
 #pragma once
 
+#include <stdbool.h>
+
 #include "utils/base/text.h"
 #include "utils/trace/event.h"
+
+/* True if describe_event_flags has anything to say. */
+static inline bool has_notable_flags(const struct event *event)
+{
+	return event->flags & ~EVENT_WEIGHTED;
+}
 
 /* Appends the names of an entry's or exit's flags: `unwound, inherited`. */
 void describe_event_flags(struct text *out, const struct event *event);

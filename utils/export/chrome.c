@@ -1,8 +1,8 @@
 #include <inttypes.h>
 
+#include "utils/analysis/event_words.h"
 #include "utils/base/units.h"
 #include "utils/base/version.h"
-#include "utils/analysis/event_words.h"
 #include "utils/export/export.h"
 #include "utils/export/quote.h"
 #include "utils/values/printer.h"
@@ -125,12 +125,12 @@ static void put_details(struct chrome *chrome, const struct event *event)
 	struct text *out = &chrome->output->text;
 	bool has_values = put_values(chrome, event);
 
-	if (event->flags) {
+	if (has_notable_flags(event)) {
 		text_puts(out, has_values ? ",\"note\":" : ",\"args\":{\"note\":");
 		describe_event_flags(&chrome->scratch, event);
 		put_scratch(chrome);
 	}
-	if (has_values || event->flags)
+	if (has_values || has_notable_flags(event))
 		text_putc(out, '}');
 }
 

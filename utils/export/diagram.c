@@ -146,8 +146,7 @@ struct error *export_graphviz(const struct export_request *request)
 	return export_diagram(request, put_graphviz);
 }
 
-/* A Mermaid label may be read as HTML, Markdown and TeX, so few characters can stand as they are.
- */
+/* A label may be read as HTML, Markdown and TeX, so few characters can stand as they are. */
 static bool is_plain_in_mermaid(const char *text)
 {
 	unsigned char byte = *text;

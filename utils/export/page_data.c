@@ -140,19 +140,36 @@ static int greatest_first(const void *a, const void *b)
 	return COMPARE(*(const double *)b, *(const double *)a);
 }
 
-/* Frames with this share or less are left out. */
-static double share_cutoff(const struct page_printer *printer)
+/* Frames above `share` are kept, and the first `ties` of those that equal it. */
+struct cutoff {
+	double share;
+	size_t ties;
+};
+
+static struct cutoff find_cutoff(const struct page_printer *printer)
 {
 	size_t count = printer->data->graph.nodes.count;
 
 	if (count <= FRAME_LIMIT)
-		return -1;
+		return (struct cutoff){0, count};
 	AUTO_FREE double *shares = xcalloc(count, sizeof(*shares));
 
 	for (uint32_t node = 0; node < count; node++)
 		shares[node] = frame_share(printer, node);
 	qsort(shares, count, sizeof(*shares), greatest_first);
-	return shares[FRAME_LIMIT];
+	struct cutoff cutoff = {shares[FRAME_LIMIT - 1], 0};
+
+	for (size_t i = 0; i < FRAME_LIMIT; i++)
+		cutoff.ties += shares[i] == cutoff.share;
+	return cutoff;
+}
+
+static bool passes_cutoff(struct cutoff *cutoff, double share)
+{
+	if (share != cutoff->share || !cutoff->ties)
+		return share > cutoff->share;
+	cutoff->ties--;
+	return true;
 }
 
 static void list_frames(struct page_printer *printer)
@@ -161,10 +178,10 @@ static void list_frames(struct page_printer *printer)
 
 	for (size_t i = 0; i < MEASURE_COUNT; i++)
 		printer->widths[i] = flame_widths(graph, measures[i].of_node);
-	double cutoff = share_cutoff(printer);
+	struct cutoff cutoff = find_cutoff(printer);
 
 	for (uint32_t node = GRAPH_ROOT; node != NO_ID;) {
-		if (node == GRAPH_ROOT || frame_share(printer, node) > cutoff) {
+		if (passes_cutoff(&cutoff, frame_share(printer, node))) {
 			vector_push(&printer->frames, node);
 			node = call_graph_next(graph, node);
 		} else {

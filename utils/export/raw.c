@@ -1,7 +1,7 @@
 #include <inttypes.h>
 
-#include "utils/base/units.h"
 #include "utils/analysis/event_words.h"
+#include "utils/base/units.h"
 #include "utils/export/export.h"
 #include "utils/values/printer.h"
 
@@ -68,7 +68,7 @@ static void put_call(struct raw_dump *dump, const struct event *event)
 	begin_line(dump, event, event->kind == EVENT_ENTRY ? ": [entry] " : ": [exit ] ");
 	text_puts(out, dump->labels.items[event->function]);
 	text_decimal(out, event->depth, 0);
-	if (event->flags) {
+	if (has_notable_flags(event)) {
 		text_puts(out, " (");
 		describe_event_flags(out, event);
 		text_putc(out, ')');

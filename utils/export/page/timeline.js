@@ -3,6 +3,7 @@
 
 const CLOSEST_RANGE = 100;
 const TICK_SPACING = 110;
+const TICK_LABEL = 70;
 
 function timelineNote() {
   const { resolution, deepCalls, maxDepth, omittedTracks } = trace.timeline;
@@ -26,7 +27,7 @@ function drawAxis({ from, to, box }) {
   const power = 10 ** Math.floor(Math.log10(least));
   const step = power * ([1, 2, 5].find((digit) => digit * power >= least) || 10);
   const ticks = [];
-  for (let time = Math.ceil(from / step) * step; time < to; time += step) {
+  for (let time = Math.ceil(from / step) * step; (to - time) * scale > TICK_LABEL; time += step) {
     const style = `left: ${Math.floor((time - from) * scale)}px`;
     ticks.push(element("span", { style }, formatMoment(time, step, to)));
   }
