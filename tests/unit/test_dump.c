@@ -37,8 +37,8 @@ static void test_chrome_times_keep_every_digit(void **state)
 	builder_script(*state, "50:a 999990:} 1000000:b 1000010:}/u 5000002030:a 5001000000:}");
 	assert_view_has(
 		*state, "dump --chrome",
-		"{\"ts\":0.050,\"ph\":\"B\",\"pid\":100,\"tid\":100,\"name\":\"a\"},\n"
-		"{\"ts\":999.990,\"ph\":\"E\",\"pid\":100,\"tid\":100,\"name\":\"a\"},\n"
+		"{\"ts\":   0.050,\"ph\":\"B\",\"pid\":100,\"tid\":100,\"name\":\"a\"},\n"
+		"{\"ts\": 999.990,\"ph\":\"E\",\"pid\":100,\"tid\":100,\"name\":\"a\"},\n"
 		"{\"ts\":1000.000,\"ph\":\"B\",\"pid\":100,\"tid\":100,\"name\":\"b\"},\n"
 		"{\"ts\":1000.010,\"ph\":\"E\",\"pid\":100,\"tid\":100,\"name\":\"b\","
 		"\"args\":{\"note\":\"unwound\"}},\n"

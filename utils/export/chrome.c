@@ -9,6 +9,8 @@
 
 /* Fibers need tracks of their own for their calls to nest. No real thread id is this high. */
 #define FIRST_FIBER_TRACK 10000000
+/* The part of an event's opening that differs each time: microseconds, nanoseconds and phase. */
+#define BLANKS "###.###,\"ph\":\"#"
 
 struct chrome {
 	const struct trace *trace;
@@ -16,9 +18,9 @@ struct chrome {
 	struct value_printer *values; /* NULL leaves them out */
 	VECTOR(struct text) names;    /* as JSON strings, by name_id */
 	uint32_t stream;
-	struct text track;      /* `","pid":7,"tid":8,"name":`, for that stream */
-	struct text time_start; /* an event's text up to the last digit of `millisecond` */
 	uint64_t millisecond;
+	struct text opening; /* what that stream's events start with in that millisecond */
+	size_t blanks_at;    /* the place of BLANKS in it */
 	struct text scratch;
 };
 
@@ -62,37 +64,46 @@ static void put_three_digits(char *out, unsigned int value)
 	out[2] = (char)('0' + value % 10);
 }
 
-/* Microseconds with three decimals. Only the last six digits change often. */
-static void put_time(struct chrome *chrome, uint64_t time)
+/* Prepares the opening of the stream's events in this millisecond. */
+static void write_opening(struct chrome *chrome, uint64_t millisecond)
+{
+	struct text *opening = &chrome->opening;
+
+	chrome->millisecond = millisecond;
+	opening->length = 0;
+	text_printf(opening, ",\n{\"ts\":%" PRIu64, millisecond);
+	chrome->blanks_at = opening->length;
+	text_puts(opening, BLANKS "\",");
+	put_track_ids(opening, chrome->trace, chrome->stream);
+	text_puts(opening, ",\"name\":");
+}
+
+/* JSON forbids the leading zeros that a time in the clock's first millisecond would have. */
+static void blank_leading_zeros(char *number)
+{
+	for (; number[0] == '0' && number[1] != '.'; number++)
+		*number = ' ';
+}
+
+/* Writes an event up to its name, by copying the opening and filling in the blanks. */
+static inline void begin_event(struct chrome *chrome, uint64_t time, char phase)
 {
 	struct text *out = &chrome->output->text;
 	uint64_t millisecond = time / NS_PER_MS;
 	unsigned int rest = time % NS_PER_MS;
-	char digits[] = "000.000";
 
-	if (UNLIKELY(!millisecond)) {
-		text_printf(out, ",\n{\"ts\":%u.%03u", rest / 1000, rest % 1000);
-		return;
-	}
-	if (UNLIKELY(millisecond != chrome->millisecond)) {
-		chrome->millisecond = millisecond;
-		chrome->time_start.length = 0;
-		text_printf(&chrome->time_start, ",\n{\"ts\":%" PRIu64, millisecond);
-	}
-	put_three_digits(digits, rest / 1000);
-	put_three_digits(digits + 4, rest % 1000);
-	text_append(out, chrome->time_start.data, chrome->time_start.length);
-	text_append(out, digits, sizeof(digits) - 1);
-}
+	if (UNLIKELY(millisecond != chrome->millisecond))
+		write_opening(chrome, millisecond);
+	size_t blanks_at = out->length + chrome->blanks_at;
 
-static void begin_event(struct chrome *chrome, uint64_t time, char phase)
-{
-	struct text *out = &chrome->output->text;
+	text_append(out, chrome->opening.data, chrome->opening.length);
+	char *blanks = out->data + blanks_at;
 
-	put_time(chrome, time);
-	text_puts(out, ",\"ph\":\"");
-	text_putc(out, phase);
-	text_append(out, chrome->track.data, chrome->track.length);
+	put_three_digits(blanks, rest / NS_PER_US);
+	put_three_digits(blanks + strlen("###."), rest % NS_PER_US);
+	blanks[strlen(BLANKS) - 1] = phase;
+	if (UNLIKELY(!millisecond))
+		blank_leading_zeros(blanks - 1);
 }
 
 /* Moves `scratch` to the output, as a JSON string. */
@@ -155,21 +166,12 @@ static void put_instant(struct chrome *chrome, const struct event *event)
 		    chrome->trace->threads.items[event->thread].tid);
 }
 
-static void switch_track(struct chrome *chrome, uint32_t stream)
-{
-	chrome->stream = stream;
-	chrome->track.length = 0;
-	text_puts(&chrome->track, "\",");
-	put_track_ids(&chrome->track, chrome->trace, stream);
-	text_puts(&chrome->track, ",\"name\":");
-}
-
 static bool put_batch(void *context, const struct batch *batch)
 {
 	struct chrome *chrome = context;
 
-	if (batch->stream != chrome->stream)
-		switch_track(chrome, batch->stream);
+	chrome->stream = batch->stream;
+	write_opening(chrome, 0);
 	for (size_t i = 0; i < batch->count; i++) {
 		const struct event *event = &batch->events[i];
 
@@ -216,7 +218,7 @@ static void chrome_init(struct chrome *chrome, const struct export_request *requ
 {
 	const struct trace *trace = request->reader->trace;
 
-	*chrome = (struct chrome){.trace = trace, .output = request->output, .stream = NO_ID};
+	*chrome = (struct chrome){.trace = trace, .output = request->output};
 	if (request->with_values)
 		chrome->values = value_printer_create(trace, request->with_value_names);
 	vector_extend_to(&chrome->names, trace->names.count);
@@ -232,8 +234,7 @@ static void chrome_deinit(struct chrome *chrome)
 	vector_for_each(name, &chrome->names)
 		text_deinit(name);
 	vector_deinit(&chrome->names);
-	text_deinit(&chrome->track);
-	text_deinit(&chrome->time_start);
+	text_deinit(&chrome->opening);
 	text_deinit(&chrome->scratch);
 }
 

@@ -37,26 +37,31 @@ static const char *box_name(const struct diagram *diagram, uint32_t box)
 	return trace->functions.items[trace->names.items[box - 1]].name;
 }
 
+static uint64_t pair_of(const struct arrow *arrow)
+{
+	return (uint64_t)arrow->caller << 32 | arrow->callee;
+}
+
 static void add_arrows(struct diagram *diagram, const struct call_graph *graph)
 {
-	struct map indexes = {0};
+	struct map calls = {0};
 
 	for (uint32_t i = call_graph_next(graph, GRAPH_ROOT); i != NO_ID;
 	     i = call_graph_next(graph, i)) {
 		const struct call_node *node = &graph->nodes.items[i];
-		struct arrow arrow = {box_of(&graph->nodes.items[node->parent]), box_of(node),
-				      node->calls};
-		uint64_t pair = (uint64_t)arrow.caller << 32 | arrow.callee;
-		const uint64_t *index = map_find(&indexes, pair);
+		struct arrow arrow = {box_of(&graph->nodes.items[node->parent]), box_of(node), 0};
+		uint64_t *sum = map_find(&calls, pair_of(&arrow));
 
-		if (index) {
-			diagram->arrows.items[*index].calls += arrow.calls;
-		} else if (arrow.calls) {
-			map_set(&indexes, pair, diagram->arrows.count);
+		if (sum) {
+			*sum += node->calls;
+		} else if (node->calls) {
+			map_set(&calls, pair_of(&arrow), node->calls);
 			vector_push(&diagram->arrows, arrow);
 		}
 	}
-	map_deinit(&indexes);
+	vector_for_each(arrow, &diagram->arrows)
+		arrow->calls = *map_find(&calls, pair_of(arrow));
+	map_deinit(&calls);
 }
 
 /* DOT knows a box by its name, so the program must not share one with a function. */
