@@ -14,10 +14,12 @@ static bool ignore_batch(void *context, const struct batch *batch)
 static struct error *show_summary(const struct view *view)
 {
 	struct reader unfiltered = view->reader;
+	void *no_contexts[READER_MAX_PARTS] = {0};
 
 	/* Damage inside a chunk is found only by reading it. */
 	unfiltered.filter = NULL;
-	TRY(reader_by_stream(&unfiltered, ignore_batch, NULL));
+	TRY(reader_in_parts(&unfiltered, ignore_batch, no_contexts,
+			    reader_part_count(&unfiltered)));
 	summary_of_trace(unfiltered.trace, &view->output->text);
 	return NULL;
 }

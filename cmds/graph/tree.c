@@ -84,7 +84,7 @@ static void begin_line(struct drawing *drawing, uint32_t node, uint64_t total, c
 
 	size_t drawn = text_deep_marker(out, margin->length / LEVEL_WIDTH) * LEVEL_WIDTH;
 
-	if (drawn)
+	if (margin->length)
 		text_append(out, margin->data + margin->length - drawn, drawn);
 	text_puts(out, joint);
 }

@@ -164,6 +164,8 @@ static void test_graph_does_not_depend_on_the_cores(void **state)
 			"    5.000 ms    5.000 ms :  +-(500000) early\n"
 			"                         :  | \n"
 			"    1.000 ms    1.000 ms :  +-(100000) late\n");
+	assert_view_has(*state, "graph -f total-min,self-max",
+			"   18.000 ms   12.000 ms : (1) main\n");
 }
 
 static void test_empty_trace(void **state)

@@ -176,6 +176,22 @@ static void test_sums_do_not_depend_on_the_cores(void **state)
 		    "3000000,3000000,300000,step\n");
 }
 
+static void test_calls_that_span_parts_stay_whole(void **state)
+{
+	uint64_t time = 1000;
+
+	builder_script(*state, "1000:parent/i 1000:main");
+	for (size_t i = 0; i < 600000; i++, time += 100)
+		builder_call(*state, time, time + (i < 300000 ? 20 : 60), "f");
+	builder_script(*state, "60001000:} 60001000:}");
+	assert_view(*state, "report --format=csv -f min,max,self-max,stddev,p50,p90,total-max-ts",
+		    "total-min,total-max,self-max,total-stddev,p50,p90,total-max-ts,name\n"
+		    "60000000,60000000,36000000,0,60000000,60000000,1000,main\n"
+		    ",,,,,,,parent\n"
+		    "20,60,60,20,20,60,30001000,f\n");
+	assert_view_has(*state, "report --format=csv --task", "\n60000000,60000000,100,600001,");
+}
+
 static void test_empty_trace(void **state)
 {
 	assert_view(*state, "report --format=csv --task", "total,self,tid,func,name\n");
@@ -213,6 +229,7 @@ int main(void)
 		VIEW_TEST(test_diff_policies),
 		VIEW_TEST(test_names_stay_text),
 		VIEW_TEST(test_sums_do_not_depend_on_the_cores),
+		VIEW_TEST(test_calls_that_span_parts_stay_whole),
 		VIEW_TEST(test_empty_trace),
 		VIEW_TEST(test_bad_requests),
 	};

@@ -1,10 +1,9 @@
 #include "utils/analysis/call_graph.h"
 
+#include "utils/analysis/summation.h"
 #include "utils/base/map.h"
 
 #define SHORTCUT_BITS 14
-/* Each part may build most of the graph again, so memory grows with their number. */
-#define MAX_PARTS 8
 
 /* A recent answer of call_graph_child. The root is nobody's child, so all zeros is no answer. */
 struct shortcut {
@@ -17,6 +16,8 @@ struct path_index {
 	struct map children;       /* from parent and name to node */
 	VECTOR(uint32_t) position; /* by stream: the node of its innermost open call */
 	struct shortcut *shortcuts;
+	bool is_in_parts;
+	call_pieces pieces; /* their owners are nodes */
 };
 
 static uint32_t add_node(struct call_graph *graph, uint32_t parent, uint32_t function)
@@ -47,6 +48,7 @@ void call_graph_deinit(struct call_graph *graph)
 	if (graph->index) {
 		map_deinit(&graph->index->children);
 		vector_deinit(&graph->index->position);
+		vector_deinit(&graph->index->pieces);
 		free(graph->index->shortcuts);
 		free(TAKE(graph->index));
 	}
@@ -54,15 +56,10 @@ void call_graph_deinit(struct call_graph *graph)
 	vector_deinit(&graph->ranges);
 }
 
-static uint64_t pair_key(uint32_t high, uint32_t low)
-{
-	return (uint64_t)high << 32 | low;
-}
-
 /* The map folds a key's halves together, so small numbers in both would collide. */
-static uint64_t path_key(uint32_t parent, uint32_t name_id)
+static uint64_t path_key(uint32_t high, uint32_t low)
 {
-	return pair_key(parent, name_id) * 0x9e3779b97f4a7c15;
+	return ((uint64_t)high << 32 | low) * 0x9e3779b97f4a7c15;
 }
 
 uint32_t call_graph_find(const struct call_graph *graph, uint32_t parent, uint32_t name_id)
@@ -110,12 +107,13 @@ static inline uint32_t enter(struct call_graph *graph, struct shortcut *shortcut
 	return known->child;
 }
 
-/* Must come before the new calls are counted. */
 static void widen_range(struct call_graph *graph, uint32_t node, const struct call_range *other)
 {
 	struct call_range *range = &graph->ranges.items[node];
 
-	if (!graph->nodes.items[node].calls) {
+	if (!other->has_calls)
+		return;
+	if (!range->has_calls) {
 		*range = *other;
 		return;
 	}
@@ -125,16 +123,30 @@ static void widen_range(struct call_graph *graph, uint32_t node, const struct ca
 	range->self_max = MAX(range->self_max, other->self_max);
 }
 
-static inline uint32_t leave(struct call_graph *graph, uint32_t index, const struct event *exit)
+static void widen_by_call(struct call_graph *graph, uint32_t node, const struct event *exit)
+{
+	widen_range(
+		graph, node,
+		&(struct call_range){exit->duration, exit->duration, exit->self, exit->self, true});
+}
+
+static void add_to_range(struct call_graph *graph, uint32_t node, uint32_t stream,
+			 const struct event *exit)
+{
+	if (may_be_piece(exit) && graph->index->is_in_parts)
+		*vector_add(&graph->index->pieces) = (struct call_piece){*exit, stream, node};
+	else if (!(exit->flags & EVENT_INHERITED))
+		widen_by_call(graph, node, exit);
+}
+
+static inline uint32_t leave(struct call_graph *graph, uint32_t index, uint32_t stream,
+			     const struct event *exit)
 {
 	struct call_node *node = &graph->nodes.items[index];
-	bool is_call = !(exit->flags & EVENT_INHERITED);
 
-	if (UNLIKELY(graph->with_ranges) && is_call)
-		widen_range(graph, index,
-			    &(struct call_range){exit->duration, exit->duration, exit->self,
-						 exit->self});
-	node->calls += is_call;
+	if (UNLIKELY(graph->with_ranges))
+		add_to_range(graph, index, stream, exit);
+	node->calls += !(exit->flags & EVENT_INHERITED);
 	node->total += exit->duration;
 	node->self += exit->self;
 	if (UNLIKELY(node->parent == GRAPH_ROOT))
@@ -160,7 +172,7 @@ void call_graph_add(struct call_graph *graph, const struct batch *batch)
 		if (event->kind == EVENT_ENTRY)
 			node = enter(graph, shortcuts, node, event->function);
 		else if (LIKELY(event->kind == EVENT_EXIT && node != GRAPH_ROOT))
-			node = leave(graph, node, event);
+			node = leave(graph, node, batch->stream, event);
 	}
 	index->position.items[batch->stream] = node;
 }
@@ -171,8 +183,21 @@ static bool take_batch(void *graph, const struct batch *batch)
 	return true;
 }
 
-static void add_part(struct call_graph *graph, const struct call_graph *part)
+static void *create_part(const void *whole)
 {
+	const struct call_graph *graph = whole;
+	struct call_graph *part = xcalloc(1, sizeof(*part));
+
+	call_graph_init(part, graph->trace);
+	part->with_ranges = graph->with_ranges;
+	part->index->is_in_parts = true;
+	return part;
+}
+
+static void absorb_part(void *whole, void *context)
+{
+	struct call_graph *graph = whole;
+	AUTO_FREE struct call_graph *part = context;
 	AUTO_FREE uint32_t *image = xcalloc(part->nodes.count, sizeof(*image));
 
 	graph->nodes.items[GRAPH_ROOT].total += part->nodes.items[GRAPH_ROOT].total;
@@ -182,30 +207,23 @@ static void add_part(struct call_graph *graph, const struct call_graph *part)
 		image[i] = call_graph_child(graph, image[node->parent], node->function);
 		call_graph_merge_node(graph, image[i], part, i);
 	}
+	vector_for_each(piece, &part->index->pieces) {
+		piece->owner = image[piece->owner];
+		vector_push(&graph->index->pieces, *piece);
+	}
+	call_graph_deinit(part);
 }
 
 struct error *call_graph_read(struct call_graph *graph, const struct reader *reader)
 {
-	/* Ranges need whole calls, and parts split some. */
-	if (graph->with_ranges)
-		return reader_by_stream(reader, take_batch, graph);
+	static const struct summation summation = {create_part, take_batch, absorb_part, FEW_PARTS};
 
-	struct call_graph parts[MAX_PARTS];
-	void *contexts[MAX_PARTS] = {graph};
-	size_t count = reader_part_count(reader);
-
-	count = MIN(count, MAX_PARTS);
-	for (size_t i = 1; i < count; i++) {
-		call_graph_init(&parts[i], graph->trace);
-		contexts[i] = &parts[i];
-	}
-	struct error *error = reader_in_parts(reader, take_batch, contexts, count);
-
-	for (size_t i = 1; i < count; i++) {
-		add_part(graph, &parts[i]);
-		call_graph_deinit(&parts[i]);
-	}
-	return error;
+	graph->index->is_in_parts = true;
+	TRY(summation_run(&summation, reader, graph));
+	call_pieces_join(&graph->index->pieces);
+	vector_for_each(call, &graph->index->pieces)
+		widen_by_call(graph, call->owner, &call->exit);
+	return NULL;
 }
 
 void call_graph_merge_node(struct call_graph *graph, uint32_t node, const struct call_graph *other,
@@ -214,7 +232,7 @@ void call_graph_merge_node(struct call_graph *graph, uint32_t node, const struct
 	const struct call_node *source = &other->nodes.items[other_node];
 	struct call_node *target = &graph->nodes.items[node];
 
-	if (graph->with_ranges && other->with_ranges && source->calls)
+	if (graph->with_ranges && other->with_ranges)
 		widen_range(graph, node, &other->ranges.items[other_node]);
 	target->calls += source->calls;
 	target->total += source->total;

@@ -30,6 +30,7 @@ struct call_range {
 	uint64_t total_max;
 	uint64_t self_min;
 	uint64_t self_max;
+	bool has_calls;
 };
 
 struct call_graph {
@@ -47,7 +48,7 @@ void call_graph_deinit(struct call_graph *graph);
 
 /* Batches of different streams may come in any order. */
 void call_graph_add(struct call_graph *graph, const struct batch *batch);
-/* Adds the whole trace. */
+/* Adds the whole trace to a graph that is still empty. */
 MUST_CHECK struct error *call_graph_read(struct call_graph *graph, const struct reader *reader);
 
 /* The function's name, or the program's. */

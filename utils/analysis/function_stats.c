@@ -2,7 +2,11 @@
 
 #include <math.h>
 
+#include "utils/analysis/summation.h"
+
 struct open_calls {
+	bool is_in_parts;
+	call_pieces pieces;
 	uint32_t *name_ids; /* by function: a copy that is dense in the cache */
 	uint32_t counts[];  /* by name_id */
 };
@@ -30,17 +34,28 @@ uint64_t spread_percentile(const struct spread *spread, unsigned int percent)
 	return MIN(MAX(value, spread->min), spread->max);
 }
 
+/* Of equal extremes the one that began first is kept, in whatever order they come. */
+static inline void offer_min(struct spread *spread, uint64_t value, uint64_t start_time)
+{
+	if (spread->count && LIKELY(value >= spread->min + (start_time < spread->min_time)))
+		return;
+	spread->min = value;
+	spread->min_time = start_time;
+}
+
+static inline void offer_max(struct spread *spread, uint64_t value, uint64_t start_time)
+{
+	if (spread->count && LIKELY(value + (start_time < spread->max_time) <= spread->max))
+		return;
+	spread->max = value;
+	spread->max_time = start_time;
+}
+
 static inline void spread_add(struct spread *spread, unsigned int details, uint64_t value,
 			      uint64_t start_time)
 {
-	if (value < spread->min || !spread->count) {
-		spread->min = value;
-		spread->min_time = start_time;
-	}
-	if (value > spread->max || !spread->count) {
-		spread->max = value;
-		spread->max_time = start_time;
-	}
+	offer_min(spread, value, start_time);
+	offer_max(spread, value, start_time);
 	spread->count++;
 	spread->sum += value;
 	if (details & STATS_DEVIATION) {
@@ -51,6 +66,23 @@ static inline void spread_add(struct spread *spread, unsigned int details, uint6
 	}
 	if (details & STATS_PERCENTILES)
 		histogram_add(&spread->histogram, value);
+}
+
+static void spread_merge(struct spread *spread, const struct spread *other)
+{
+	if (!other->count)
+		return;
+	double distance = other->running_mean - spread->running_mean;
+	double share = (double)other->count / (double)(spread->count + other->count);
+
+	offer_min(spread, other->min, other->min_time);
+	offer_max(spread, other->max, other->max_time);
+	spread->squared_distances +=
+		other->squared_distances + distance * distance * (double)spread->count * share;
+	spread->running_mean += distance * share;
+	spread->count += other->count;
+	spread->sum += other->sum;
+	histogram_merge(&spread->histogram, &other->histogram);
 }
 
 void function_stats_init(struct function_stats *stats, const struct trace *trace,
@@ -78,8 +110,10 @@ void function_stats_deinit(struct function_stats *stats)
 	}
 	vector_deinit(&stats->spreads);
 	vector_deinit(&stats->sums);
-	if (stats->open)
-		free(stats->open->name_ids);
+	if (!stats->open)
+		return;
+	vector_deinit(&stats->open->pieces);
+	free(stats->open->name_ids);
 	free(TAKE(stats->open));
 }
 
@@ -108,19 +142,28 @@ static void add_sums(struct function_stats *stats, const struct batch *batch)
 	}
 }
 
+static inline void add_call(struct function_stats *stats, const struct event *exit)
+{
+	struct function_spreads *spreads =
+		&stats->spreads.items[stats->open->name_ids[exit->function]];
+	uint64_t start_time = exit->time - exit->duration;
+
+	spread_add(&spreads->total, stats->details, exit->duration, start_time);
+	spread_add(&spreads->self, stats->details, exit->self, start_time);
+}
+
 static void add_spreads(struct function_stats *stats, const struct batch *batch)
 {
 	const struct event *end = batch->events + batch->count;
 
 	for (const struct event *event = batch->events; event < end; event++) {
-		if (event->kind != EVENT_EXIT || event->flags & EVENT_INHERITED)
+		if (event->kind != EVENT_EXIT)
 			continue;
-		struct function_spreads *spreads =
-			&stats->spreads.items[stats->open->name_ids[event->function]];
-		uint64_t start_time = event->time - event->duration;
-
-		spread_add(&spreads->total, stats->details, event->duration, start_time);
-		spread_add(&spreads->self, stats->details, event->self, start_time);
+		if (UNLIKELY(may_be_piece(event)) && stats->open->is_in_parts)
+			*vector_add(&stats->open->pieces) =
+				(struct call_piece){*event, batch->stream, 0};
+		else if (!(event->flags & EVENT_INHERITED))
+			add_call(stats, event);
 	}
 }
 
@@ -139,8 +182,21 @@ static bool take_batch(void *stats, const struct batch *batch)
 	return true;
 }
 
-static void add_part(struct function_stats *stats, const struct function_stats *part)
+static void *create_part(const void *whole)
 {
+	const struct function_stats *stats = whole;
+	struct function_stats *part = xcalloc(1, sizeof(*part));
+
+	function_stats_init(part, stats->trace, stats->details);
+	part->open->is_in_parts = true;
+	return part;
+}
+
+static void absorb_part(void *whole, void *context)
+{
+	AUTO_FREE struct function_stats *part = context;
+	struct function_stats *stats = whole;
+
 	for (size_t i = 0; i < stats->sums.count; i++) {
 		struct function_sums *sums = &stats->sums.items[i];
 		const struct function_sums *more = &part->sums.items[i];
@@ -151,27 +207,26 @@ static void add_part(struct function_stats *stats, const struct function_stats *
 		if (sums->function == NO_ID)
 			sums->function = more->function;
 	}
+	for (size_t i = 0; i < stats->spreads.count; i++) {
+		spread_merge(&stats->spreads.items[i].total, &part->spreads.items[i].total);
+		spread_merge(&stats->spreads.items[i].self, &part->spreads.items[i].self);
+	}
+	vector_for_each(piece, &part->open->pieces)
+		vector_push(&stats->open->pieces, *piece);
+	function_stats_deinit(part);
 }
 
 struct error *function_stats_read(struct function_stats *stats, const struct reader *reader)
 {
-	/* Spreads need whole calls, and parts split some. */
-	if (stats->details)
-		return reader_by_stream(reader, take_batch, stats);
+	/* Histograms take a few KB for each function, in each part. */
+	const struct summation summation = {create_part, take_batch, absorb_part,
+					    stats->details & STATS_PERCENTILES ? FEW_PARTS
+									       : READER_MAX_PARTS};
 
-	struct function_stats parts[READER_MAX_PARTS];
-	void *contexts[READER_MAX_PARTS] = {stats};
-	size_t count = reader_part_count(reader);
-
-	for (size_t i = 1; i < count; i++) {
-		function_stats_init(&parts[i], stats->trace, 0);
-		contexts[i] = &parts[i];
-	}
-	struct error *error = reader_in_parts(reader, take_batch, contexts, count);
-
-	for (size_t i = 1; i < count; i++) {
-		add_part(stats, &parts[i]);
-		function_stats_deinit(&parts[i]);
-	}
-	return error;
+	stats->open->is_in_parts = true;
+	TRY(summation_run(&summation, reader, stats));
+	call_pieces_join(&stats->open->pieces);
+	vector_for_each(call, &stats->open->pieces)
+		add_call(stats, &call->exit);
+	return NULL;
 }

@@ -57,6 +57,6 @@ void function_stats_deinit(struct function_stats *stats);
 
 /* Each stream must come whole before the next, as from reader_by_stream. */
 void function_stats_add(struct function_stats *stats, const struct batch *batch);
-/* Adds the whole trace. */
+/* Adds the whole trace to statistics that are still empty. */
 MUST_CHECK struct error *function_stats_read(struct function_stats *stats,
 					     const struct reader *reader);

@@ -49,13 +49,22 @@ static void make_room(struct histogram *histogram, uint32_t bucket)
 	histogram->first_bucket = bucket;
 }
 
-void histogram_add(struct histogram *histogram, uint64_t value)
+static inline void add_to_bucket(struct histogram *histogram, uint32_t bucket, uint64_t count)
 {
-	uint32_t bucket = bucket_of(value);
-
 	if (UNLIKELY(bucket - histogram->first_bucket >= histogram->counts.count))
 		make_room(histogram, bucket);
-	histogram->counts.items[bucket - histogram->first_bucket]++;
+	histogram->counts.items[bucket - histogram->first_bucket] += count;
+}
+
+void histogram_add(struct histogram *histogram, uint64_t value)
+{
+	add_to_bucket(histogram, bucket_of(value), 1);
+}
+
+void histogram_merge(struct histogram *histogram, const struct histogram *other)
+{
+	for (size_t i = 0; i < other->counts.count; i++)
+		add_to_bucket(histogram, other->first_bucket + i, other->counts.items[i]);
 }
 
 uint64_t histogram_value_at(const struct histogram *histogram, uint64_t rank)

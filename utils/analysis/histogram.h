@@ -17,6 +17,7 @@ struct histogram {
 
 void histogram_deinit(struct histogram *histogram);
 void histogram_add(struct histogram *histogram, uint64_t value);
+void histogram_merge(struct histogram *histogram, const struct histogram *other);
 
 /* The least value that falls in the bucket. */
 uint64_t histogram_bucket_start(uint32_t bucket);

@@ -1,5 +1,7 @@
 #include "utils/analysis/task_stats.h"
 
+#include "utils/analysis/summation.h"
+
 void task_stats_init(struct task_stats *stats, const struct trace *trace)
 {
 	*stats = (struct task_stats){.trace = trace, .stream = NO_ID};
@@ -50,7 +52,34 @@ static bool take_batch(void *stats, const struct batch *batch)
 	return true;
 }
 
+static void *create_part(const void *whole)
+{
+	struct task_stats *part = xcalloc(1, sizeof(*part));
+
+	task_stats_init(part, ((const struct task_stats *)whole)->trace);
+	return part;
+}
+
+static void absorb_part(void *whole, void *context)
+{
+	AUTO_FREE struct task_stats *part = context;
+	struct task_stats *stats = whole;
+
+	for (size_t i = 0; i < stats->tasks.count; i++) {
+		struct task_sums *task = &stats->tasks.items[i];
+
+		task->calls += part->tasks.items[i].calls;
+		task->self += part->tasks.items[i].self;
+		task->own_stack_time += part->tasks.items[i].own_stack_time;
+		task->total = MAX(task->self, task->own_stack_time);
+	}
+	task_stats_deinit(part);
+}
+
 struct error *task_stats_read(struct task_stats *stats, const struct reader *reader)
 {
-	return reader_by_stream(reader, take_batch, stats);
+	static const struct summation summation = {create_part, take_batch, absorb_part,
+						   READER_MAX_PARTS};
+
+	return summation_run(&summation, reader, stats);
 }
