@@ -3,9 +3,16 @@
 #include <stdbool.h>
 #include <string.h>
 
+/* --chrome and its like set the format too, and are accepted as options of another command. */
 static bool is_normal(const char *name)
 {
-	return !name || strcmp(name, "normal") == 0;
+	static const char *const names[] = {"normal", "chrome", "flame-graph", "graphviz",
+					    "mermaid"};
+
+	for (size_t i = 0; name && i < ARRAY_SIZE(names); i++)
+		if (strcmp(name, names[i]) == 0)
+			return true;
+	return !name;
 }
 
 static struct error *refuse(const char *command, const char *name, const char *known)

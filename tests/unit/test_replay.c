@@ -38,6 +38,12 @@ static void test_leaf_that_spans_chunks_is_one_line(void **state)
 	assert_view(*state, "replay -f none", "f();\n");
 }
 
+static void test_options_of_other_commands_are_accepted(void **state)
+{
+	builder_script(*state, "10:f 20:}");
+	assert_view(*state, "replay -f none --chrome -s total --avg-self", "f();\n");
+}
+
 static void test_unwound_calls(void **state)
 {
 	builder_script(*state, "10:main 20:f 30:g 40:}/u 40:}/u 50:h 60:} 70:}");
@@ -246,6 +252,7 @@ int main(void)
 		VIEW_TEST(test_time_fields),
 		VIEW_TEST(test_no_merge_and_no_comment),
 		VIEW_TEST(test_leaf_that_spans_chunks_is_one_line),
+		VIEW_TEST(test_options_of_other_commands_are_accepted),
 		VIEW_TEST(test_unwound_calls),
 		VIEW_TEST(test_unfinished_calls_are_listed_at_the_end),
 		VIEW_TEST(test_inherited_calls_only_close),
