@@ -2,7 +2,7 @@
 
 srcdir := $(patsubst %/,%,$(dir $(lastword $(MAKEFILE_LIST))))
 
-all: ftr libmcount.so
+all: ftr libmcount.so build/manual/ftr.1
 
 ifneq ($(filter-out clean distclean dist,$(or $(MAKECMDGOALS),all)),)
 include config.mk
@@ -67,10 +67,19 @@ ftr: build/cmds/main.o build/libcmds.a build/libutils.a
 libmcount.so: $(call objects,$(RUNTIME_SOURCES)) $(srcdir)/libmcount/exports.map
 	$(call show,LINK) $(CC) $(RUNTIME_LDFLAGS) -o $@ $(filter %.o,$^)
 
+# ftr writes its own man pages and completion scripts, from its command and option tables.
+build/manual/ftr.1: ftr
+	$(call show,GEN) rm -f $(@D)/* && ./ftr help --format=bash >$(@D)/ftr && \
+	./ftr help --format=zsh >$(@D)/_ftr && names=$$(./ftr help --format=names) && \
+	for name in $$names; do ./ftr help --format=man $$name >$(@D)/ftr-$$name.1 || exit; done && \
+	./ftr help --format=man >$@
+
 # Installation. ftr finds libmcount.so by a relative path, so an installed tree can be moved.
 
 # FILE:FOLDER for each file to install, with the folder relative to the prefix.
 INSTALLED = ftr:bin libmcount.so:lib/ftr \
+	build/manual/ftr:share/bash-completion/completions build/manual/_ftr:share/zsh/site-functions \
+	$(addsuffix :share/man/man1,build/manual/ftr.1 $(shell ls build/manual/ftr-*.1 2>/dev/null)) \
 	$(addsuffix :share/doc/ftr,$(wildcard $(srcdir)/README.md)) \
 	$(addsuffix :share/doc/ftr/doc,$(wildcard $(addprefix $(srcdir)/doc/*.,md png svg))) \
 	$(addsuffix :share/doc/ftr/doc/examples,$(wildcard $(srcdir)/doc/examples/*.c))
@@ -89,6 +98,7 @@ install: all
 
 uninstall:
 	@$(call for_installed,$(DESTDIR)$(prefix),rm -f "$$target")
+	@rm -f '$(DESTDIR)$(prefix)'/share/man/man1/ftr-*.1
 	@for folder in $(OWN_FOLDERS); do rmdir '$(DESTDIR)$(prefix)'/$$folder 2>/dev/null || :; done
 
 # Packages, written to PACKAGE_DIR.
