@@ -2,6 +2,8 @@
 
 #include <stddef.h>
 
+#include "utils/values/plan.h"
+
 /* A field of the wrong type does not compile. */
 #define FIELD_OF(member) (((struct options *)0)->member)
 #define OFFSET_OF(type, member) _Generic(FIELD_OF(member), type : offsetof(struct options, member))
@@ -107,7 +109,7 @@ static const struct option_row record[] = {
 	       "Record the return value of FUNC, as in open@retval/i32"),
 	OPTION(0, "deref", NULL, FLAG(record.dereference),
 	       "Record the fields of structs behind pointers, one level deep"),
-	OPTION(0, "max-string", "SIZE", SIZE(record.string_limit, 1, UINT16_MAX),
+	OPTION(0, "max-string", "SIZE", SIZE(record.string_limit, 1, VALUES_MAX_STRING_LIMIT),
 	       "Cut recorded strings at SIZE bytes (default: 256)"),
 	OPTION(0, "srcline", NULL, FLAG(srcline), "Store where each function is defined"),
 	OPTION(0, "signal", "SIG@ACTION", RULE(RULE_SIGNAL),

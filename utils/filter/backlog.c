@@ -81,21 +81,27 @@ static void sum_up(struct backlog *backlog, size_t first)
 	backlog->asides.count = first + count;
 }
 
-void backlog_add_aside(struct backlog *backlog, const struct event *aside, struct kept *kept)
+void backlog_trim_asides(struct backlog *backlog, struct kept *kept)
 {
 	if (!backlog->entries.count) {
-		kept_add_aside(kept, aside);
+		backlog_release(backlog, 0, kept);
 		return;
 	}
 
 	size_t first = vector_last(&backlog->entries)->asides_before;
+
+	if (backlog->asides.count - first > MAX_ASIDES_IN_A_ROW)
+		sum_up(backlog, first);
+}
+
+void backlog_add_aside(struct backlog *backlog, const struct event *aside, struct kept *kept)
+{
 	struct event *waiting = vector_add(&backlog->asides);
 
 	*waiting = *aside;
 	waiting->payload = NULL;
 	waiting->payload_size = 0;
-	if (backlog->asides.count - first > MAX_ASIDES_IN_A_ROW)
-		sum_up(backlog, first);
+	backlog_trim_asides(backlog, kept);
 }
 
 static void remove_first(struct backlog *backlog, size_t entries, size_t asides)

@@ -36,6 +36,9 @@ void backlog_add_aside(struct backlog *backlog, const struct event *aside, struc
 /* Passes on the first `count` entries, and the asides up to the next one. */
 void backlog_release(struct backlog *backlog, size_t count, struct kept *kept);
 
+/* Passes the asides on if no entry is in their way, and sums up the latest if they are many. */
+void backlog_trim_asides(struct backlog *backlog, struct kept *kept);
+
 static inline void backlog_drop_last(struct backlog *backlog, struct kept *kept)
 {
 	size_t last = --backlog->entries.count;
@@ -44,8 +47,8 @@ static inline void backlog_drop_last(struct backlog *backlog, struct kept *kept)
 		free((void *)backlog->entries.items[last].event.payload);
 		backlog->settled = last;
 	}
-	if (UNLIKELY(backlog->asides.count) && !last)
-		backlog_release(backlog, 0, kept);
+	if (UNLIKELY(backlog->asides.count))
+		backlog_trim_asides(backlog, kept);
 }
 
 /* Call these around each batch: payloads are copied only if they must outlast their batch. */

@@ -30,8 +30,7 @@ struct kept {
 
 void kept_deinit(struct kept *kept);
 
-/* An aside is a suspend, a resume or a mark. Outside all calls, most say nothing and are dropped.
- */
+/* An aside is a suspend, a resume or a mark. Outside all calls, most are dropped. */
 void kept_add_aside(struct kept *kept, const struct event *aside);
 void kept_resume(struct kept *kept, uint32_t thread, uint64_t time);
 

@@ -47,8 +47,8 @@ struct stream_filter {
 	bool is_suspended;
 
 	size_t toggles_passed;
-	uint64_t
-		own_switch_time; /* the clock cannot order events of one tick, but the stream can */
+	/* The clock cannot order the events of one tick, but their stream can. */
+	uint64_t own_switch_time;
 	enum trace_switch own_switch;
 };
 
