@@ -60,14 +60,6 @@ static void sift_down(struct merge *merge, size_t place)
 	heap[place] = moving;
 }
 
-/* A stream that has lost its first chunks begins with calls from before those that are left. */
-static uint64_t earliest_time(const struct trace *trace, uint32_t stream)
-{
-	const struct trace_chunk *first = trace->streams.items[stream].chunks.items;
-
-	return first->earlier_events ? 0 : first->start_time;
-}
-
 static void line_up(struct merge *merge)
 {
 	struct pass *pass = merge->pass;
@@ -81,7 +73,8 @@ static void line_up(struct merge *merge)
 
 		if (merge->lanes.items[stream].has_ended || !pass_span(pass, stream, &span))
 			continue;
-		*vector_add(&merge->heap) = (struct turn){earliest_time(trace, stream), stream};
+		*vector_add(&merge->heap) = (struct turn){
+			trace_stream_start_time(trace, &trace->streams.items[stream]), stream};
 		events += pass_span_events(pass, &span);
 	}
 	for (size_t place = merge->heap.count / 2; place; place--)

@@ -55,7 +55,7 @@ bool pass_span(const struct pass *pass, uint32_t id, struct span *span)
 {
 	const struct trace_stream *stream = &pass->trace->streams.items[id];
 
-	if (!stream->chunks.count || stream->chunks.items[0].start_time > pass->to)
+	if (!stream->chunks.count || trace_stream_start_time(pass->trace, stream) > pass->to)
 		return false;
 	if (!pass->is_following && trace_stream_end_time(pass->trace, stream) < pass->from)
 		return false;

@@ -11,7 +11,8 @@ void walk_init(struct walk *walk, struct pass *pass, const struct span *span)
 		.feed.pass = pass,
 	};
 	decoder_init(&walk->decoder);
-	walk->decoder.time = pass->trace->start_time;
+	walk->decoder.time =
+		trace_stream_start_time(pass->trace, &pass->trace->streams.items[span->stream]);
 }
 
 void walk_deinit(struct walk *walk)

@@ -168,11 +168,18 @@ static inline void copy_tail(struct event *event, const struct event *model)
 	       sizeof(*event) - offsetof(struct event, thread));
 }
 
+/* True if the column goes on with a whole payload whose length takes one byte. */
+static inline bool has_short_payload(const struct bytes *payloads)
+{
+	return payloads->left && payloads->next[0] < MIN(payloads->left, 0x80);
+}
+
 /*
- * Decodes entries and exits that have neither flags nor payload, up to the first other event. Real
- * programs repeat themselves, so a branch on the kind is faster here than one path for both.
+ * Decodes entries and exits that have no flags, up to the first other event. Real programs repeat
+ * themselves, so a branch on the kind is faster here than one path for both.
  */
-static size_t decode_plain(struct decoder *decoder, struct event *events, size_t count)
+static inline __attribute__((always_inline)) size_t
+decode_plain(struct decoder *decoder, struct event *events, size_t count, bool has_payloads)
 {
 	const struct event entry = {.kind = EVENT_ENTRY, .thread = decoder->thread};
 	const struct event exit = {.kind = EVENT_EXIT, .thread = decoder->thread};
@@ -181,6 +188,7 @@ static size_t decode_plain(struct decoder *decoder, struct event *events, size_t
 	const uint32_t function_count = MIN(decoder->function_count, CODE_ESCAPE - 1);
 	const uint64_t step = decoder->clock_step;
 	const uint64_t end_time = decoder->end_time;
+	struct bytes payloads = decoder->columns[COLUMN_PAYLOADS];
 	struct running_call *top = vector_last(&decoder->stack);
 	uint32_t depth = decoder_depth(decoder);
 	uint64_t time = decoder->time;
@@ -189,10 +197,14 @@ static size_t decode_plain(struct decoder *decoder, struct event *events, size_t
 
 	for (struct event *event = events; done < count; done++, event++) {
 		uint64_t delta = deltas[done] * step;
-		uint16_t code;
+		uint16_t stored;
 
-		memcpy(&code, codes + done * sizeof(code), sizeof(code));
-		if (UNLIKELY(deltas[done] == DELTA_ESCAPE || time + delta > end_time))
+		memcpy(&stored, codes + done * sizeof(stored), sizeof(stored));
+		bool has_payload = has_payloads && (stored & CODE_HAS_PAYLOAD);
+		uint16_t code = has_payload ? stored & ~CODE_HAS_PAYLOAD : stored;
+
+		if (UNLIKELY(deltas[done] == DELTA_ESCAPE || time + delta > end_time ||
+			     (has_payload && !has_short_payload(&payloads))))
 			break;
 		if (code == CODE_EXIT) {
 			if (UNLIKELY(!depth || top->flags))
@@ -222,10 +234,15 @@ static size_t decode_plain(struct decoder *decoder, struct event *events, size_t
 		}
 		event->time = time;
 		event->payload = NULL;
+		if (has_payload) {
+			event->payload_size = bytes_u8(&payloads);
+			event->payload = bytes_take(&payloads, event->payload_size);
+		}
 	}
 	top->self = self;
 	bytes_take(&decoder->columns[COLUMN_CODES], done * sizeof(uint16_t));
 	bytes_take(&decoder->columns[COLUMN_DELTAS], done);
+	decoder->columns[COLUMN_PAYLOADS] = payloads;
 	decoder->stack.count = depth + 1;
 	decoder->time = time;
 	return done;
@@ -238,9 +255,16 @@ size_t decoder_run(struct decoder *decoder, struct event *events, size_t room)
 	vector_reserve(&decoder->stack, decoder->stack.count + room);
 	while (count < room && decoder_events_left(decoder)) {
 		count += decode_any(decoder, &events[count]);
-		if (!decoder->is_suspended)
-			count += decode_plain(decoder, events + count,
-					      MIN(room - count, decoder_events_left(decoder)));
+		if (decoder->is_suspended)
+			continue;
+		size_t most = MIN(room - count, decoder_events_left(decoder));
+
+		/* Two copies of the loop, so that a chunk without payloads does not pay for them.
+		 */
+		if (decoder->columns[COLUMN_PAYLOADS].left)
+			count += decode_plain(decoder, events + count, most, true);
+		else
+			count += decode_plain(decoder, events + count, most, false);
 	}
 	return count;
 }

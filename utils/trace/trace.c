@@ -279,6 +279,15 @@ uint64_t trace_stream_indexed_events(const struct trace_stream *stream)
 	return last->earlier_events + last->event_count;
 }
 
+uint64_t trace_stream_start_time(const struct trace *trace, const struct trace_stream *stream)
+{
+	/* A stream that has lost its first chunks begins with calls from before those that are
+	 * left. */
+	if (!stream->chunks.count || stream->chunks.items[0].earlier_events)
+		return trace->start_time;
+	return stream->chunks.items[0].start_time;
+}
+
 uint64_t trace_stream_end_time(const struct trace *trace, const struct trace_stream *stream)
 {
 	const struct trace_chunk *last = vector_last(&stream->chunks);

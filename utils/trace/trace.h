@@ -72,6 +72,8 @@ const char *trace_program_name(const struct trace *trace);
 
 /* The events of the stream up to the end of its last chunk, lost ones included. */
 uint64_t trace_stream_indexed_events(const struct trace_stream *stream);
+/* No event of the stream comes before this time. */
+uint64_t trace_stream_start_time(const struct trace *trace, const struct trace_stream *stream);
 /* When calls that are open after the stream's last chunk end. It must have a chunk. */
 uint64_t trace_stream_end_time(const struct trace *trace, const struct trace_stream *stream);
 
