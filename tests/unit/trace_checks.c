@@ -68,7 +68,7 @@ static bool check_batch(void *context, const struct batch *batch)
 	struct check *check = context;
 
 	assert_true(batch->count && batch->stream < check->trace->streams.count);
-	vector_extend_to(&check->streams, batch->stream + 1);
+	vector_extend_to(&check->streams, (size_t)batch->stream + 1);
 	for (size_t i = 0; i < batch->count; i++)
 		check_event(check, &check->streams.items[batch->stream], &batch->events[i]);
 	return true;

@@ -56,15 +56,9 @@ void call_graph_deinit(struct call_graph *graph)
 	vector_deinit(&graph->ranges);
 }
 
-/* The map folds a key's halves together, so small numbers in both would collide. */
-static uint64_t path_key(uint32_t high, uint32_t low)
-{
-	return ((uint64_t)high << 32 | low) * 0x9e3779b97f4a7c15;
-}
-
 uint32_t call_graph_find(const struct call_graph *graph, uint32_t parent, uint32_t name_id)
 {
-	const uint64_t *child = map_find(&graph->index->children, path_key(parent, name_id));
+	const uint64_t *child = map_find(&graph->index->children, map_pair_key(parent, name_id));
 
 	return child ? (uint32_t)*child : NO_ID;
 }
@@ -92,14 +86,14 @@ uint32_t call_graph_child(struct call_graph *graph, uint32_t parent, uint32_t fu
 	graph->nodes.items[child].name_id = name_id;
 	graph->nodes.items[child].depth = graph->nodes.items[parent].depth + 1;
 	link_last(graph->nodes.items, child);
-	map_set(&graph->index->children, path_key(parent, name_id), child);
+	map_set(&graph->index->children, map_pair_key(parent, name_id), child);
 	return child;
 }
 
 static inline uint32_t enter(struct call_graph *graph, struct shortcut *shortcuts, uint32_t parent,
 			     uint32_t function)
 {
-	struct shortcut *known = &shortcuts[path_key(function, parent) >> (64 - SHORTCUT_BITS)];
+	struct shortcut *known = &shortcuts[map_pair_key(function, parent) >> (64 - SHORTCUT_BITS)];
 
 	if (UNLIKELY(known->parent != parent || known->function != function || !known->child))
 		*known = (struct shortcut){parent, function,

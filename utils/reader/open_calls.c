@@ -1,8 +1,5 @@
 #include "utils/reader/open_calls.h"
 
-/* Bounds the memory that a forged trace can take. */
-#define MAX_DEPTH ((size_t)4 << 20)
-
 static bool follows_directly(const struct trace_chunk *chunk)
 {
 	return chunk->earlier_events == chunk[-1].earlier_events + chunk[-1].event_count;
@@ -37,14 +34,21 @@ static void apply_changes(struct open_calls_at *open, const struct trace *trace,
 	uint64_t tick = 0;
 
 	open->last_time = chunk->start_time - ticks_to_time(chunk, bytes_varint(&column));
-	keep_outermost(open, bytes_varint(&column));
-	for (uint64_t left = bytes_varint(&column); left; left--) {
+	uint64_t kept = bytes_varint(&column);
+	uint64_t count = bytes_varint(&column);
+
+	/* Only a checkpoint can list more calls than one chunk can begin. */
+	if (kept && count > CHUNK_MAX_EVENTS) {
+		forget_all(open);
+		return;
+	}
+	keep_outermost(open, kept);
+	for (; count; count--) {
 		uint32_t function = bytes_varint32(&column);
 		uint32_t flags = bytes_varint(&column) & ENTRY_FLAGS;
 
 		tick += bytes_varint(&column);
-		if (column.failed || function >= trace->functions.count ||
-		    open->calls.count == MAX_DEPTH) {
+		if (column.failed || function >= trace->functions.count) {
 			forget_all(open);
 			return;
 		}

@@ -87,7 +87,7 @@ struct error *directory_open_trace(const char *path, int *fd)
 				    path);
 	if (opened >= 0 && holds_trace(opened)) {
 		*fd = opened;
-		opened = -1;
+		opened = -1; /* NOLINT(clang-analyzer-deadcode.DeadStores): its cleanup reads it */
 		return NULL;
 	}
 	if (opened < 0 || errno != ENOENT)

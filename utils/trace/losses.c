@@ -17,13 +17,16 @@ static void publish(struct trace *trace)
 /* The caller holds the lock. */
 static void add_damage(struct trace_files *files, struct damage damage)
 {
-	struct damage *last = files->damage.count ? vector_last(&files->damage) : NULL;
-
 	files->damaged_bytes += damage.size;
-	if (last && last->file == damage.file && last->offset + last->size == damage.offset)
-		last->size += damage.size;
-	else
-		vector_push(&files->damage, damage);
+	if (files->damage.count) {
+		struct damage *last = vector_last(&files->damage);
+
+		if (last->file == damage.file && last->offset + last->size == damage.offset) {
+			last->size += damage.size;
+			return;
+		}
+	}
+	vector_push(&files->damage, damage);
 }
 
 void losses_note_damage(struct trace *trace, enum trace_file file, uint64_t offset, uint64_t size)
