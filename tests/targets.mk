@@ -34,7 +34,7 @@ test:
 	@$(RUN_TESTS) --unit $(UNIT_TESTS) -- $(PYTEST_FLAGS)
 
 test-random: all
-	@FTR_RANDOM_SEEDS=$(SEEDS) $(RUN_TESTS) -- -k test_random_programs
+	@FTR_RANDOM_SEEDS=$(SEEDS) $(RUN_TESTS) -- -k test_random_
 
 # The matrix varies only what runs in the traced program, where no sanitizer goes.
 # -Og compiles in under half the time of -O1.

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "arch/x86_64/operands.h"
+#include "arch/x86_64/decoder.h"
 
 enum opcode {
 	OPCODE_CALL = 0xe8,
@@ -32,91 +32,29 @@ bool next_call_site(const struct code *code, size_t *offset, struct call_site *s
 	return false;
 }
 
+static bool starts_instruction(const struct code *function, uint64_t site)
+{
+	uint64_t address = function->address;
 #ifdef HAVE_CAPSTONE
-
-/* A result is used at once or saved before the next call, so it is not looked for far. */
-#define MAX_STEPS 128
-
-struct search {
 	struct decoder decoder;
-	const struct code *caller;
-	struct result_use *use;
-	unsigned int steps;
-};
 
-/* The x87 registers are a stack that a caller has to empty, so only loads need not touch it. */
-static bool uses_extended_result(const cs_insn *instruction)
-{
-	return instruction->mnemonic[0] == 'f' && !strstr(instruction->mnemonic, "ld");
-}
-
-static void follow(struct search *search, uint64_t address, register_set live)
-{
-	while (live && search->steps++ < MAX_STEPS) {
-		const cs_insn *instruction =
-			decoder_decode(&search->decoder, search->caller, address);
-
-		if (!instruction)
-			return;
-		const cs_x86_op *first = &instruction->detail->x86.operands[0];
-		address += instruction->size;
-		search->use->read |= live & registers_read(instruction);
-		if (uses_extended_result(instruction))
-			search->use->read |= live & EXTENDED_REGISTERS;
-		if (instruction->id == X86_INS_RET)
-			search->use->returned |= live;
-		if (instruction->id == X86_INS_RET || instruction->id == X86_INS_CALL ||
-		    instruction->id == X86_INS_UD2)
-			return;
-		if (!is_jump(&search->decoder, instruction)) {
-			live &= ~registers_written(&search->decoder, instruction);
-			continue;
-		}
-		if (first->type != X86_OP_IMM)
-			return;
-		uint64_t target = first->imm;
-		if (instruction->id != X86_INS_JMP)
-			follow(search, address, live);
-		address = target;
+	if (decoder_init(&decoder)) {
+		for (size_t size = 1; size && address < site; address += size)
+			size = decoder_size(&decoder, function, address);
+		decoder_deinit(&decoder);
 	}
-}
-
-static bool starts_instruction(struct search *search, uint64_t site)
-{
-	uint64_t address = search->caller->address;
-
-	for (size_t size = 1; size && address < site; address += size)
-		size = decoder_size(&search->decoder, search->caller, address);
+#endif
 	return address == site;
 }
 
-bool call_site_result_use(const struct code *caller, uint64_t site, struct result_use *use)
+bool call_site_result_use(const struct code *caller, uint64_t site, struct register_use *use)
 {
-	struct search search = {.caller = caller, .use = use};
-	enum opcode opcode = caller->bytes[site - caller->address];
+	uint8_t opcode = caller->bytes[site - caller->address];
 
-	*use = (struct result_use){0};
-	if (!decoder_init(&search.decoder))
-		return true;
-
-	/* Two bytes look like a jump to a function by chance. Five do not. */
-	bool is_real = opcode != OPCODE_SHORT_JUMP || starts_instruction(&search, site);
 	if (opcode == OPCODE_CALL)
-		follow(&search, site + 1 + sizeof(int32_t), RESULT_REGISTERS);
+		*use = register_use_from(caller, site + 1 + sizeof(int32_t), RESULT_REGISTERS);
 	else
-		use->returned = RESULT_REGISTERS;
-	decoder_deinit(&search.decoder);
-	return is_real;
+		*use = (struct register_use){.returned = RESULT_REGISTERS};
+	/* Two bytes can look like a jump to a function by chance. Five do not. */
+	return opcode != OPCODE_SHORT_JUMP || starts_instruction(caller, site);
 }
-
-#else
-
-bool call_site_result_use(const struct code *caller, uint64_t site, struct result_use *use)
-{
-	(void)caller;
-	(void)site;
-	*use = (struct result_use){0};
-	return true;
-}
-
-#endif

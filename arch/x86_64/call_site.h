@@ -1,8 +1,7 @@
 /* Direct calls, and what a caller does with their results. */
 #pragma once
 
-#include "arch/x86_64/convention.h"
-#include "arch/x86_64/linkage.h"
+#include "arch/x86_64/register_use.h"
 
 struct call_site {
 	uint64_t address;
@@ -15,11 +14,5 @@ struct call_site {
  */
 bool next_call_site(const struct code *code, size_t *offset, struct call_site *site);
 
-/* Of the registers that can hold a result. Both are empty without a disassembler. */
-struct result_use {
-	register_set read;
-	register_set returned; /* these are untouched on some way out of the caller */
-};
-
-/* False if no instruction of the caller starts at `site`. */
-bool call_site_result_use(const struct code *caller, uint64_t site, struct result_use *use);
+/* What the caller does with the result. False if none of its instructions starts at `site`. */
+bool call_site_result_use(const struct code *caller, uint64_t site, struct register_use *use);

@@ -176,29 +176,52 @@ static struct place place_split(struct convention *convention)
 	struct place place = place_by_value(&convention->order, &half);
 
 	place_add(&place, place_by_value(&convention->order, &half).parts[0]);
-	convention->has_split |= place.parts[0].source != place.parts[1].source;
+	convention->has_phantom_register |= place.parts[0].source != place.parts[1].source;
 	return place;
 }
 
-/* After a split, clang counts on a register that is gone, and tears such a struct apart too. */
-static bool may_be_torn(const struct convention *convention, const struct shape *shape)
+static bool takes_phantom_register(const struct convention *convention, const struct shape *shape)
 {
-	return convention->has_split && !is_in_memory(shape) && shape->size > WORD &&
-	       count_class(shape, CLASS_INTEGER) == 1;
+	struct argument_order believed = convention->order;
+
+	believed.integers--;
+	return convention->has_phantom_register && count_class(shape, CLASS_INTEGER) &&
+	       fits_in_registers(&believed, shape);
+}
+
+/* The word that was meant for that register lands on the stack, and the other does not. */
+static struct place place_torn(struct convention *convention, const struct shape *shape)
+{
+	convention->has_phantom_register = false;
+	convention->order.integers--;
+
+	struct place place = place_in_registers(shape, &convention->order, false);
+	struct place_part *part = &place.parts[place.parts[0].source != PLACE_REGISTER];
+	*part = (struct place_part){
+		PLACE_STACK, 0, part->size,
+		(int64_t)argument_order_take_stack(&convention->order, WORD, WORD)};
+	return place;
+}
+
+static struct place place_argument(struct convention *convention, const struct shape *shape)
+{
+	if (shape->is_wide_integer && convention->splits_wide_integers)
+		return place_split(convention);
+	if (takes_phantom_register(convention, shape))
+		return place_torn(convention, shape);
+	return place_by_value(&convention->order, shape);
 }
 
 struct place convention_place_argument(struct convention *convention, const struct shape *shape)
 {
-	convention->is_lost |= shape->is_unknown || may_be_torn(convention, shape);
+	convention->is_lost |= shape->is_unknown;
 	if (convention->is_lost)
 		return (struct place){0};
-	if (shape->is_wide_integer && convention->splits_wide_integers)
-		return place_split(convention);
 	if (!shape->is_nontrivial)
-		return place_by_value(&convention->order, shape);
+		return place_argument(convention, shape);
 
 	struct shape pointer = shape_of_scalar(SCALAR_INTEGER, WORD);
-	struct place place = place_by_value(&convention->order, &pointer);
+	struct place place = place_argument(convention, &pointer);
 	place.is_indirect = true;
 	return place;
 }

@@ -58,8 +58,9 @@ struct shape shape_of_scalar(enum scalar_class class, uint64_t size);
 struct convention {
 	struct argument_order order;
 	bool splits_wide_integers; /* as LLVM did before version 18, against the standard */
-	bool has_split;
-	bool is_lost; /* an unknown shape was met: later places are empty */
+	bool has_phantom_register; /* one was split, and clang takes its register to be still free
+				    */
+	bool is_lost;              /* an unknown shape was met: later places are empty */
 };
 
 struct place convention_place_result(struct convention *convention, const struct shape *shape);

@@ -122,6 +122,8 @@ register_set registers_read(const cs_insn *instruction)
 {
 	const cs_detail *detail = instruction->detail;
 	bool only_sets_first = is_one_of(instruction, "mov* cvt* sqrt* set* lea pop");
+	/* In the AVX forms of these, the second operand only fills the rest of the register. */
+	int first_source = 1 + (detail->x86.op_count == 3 && is_one_of(instruction, "cvt* sqrt*"));
 	register_set read = 0;
 
 	/* Compilers push any register just to align the stack. */
@@ -135,7 +137,8 @@ register_set registers_read(const cs_insn *instruction)
 		if (operand->type == X86_OP_MEM)
 			read |= set_of(operand->mem.base) | set_of(operand->mem.index);
 		else if (operand->type == X86_OP_REG &&
-			 (i || (!only_sets_first && (operand->access & CS_AC_READ))))
+			 (i >= first_source ||
+			  (!only_sets_first && (operand->access & CS_AC_READ))))
 			read |= set_of(operand->reg);
 	}
 	return read;

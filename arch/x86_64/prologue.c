@@ -7,8 +7,9 @@
 #include "utils/base/vector.h"
 
 #define WORD 8
-/* Room for an endbr64, or for setting up the frame pointer, and for the longest call. */
-#define SHORT_PROLOGUE_SIZE 10
+#define LONGEST_CALL_SIZE 6
+/* No room for more than an endbr64 or the setting up of the frame pointer, and the call. */
+#define SHORT_PROLOGUE_SIZE (4 + LONGEST_CALL_SIZE)
 
 /* Realigning the stack starts a new frame, at an unknown distance from the one before. */
 struct stack_address {
@@ -37,49 +38,71 @@ struct prologue {
 	uint64_t last_change;  /* the last instruction to do more than grow the stack */
 };
 
-/* The usual instructions, which are known without a disassembler. */
-static size_t harmless_size(const uint8_t *bytes, size_t left)
-{
-	static const struct {
-		uint8_t size;
-		uint8_t head_size;
-		uint8_t head[4];
-	} harmless[] = {
-		{4, 4, {0xf3, 0x0f, 0x1e, 0xfa}}, /* endbr64 */
-		{1, 1, {0x55}},                   /* push rbp */
-		{3, 3, {0x48, 0x89, 0xe5}},       /* mov rbp, rsp */
-		{1, 1, {0x53}},                   /* push rbx */
-		{2, 2, {0x41, 0x52}},             /* push r10 */
-		{2, 2, {0x41, 0x54}},             /* push r12 */
-		{2, 2, {0x41, 0x55}},             /* push r13 */
-		{2, 2, {0x41, 0x56}},             /* push r14 */
-		{2, 2, {0x41, 0x57}},             /* push r15 */
-		{4, 3, {0x48, 0x83, 0xc4}},       /* add rsp, imm8 */
-		{4, 3, {0x48, 0x83, 0xe4}},       /* and rsp, imm8 */
-		{4, 3, {0x48, 0x83, 0xec}},       /* sub rsp, imm8 */
-		{7, 3, {0x48, 0x81, 0xec}},       /* sub rsp, imm32 */
-		{5, 4, {0x4c, 0x8d, 0x54, 0x24}}, /* lea r10, [rsp + disp8] */
-		{4, 3, {0x41, 0xff, 0x72}},       /* push [r10 + disp8] */
-	};
+/* An instruction that is known by its first bytes, without a disassembler. */
+struct known_instruction {
+	uint8_t size; /* 0 ends a list */
+	uint8_t head_size;
+	uint8_t head[4];
+};
 
-	for (size_t i = 0; i < ARRAY_SIZE(harmless); i++) {
-		if (harmless[i].size <= left &&
-		    !memcmp(bytes, harmless[i].head, harmless[i].head_size))
-			return harmless[i].size;
+static const struct known_instruction padding[] = {
+	{4, 4, {0xf3, 0x0f, 0x1e, 0xfa}}, /* endbr64 */
+	{1, 1, {0x90}},                   /* nop */
+	{5, 3, {0x0f, 0x1f, 0x44}},       /* nop [rax + rax + disp8] */
+	{5, 1, {0xe8}},                   /* call rel32 */
+	{6, 2, {0x67, 0xe8}},             /* the same, as the linker pads it */
+	{6, 2, {0xff, 0x15}},             /* call [rip + disp32] */
+	{0},
+};
+
+/* These change no register that can hold an argument. */
+static const struct known_instruction harmless[] = {
+	{4, 4, {0xf3, 0x0f, 0x1e, 0xfa}}, /* endbr64 */
+	{1, 1, {0x90}},                   /* nop */
+	{1, 1, {0x55}},                   /* push rbp */
+	{3, 3, {0x48, 0x89, 0xe5}},       /* mov rbp, rsp */
+	{1, 1, {0x53}},                   /* push rbx */
+	{2, 2, {0x41, 0x52}},             /* push r10 */
+	{2, 2, {0x41, 0x54}},             /* push r12 */
+	{2, 2, {0x41, 0x55}},             /* push r13 */
+	{2, 2, {0x41, 0x56}},             /* push r14 */
+	{2, 2, {0x41, 0x57}},             /* push r15 */
+	{4, 3, {0x48, 0x83, 0xc4}},       /* add rsp, imm8 */
+	{4, 3, {0x48, 0x83, 0xe4}},       /* and rsp, imm8 */
+	{4, 3, {0x48, 0x83, 0xec}},       /* sub rsp, imm8 */
+	{7, 3, {0x48, 0x81, 0xec}},       /* sub rsp, imm32 */
+	{5, 4, {0x4c, 0x8d, 0x54, 0x24}}, /* lea r10, [rsp + disp8] */
+	{4, 3, {0x41, 0xff, 0x72}},       /* push [r10 + disp8] */
+	{0},
+};
+
+/* How many bytes at the code's start are instructions from this list. */
+static size_t span_of(const struct code *code, const struct known_instruction *list)
+{
+	const struct known_instruction *known = list;
+	size_t done = 0;
+
+	while (known->size) {
+		if (known->size <= code->size - done &&
+		    !memcmp(code->bytes + done, known->head, known->head_size)) {
+			done += known->size;
+			known = list;
+		} else {
+			known++;
+		}
 	}
-	return 0;
+	return done;
+}
+
+uint64_t prologue_start(const struct code *function)
+{
+	return function->address + span_of(function, padding);
 }
 
 static bool is_harmless(const struct code *code)
 {
-	enum {
-		LONGEST_CALL = 6
-	};
-	size_t done = 0;
-
-	for (size_t size; (size = harmless_size(code->bytes + done, code->size - done));)
-		done += size;
-	return code->size <= SHORT_PROLOGUE_SIZE || code->size - done <= LONGEST_CALL;
+	return code->size <= SHORT_PROLOGUE_SIZE ||
+	       code->size - span_of(code, harmless) <= LONGEST_CALL_SIZE;
 }
 
 #ifdef HAVE_CAPSTONE

@@ -10,6 +10,9 @@
 
 struct prologue;
 
+/* The address past what may come before the prologue: endbr64, and a hook's call or room for it. */
+uint64_t prologue_start(const struct code *function);
+
 /*
  * `code` runs from a function's start through its call of the hook. NULL if it changes no
  * argument's register, so that there is nothing to move.

@@ -214,8 +214,12 @@ static void follow(struct compiler *compiler, uint32_t index, struct route route
 /* Gives an indirect value the type of a pointer, which is what its place holds. */
 static void make_direct(struct call_value *value, type_table *types)
 {
+	const struct type *type = &types->items[value->type];
 	struct place *place = &value->place;
 
+	/* There is nothing to show, and callers may not even pass its address. */
+	if (type->kind == TYPE_STRUCT && !type->fields.count)
+		*place = (struct place){0};
 	if (!place->is_indirect && place->count == 1 && place->parts[0].source == PLACE_STACK &&
 	    place->parts[0].size > MAX_INLINE_SIZE) {
 		place->parts[0].source = PLACE_STACK_ADDRESS;

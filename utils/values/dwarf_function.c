@@ -29,21 +29,25 @@ static unsigned int llvm_version(Dwarf_Die *unit)
 	return producer && strstr(producer, "LLVM") ? LLVM_WITH_STANDARD_WIDE_INTEGERS : 0;
 }
 
-/* LLVM describes calls in optimised code alone. Location lists are the sign in older versions. */
+/* LLVM describes calls in optimised code alone. Older versions do not, but lose parameters. */
 static bool looks_optimized(Dwarf_Die *die)
 {
 	if (die_flag(die, DW_AT_call_all_calls) || die_flag(die, DW_AT_GNU_all_call_sites))
 		return true;
 	die_for_each_child(child, die)
 	{
-		Dwarf_Attribute location;
-
 		if (dwarf_tag(child) == DW_TAG_formal_parameter && dwarf_diename(child) &&
-		    (!dwarf_attr(child, DW_AT_location, &location) ||
-		     dwarf_whatform(&location) != DW_FORM_exprloc))
+		    !dwarf_hasattr(child, DW_AT_location))
 			return true;
 	}
 	return false;
+}
+
+static struct code code_of(struct elf_module *module, const struct symbol *symbol)
+{
+	const uint8_t *bytes = elf_module_bytes(module, symbol->address, symbol->size);
+
+	return (struct code){bytes, bytes ? symbol->size : 0, symbol->address};
 }
 
 bool dwarf_function_init(struct dwarf_function *function, struct elf_module *module,
@@ -53,7 +57,10 @@ bool dwarf_function_init(struct dwarf_function *function, struct elf_module *mod
 	const char *name = symbol && symbol->name ? symbol->name : "";
 	Dwarf_Die unit;
 
-	*function = (struct dwarf_function){.module = module, .address = address};
+	*function =
+		(struct dwarf_function){.module = module, .symbol = name, .code.address = address};
+	if (symbol && symbol->address == address)
+		function->code = code_of(module, symbol);
 	/* A C++ thunk's entry leaves out its result. */
 	if (!strncmp(name, "_ZT", strlen("_ZT")) ||
 	    !elf_module_function_die(module, address, &function->die) ||
@@ -143,17 +150,16 @@ static bool add_use(struct dwarf_function *callee, uint64_t site, unsigned int d
 {
 	const symbol_vector *symbols = elf_module_symbols(callee->module);
 	const struct symbol *part = symbol_holding(symbols, site);
-	struct code code = {elf_module_bytes(callee->module, part->address, part->size), part->size,
-			    part->address};
+	struct code code = code_of(callee->module, part);
 	uint64_t caller_address = symbols->items[part->owner].address;
 	struct dwarf_function caller;
-	struct result_use use;
+	struct register_use use;
 
 	if (!code.bytes || !call_site_result_use(&code, site, &use))
 		return false;
 	*used |= use.read;
 	if ((use.returned & result_registers(callee) & ~*used) && depth < MAX_CALLER_DEPTH &&
-	    caller_address != callee->address &&
+	    caller_address != callee->code.address &&
 	    dwarf_function_init(&caller, callee->module, caller_address))
 		*used |= use.returned & registers_set(&caller, depth + 1, budget);
 	return true;
@@ -170,7 +176,7 @@ static register_set registers_set(struct dwarf_function *function, unsigned int 
 	if (!function->may_lack_result || !wanted)
 		return wanted;
 
-	const address_vector *sites = elf_module_callers(function->module, function->address);
+	const address_vector *sites = elf_module_callers(function->module, function->code.address);
 	for (size_t i = 0; sites && i < sites->count && (wanted & ~used); i++) {
 		if (!*budget)
 			return wanted & used;

@@ -4,13 +4,15 @@
 #ifdef HAVE_LIBDW
 
 #include "arch/x86_64/convention.h"
+#include "arch/x86_64/linkage.h"
 #include "utils/symbols/elf_module.h"
 #include "utils/values/dwarf_query.h"
 
 struct dwarf_function {
 	Dwarf_Die die;
 	struct elf_module *module;
-	uint64_t address;
+	const char *symbol;
+	struct code code;
 	unsigned int language;
 	unsigned int llvm_version; /* 0 for other compilers */
 	bool is_clone;             /* gcc has made it from another function */

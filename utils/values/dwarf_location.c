@@ -153,19 +153,6 @@ static struct place evaluate(struct expression *expression, uint64_t size)
 	return place;
 }
 
-static enum location_kind kind_of(const struct place *place, enum location_kind otherwise)
-{
-	for (unsigned int i = 0; i < place->count; i++) {
-		enum place_source source = place->parts[i].source;
-
-		if (source == PLACE_CONSTANT || source == PLACE_CODE_ADDRESS)
-			otherwise = LOCATION_CONSTANT;
-		else if (source != PLACE_MISSING)
-			return LOCATION_PASSED;
-	}
-	return otherwise;
-}
-
 /* True unless the expression only says how to work the value out. */
 static bool names_storage(const struct expression *expression)
 {
@@ -180,7 +167,7 @@ static bool names_storage(const struct expression *expression)
 
 static struct location constant_location(Dwarf_Attribute *attribute, uint64_t size)
 {
-	struct location location = {.kind = LOCATION_CONSTANT};
+	struct location location = {0};
 	Dwarf_Block block;
 	Dwarf_Word number;
 
@@ -195,7 +182,7 @@ struct location dwarf_location(const struct location_frame *frame, Dwarf_Die *pa
 			       uint64_t size)
 {
 	struct expression expression = {.frame = frame};
-	struct location location = {.kind = LOCATION_NONE};
+	struct location location = {0};
 	Dwarf_Addr base;
 	Dwarf_Addr start;
 	Dwarf_Addr end;
@@ -207,12 +194,14 @@ struct location dwarf_location(const struct location_frame *frame, Dwarf_Die *pa
 	for (ptrdiff_t next = 0;
 	     (next = dwarf_getlocations(&expression.attribute, next, &base, &start, &end,
 					&expression.operations, &expression.count)) > 0;) {
-		if (names_storage(&expression))
-			location.kind = LOCATION_LATER;
+		location.exists |= names_storage(&expression);
 		/* An empty range counts: it holds what was passed, before any assignment. */
-		if (start == frame->entry || (start < frame->entry && frame->entry < end)) {
+		if (start <= frame->padding_end && (start >= frame->entry || end > frame->entry)) {
 			location.place = evaluate(&expression, size);
-			location.kind = kind_of(&location.place, location.kind);
+			/* gcc names the registers where the halves end up, even if it swaps them.
+			 */
+			if (!start && location.place.count > 1)
+				location.place.count = 0;
 			break;
 		}
 	}

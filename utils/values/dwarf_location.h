@@ -6,21 +6,15 @@
 #include "arch/place.h"
 #include "utils/values/dwarf_query.h"
 
-enum location_kind {
-	LOCATION_NONE,     /* the compiler has dropped it */
-	LOCATION_CONSTANT, /* the compiler knew its value */
-	LOCATION_PASSED,   /* `place` has it, or some parts of it */
-	LOCATION_LATER,    /* it exists, but is not described until the prologue has run */
-};
-
 struct location {
-	enum location_kind kind;
-	struct place place;
+	struct place place; /* may be constants, and may lack some parts or all */
+	bool exists;        /* it is kept in a register or in memory at some time */
 };
 
 struct location_frame {
 	Dwarf_Die *function;
 	uint64_t entry;
+	uint64_t padding_end;  /* nothing that matters happens between the entry and here */
 	uint64_t hook_address; /* as in struct values_request */
 };
 

@@ -394,7 +394,7 @@ static void print_value(struct printing *printing, const struct type *type, stru
 	printing->depth++;
 	if (printing->depth > MAX_DEPTH || is_exhausted(printing))
 		text_puts(printing->out, "...");
-	else if (image.missing == ALL_MISSING && type->size && type->kind != TYPE_OPAQUE &&
+	else if (image.missing == ALL_MISSING && type->size &&
 		 (type->kind != TYPE_STRUCT || type->fields.count))
 		text_puts(printing->out, MISSING_TEXT);
 	else
