@@ -2,14 +2,9 @@
 
 #include "libmcount/session.h"
 
-static uint8_t *state_of(long pid)
-{
-	return &session->exec_states[pid % MAX_PIDS];
-}
-
 static void set_own_state(enum exec_state state)
 {
-	uint8_t old = EXCHANGE(*state_of(SYSCALL(getpid)), state);
+	uint8_t old = EXCHANGE(session->exec_states[SYSCALL(getpid) % MAX_PIDS], state);
 
 	ADD(session->losses[LOST_PROGRAMS], (state == EXEC_STARTED) - (old == EXEC_STARTED));
 }
@@ -22,12 +17,6 @@ void exec_ledger_starting(void)
 void exec_ledger_failed(void)
 {
 	set_own_state(EXEC_NONE);
-}
-
-void exec_ledger_spawned(int pid)
-{
-	if (REPLACE(*state_of(pid), EXEC_NONE, EXEC_STARTED))
-		count_loss(LOST_PROGRAMS);
 }
 
 void exec_ledger_followed(void)

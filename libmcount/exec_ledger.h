@@ -7,7 +7,5 @@
 /* This process is about to exec, or has failed to. */
 void exec_ledger_starting(void);
 void exec_ledger_failed(void);
-/* A child has been spawned, and may have been followed already. */
-void exec_ledger_spawned(int pid);
 /* This process has found the session. */
 void exec_ledger_followed(void);

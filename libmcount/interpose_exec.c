@@ -122,7 +122,7 @@ DEFINE_EXEC_LIST(execle, LIST_WITH_ENVIRONMENT)
 		pid_t *child = pid ?: &unwanted;                                                   \
 		int failure = REAL(name)(child, path, actions, attributes, argv, COMPLETED(envp)); \
 		if (!failure && is_recording())                                                    \
-			exec_ledger_spawned(*child);                                               \
+			notice_spawn(session, *child);                                             \
 		return failure;                                                                    \
 	}
 

@@ -25,6 +25,7 @@
 #define MAX_RINGS 65536
 #define LARGE_RINGS 16
 #define MAX_REQUESTS 32
+#define MAX_SIGNAL_NOTICES 256
 #define MAX_DEFINITIONS (WORD_FIELD_MASK + 1)
 #define DEFINITION_BUCKETS 32768
 #define MAX_PIDS (1 << 22)
@@ -153,9 +154,16 @@ enum exec_state {
 	EXEC_FOLLOWED,
 };
 
+/* A signal that --signal names has come. */
+struct signal_notice {
+	uint64_t ticks;
+	uint32_t number; /* written last; the recorder clears it */
+};
+
 struct session_settings {
 	uint64_t size; /* with the rings' words, which follow the struct */
 	uint64_t pid_namespace;
+	uint64_t switch_signals;  /* bit N - 1 for signal N */
 	uint64_t large_ring_size; /* in words; both are powers of two */
 	uint64_t small_ring_size;
 	uint32_t ring_count;
@@ -177,10 +185,13 @@ struct __attribute__((aligned(4096))) session {
 
 	uint32_t last_serial;
 	uint32_t last_definition;
-	uint32_t rings_used;
+	uint32_t rings_used;      /* those from here on have never been claimed */
+	uint32_t rings_announced; /* how often one has become active */
 	uint32_t requests_asked;
 	int64_t losses[RUNTIME_LOSSES];
 
+	uint32_t signals_noticed;
+	struct signal_notice signal_notices[MAX_SIGNAL_NOTICES];
 	struct request requests[MAX_REQUESTS];
 	struct ring rings[MAX_RINGS];
 	uint32_t definition_buckets[DEFINITION_BUCKETS];
@@ -209,3 +220,19 @@ static inline uint64_t ring_offset(const struct session_settings *settings, uint
 #define ADD(place, amount) __atomic_add_fetch(&(place), amount, __ATOMIC_SEQ_CST)
 #define EXCHANGE(place, value) __atomic_exchange_n(&(place), value, __ATOMIC_SEQ_CST)
 #define REPLACE(place, old, value) __sync_bool_compare_and_swap(&(place), old, value)
+
+/* The child may have been followed already. */
+static inline void notice_spawn(struct session *session, uint32_t pid)
+{
+	if (REPLACE(session->exec_states[pid % MAX_PIDS], EXEC_NONE, EXEC_STARTED))
+		ADD(session->losses[LOST_PROGRAMS], 1);
+}
+
+static inline void notice_signal(struct session *session, int number, uint64_t ticks)
+{
+	uint32_t index = ADD(session->signals_noticed, 1) - 1;
+	struct signal_notice *notice = &session->signal_notices[index % MAX_SIGNAL_NOTICES];
+
+	notice->ticks = ticks;
+	STORE(notice->number, number);
+}

@@ -1,4 +1,6 @@
 /* What happens once in each program. Hooks that run earlier attach by themselves. */
+#include <signal.h>
+
 #include "libmcount/environment.h"
 #include "libmcount/library_calls.h"
 #include "libmcount/modules.h"
@@ -11,6 +13,21 @@ static void start_child(void)
 	current_writer();
 }
 
+static void on_switch_signal(int number)
+{
+	notice_signal(session, number, read_clock());
+}
+
+static void catch_switch_signals(void)
+{
+	struct sigaction action = {.sa_handler = on_switch_signal, .sa_flags = SA_RESTART};
+
+	for (int number = 1; number <= 64; number++) {
+		if (settings.switch_signals >> (number - 1) & 1)
+			sigaction(number, &action, NULL);
+	}
+}
+
 __attribute__((constructor)) static void start(void)
 {
 	bool is_attached = current_writer() != NULL;
@@ -19,6 +36,7 @@ __attribute__((constructor)) static void start(void)
 	if (!is_attached)
 		return;
 	pthread_atfork(task_prepare_fork, task_forget_fork, start_child);
+	catch_switch_signals();
 	hook_library_calls(module_holding(loaded_program().dynamic));
 }
 

@@ -56,6 +56,7 @@ static void start_writer(struct writer *writer, int32_t tid, uint32_t address_sp
 	writer->ring->process = address_space;
 	writer->ring->program = program;
 	STORE(writer->ring->state, RING_ACTIVE);
+	ADD(session->rings_announced, 1);
 }
 
 static void update_fast_path(void)

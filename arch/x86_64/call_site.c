@@ -38,10 +38,10 @@ static bool starts_instruction(const struct code *function, uint64_t site)
 #ifdef HAVE_CAPSTONE
 	struct decoder decoder;
 
-	if (decoder_init(&decoder)) {
+	if (disassembler_init(&decoder)) {
 		for (size_t size = 1; size && address < site; address += size)
 			size = decoder_size(&decoder, function, address);
-		decoder_deinit(&decoder);
+		disassembler_deinit(&decoder);
 	}
 #endif
 	return address == site;

@@ -75,7 +75,7 @@ struct code_flow *code_flow_create(struct data_reader data)
 {
 	struct code_flow *flow = xcalloc(1, sizeof(*flow));
 
-	if (!decoder_init(&flow->decoder)) {
+	if (!disassembler_init(&flow->decoder)) {
 		free(flow);
 		return NULL;
 	}
@@ -92,7 +92,7 @@ void code_flow_destroy(struct code_flow *flow)
 {
 	if (!flow)
 		return;
-	decoder_deinit(&flow->decoder);
+	disassembler_deinit(&flow->decoder);
 	vector_deinit(&flow->cases);
 	free(flow);
 }

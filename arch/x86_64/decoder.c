@@ -13,7 +13,7 @@
 /* A head's key is a 1 followed by its bytes. */
 #define MAX_HEAD_SIZE (sizeof(uint64_t) - 1)
 
-bool decoder_init(struct decoder *decoder)
+bool disassembler_init(struct decoder *decoder)
 {
 	*decoder = (struct decoder){0};
 	if (cs_open(CS_ARCH_X86, CS_MODE_64, &decoder->handle) != CS_ERR_OK)
@@ -23,7 +23,7 @@ bool decoder_init(struct decoder *decoder)
 	return true;
 }
 
-void decoder_deinit(struct decoder *decoder)
+void disassembler_deinit(struct decoder *decoder)
 {
 	cs_free(decoder->instruction, 1);
 	cs_close(&decoder->handle);

@@ -15,8 +15,8 @@ struct decoder {
 };
 
 /* False if this capstone was built without x86. */
-bool decoder_init(struct decoder *decoder);
-void decoder_deinit(struct decoder *decoder);
+bool disassembler_init(struct decoder *decoder);
+void disassembler_deinit(struct decoder *decoder);
 
 /* With details, valid until the next call. NULL outside the code and for what capstone lacks. */
 const cs_insn *decoder_decode(struct decoder *decoder, const struct code *code, uint64_t address);

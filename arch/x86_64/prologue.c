@@ -256,10 +256,10 @@ static bool follow(struct prologue *prologue, const struct code *code)
 {
 	struct decoder decoder;
 
-	if (!decoder_init(&decoder))
+	if (!disassembler_init(&decoder))
 		return false;
 	bool is_understood = run(prologue, &decoder, code);
-	decoder_deinit(&decoder);
+	disassembler_deinit(&decoder);
 	return is_understood;
 }
 

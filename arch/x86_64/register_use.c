@@ -74,9 +74,9 @@ struct register_use register_use_from(const struct code *function, uint64_t addr
 {
 	struct search search = {.function = function};
 
-	if (registers && decoder_init(&search.decoder)) {
+	if (registers && disassembler_init(&search.decoder)) {
 		follow(&search, address, registers);
-		decoder_deinit(&search.decoder);
+		disassembler_deinit(&search.decoder);
 		map_deinit(&search.followed);
 	}
 	return search.use;

@@ -119,9 +119,9 @@ stack_word_set stack_words_used(const struct code *function, stack_word_set word
 {
 	struct search search = {.function = function, .unseen = words};
 
-	if (words && decoder_init(&search.decoder)) {
+	if (words && disassembler_init(&search.decoder)) {
 		follow(&search, function->address, (struct pointers){0, ELSEWHERE});
-		decoder_deinit(&search.decoder);
+		disassembler_deinit(&search.decoder);
 		map_deinit(&search.followed);
 	}
 	return words & ~search.unseen;

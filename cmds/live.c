@@ -1,0 +1,55 @@
+#include <signal.h>
+
+#include "cmds/command.h"
+#include "cmds/message.h"
+#include "cmds/record.h"
+#include "utils/trace/writer.h"
+
+static int show(const struct options *options, const char *directory)
+{
+	char *no_operands[] = {NULL};
+	struct options reading = *options;
+
+	reading.directory = directory;
+	reading.filter.already_applied = true;
+	reading.operands = no_operands;
+	reading.operand_count = 0;
+	if (options->with_report) {
+		/* The fields that were asked for are the replay's. */
+		struct options report = reading;
+
+		report.fields = NULL;
+
+		int status = command_report(&report);
+
+		if (status)
+			return status;
+	}
+	return command_replay(&reading);
+}
+
+static int record_and_show(const struct options *options, const char *directory)
+{
+	bool has_trace;
+	int status = record_into(options, directory, &has_trace);
+	int reading_status = has_trace ? show(options, directory) : 0;
+
+	return status ?: reading_status;
+}
+
+int command_live(const struct options *options)
+{
+	if (options->record.keep || options->directory)
+		return record_and_show(options, options_directory(options));
+
+	AUTO_FREE char *directory = xasprintf("%s/ftr-live-XXXXXX", getenv("TMPDIR") ?: "/tmp");
+
+	if (!mkdtemp(directory))
+		return exit_status_of(error_from_errno(
+			"cannot make %s (set TMPDIR to another folder)", directory));
+
+	int status = record_and_show(options, directory);
+
+	error_destroy(trace_remove(directory));
+	return status;
+}

@@ -1,0 +1,109 @@
+#include "cmds/record.h"
+
+#include <stdio.h>
+#include <sys/wait.h>
+
+#include "cmds/command.h"
+#include "cmds/message.h"
+#include "utils/base/units.h"
+#include "utils/record/recorder.h"
+#include "utils/trace/trace.h"
+
+#define EXIT_SIGNALLED 128
+
+static struct record_settings settings_of(const struct options *options, const char *directory)
+{
+	const struct record_options *record = &options->record;
+
+	return (struct record_settings){
+		.directory = directory,
+		.program = options->operands,
+		.command_line = options->argv,
+		.runtime_folder = record->libmcount_path,
+		.filter = &options->filter,
+		.demangle = options->demangle,
+		.buffer_size = record->buffer_size,
+		.max_threads = record->max_threads,
+		.string_limit = record->string_limit,
+		.uses_system_clock = record->clock,
+		.dereference = record->dereference,
+		.entries_only = record->estimate_return,
+		.with_locations = options->srcline,
+		.without_randomization = record->no_randomize_addr,
+	};
+}
+
+static void say_notice(const char *sentence)
+{
+	say("%s", sentence);
+}
+
+static bool is_crash(int status)
+{
+	static const int signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP, SIGSYS};
+
+	for (size_t i = 0; WIFSIGNALED(status) && i < ARRAY_SIZE(signals); i++) {
+		if (WTERMSIG(status) == signals[i])
+			return true;
+	}
+	return false;
+}
+
+static void tell_of_crash(struct record_result *result)
+{
+	int number = WTERMSIG(result->status.wait_status);
+
+	say("the program crashed with signal %d (%s)%s", number, strsignal(number),
+	    result->open_calls.length ? "; its open calls, innermost first:" : "");
+	fputs(text_string(&result->open_calls), stderr);
+}
+
+static void print_times(const struct record_result *result)
+{
+	const struct rusage *usage = &result->usage;
+
+	fprintf(stderr, "elapsed time: %.9f sec\n", (double)result->elapsed / NS_PER_S);
+	fprintf(stderr, " system time: %ld.%06ld000 sec\n", usage->ru_stime.tv_sec,
+		usage->ru_stime.tv_usec);
+	fprintf(stderr, "   user time: %ld.%06ld000 sec\n", usage->ru_utime.tv_sec,
+		usage->ru_utime.tv_usec);
+}
+
+/* Running out of room is ftr's own failure, and a script must be able to see it. */
+static int exit_status_for(const struct trace_status *status, bool is_cut_short)
+{
+	if (WIFSIGNALED(status->wait_status))
+		return EXIT_SIGNALLED + WTERMSIG(status->wait_status);
+	return WEXITSTATUS(status->wait_status)
+		       ?: is_cut_short || status->losses[LOSS_CALLS] ||
+				  status->losses[LOSS_THREADS];
+}
+
+int record_into(const struct options *options, const char *directory, bool *has_trace)
+{
+	struct record_settings settings = settings_of(options, directory);
+	struct record_result result;
+	struct error *error = record_program(&settings, say_notice, &result);
+
+	*has_trace = !error;
+	if (error)
+		return exit_status_of(error);
+	if (is_crash(result.status.wait_status))
+		tell_of_crash(&result);
+	if (options->record.print_time)
+		print_times(&result);
+	trace_status_describe_losses(&result.status, &result.warnings);
+	say_warnings(&result.warnings);
+
+	int status = exit_status_for(&result.status, exit_status_of(TAKE(result.write_error)));
+
+	record_result_deinit(&result);
+	return status;
+}
+
+int command_record(const struct options *options)
+{
+	bool has_trace;
+
+	return record_into(options, options_directory(options), &has_trace);
+}

@@ -1,0 +1,74 @@
+#include "utils/record/advice.h"
+
+/* These three return false once every pattern has matched. */
+static bool audit_name(struct pattern_audit *audit, const struct functions *functions,
+		       struct function_names names)
+{
+	AUTO_FREE char *name = demangle(names.symbol, functions->settings->demangle);
+
+	names.name = name;
+	return pattern_audit_see(audit, &names);
+}
+
+static bool audit_symbols(struct pattern_audit *audit, const struct functions *functions,
+			  struct elf_module *elf)
+{
+	const char *module = basename(elf_module_path(elf));
+
+	vector_for_each(symbol, elf_module_symbols(elf)) {
+		if (symbol->name && !symbol->is_data &&
+		    !audit_name(audit, functions,
+				(struct function_names){symbol->name, NULL, module, false}))
+			return false;
+	}
+	return true;
+}
+
+static bool audit_imports(struct pattern_audit *audit, const struct functions *functions,
+			  struct elf_module *elf)
+{
+	vector_for_each(import, &elf_module_imports(elf)->functions) {
+		const char *module = basename(code_files_provider(functions->files, import));
+
+		if (!audit_name(audit, functions,
+				(struct function_names){import->name, NULL, module, true}))
+			return false;
+	}
+	return true;
+}
+
+static void audit_patterns(const struct filter_rules *rules, const struct functions *functions,
+			   string_vector *sentences)
+{
+	struct pattern_audit *audit = pattern_audit_create(rules);
+
+	vector_for_each(file, &functions->files->all) {
+		if (!audit_symbols(audit, functions, (*file)->elf) ||
+		    ((*file)->imports_plan && !audit_imports(audit, functions, (*file)->elf)))
+			break;
+	}
+	pattern_audit_describe(audit, sentences);
+	pattern_audit_destroy(audit);
+}
+
+static bool asks_for_values(const struct filter_options *options)
+{
+	vector_for_each(rule, &options->texts) {
+		if (rule->option == RULE_ARGUMENT || rule->option == RULE_RETVAL)
+			return true;
+	}
+	return options->auto_args;
+}
+
+void advise_on_rules(const struct filter_rules *rules, const struct call_kinds *kinds,
+		     string_vector *sentences)
+{
+	const struct functions *functions = kinds->functions;
+
+	audit_patterns(rules, functions, sentences);
+	filter_describe_idle_rules(functions->filter, sentences);
+	if (kinds->saw_paired_hooks && asks_for_values(functions->settings->filter))
+		vector_push(sentences,
+			    xstrdup("with -finstrument-functions only library calls have values; "
+				    "build with -pg to see the program's own"));
+}

@@ -1,0 +1,105 @@
+#include "utils/record/clock.h"
+
+#include <time.h>
+
+#include "arch/x86_64/ticks.h"
+#include "utils/base/units.h"
+#include "utils/record/small_file.h"
+
+#define READINGS 4
+#define SHORTEST_BASELINE (100 * NS_PER_US)
+#define LONGEST_BASELINE NS_PER_S
+
+bool cpu_clock_is_trusted(void)
+{
+	AUTO_FREE char *source =
+		read_small_file("/sys/devices/system/clocksource/clocksource0/current_clocksource");
+
+	return source && strcmp(source, CPU_CLOCK_SOURCE "\n") == 0;
+}
+
+uint64_t monotonic_ns(void)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_MONOTONIC, &now);
+	return now.tv_sec * NS_PER_S + now.tv_nsec;
+}
+
+/* Keeps the reading that was disturbed least. */
+static void set_anchor(struct tick_clock *clock)
+{
+	uint64_t narrowest = UINT64_MAX;
+
+	for (int i = 0; i < READINGS; i++) {
+		uint64_t before = cpu_ticks();
+		uint64_t ns = monotonic_ns();
+		uint64_t width = cpu_ticks() - before;
+
+		if (width < narrowest) {
+			narrowest = width;
+			clock->anchor_ticks = before + width / 2;
+			clock->anchor_ns = ns;
+		}
+	}
+}
+
+void tick_clock_init(struct tick_clock *clock, bool counts_cycles)
+{
+	*clock = (struct tick_clock){.counts_cycles = counts_cycles, .start_ns = monotonic_ns()};
+	if (counts_cycles)
+		set_anchor(clock);
+	else
+		clock->scale = UINT64_C(1) << CLOCK_SCALE_BITS;
+}
+
+static void calibrate(struct tick_clock *clock)
+{
+	struct tick_clock old = *clock;
+
+	set_anchor(clock);
+
+	unsigned __int128 ns = clock->anchor_ns - old.anchor_ns;
+	uint64_t scale = (ns << CLOCK_SCALE_BITS) / MAX(clock->anchor_ticks - old.anchor_ticks, 1);
+
+	/* One clock may have stood still or jumped, as when the machine is suspended. */
+	if (!old.scale || (scale > old.scale * 0.99 && scale < old.scale * 1.01))
+		clock->scale = scale;
+}
+
+uint64_t tick_clock_update(struct tick_clock *clock)
+{
+	uint64_t now = monotonic_ns();
+
+	if (!clock->counts_cycles)
+		return now;
+	while (!clock->scale && now < clock->anchor_ns + SHORTEST_BASELINE)
+		now = monotonic_ns();
+	/* Each baseline is as long as all before it, so the slope gets better quickly. */
+	if (now - clock->anchor_ns >= MIN(clock->anchor_ns - clock->start_ns, LONGEST_BASELINE) ||
+	    !clock->scale)
+		calibrate(clock);
+	return now;
+}
+
+uint64_t tick_clock_ticks(const struct tick_clock *clock)
+{
+	return clock->counts_cycles ? cpu_ticks() : monotonic_ns();
+}
+
+uint64_t tick_clock_time(const struct tick_clock *clock, uint64_t ticks)
+{
+	uint64_t now = tick_clock_ticks(clock);
+	__int128 distance = (__int128)MIN(ticks, now) - clock->anchor_ticks;
+	__int128 time = clock->anchor_ns + (distance * clock->scale >> CLOCK_SCALE_BITS);
+
+	return MAX(time, clock->start_ns);
+}
+
+uint64_t tick_clock_duration(const struct tick_clock *clock, uint64_t ticks)
+{
+	unsigned __int128 ns = (unsigned __int128)ticks * clock->scale >> CLOCK_SCALE_BITS;
+	uint64_t age = monotonic_ns() - clock->start_ns;
+
+	return MIN(ns, age);
+}

@@ -1,0 +1,111 @@
+#include "utils/record/drain.h"
+
+#include "utils/record/ring_reader.h"
+
+#define MOST_TURNS_IN_ORDER 4096
+
+/* The fiber that a thread is about to run may have come from any other. */
+static void catch_up_others(struct tasks *tasks, const struct task *task, uint64_t time)
+{
+	tasks_adopt(tasks);
+	for_each_task(other, tasks) {
+		if (other->space == task->space)
+			drain_until(tasks, other, time);
+	}
+}
+
+static enum ring_result take_turn(struct tasks *tasks, struct task *task, uint64_t time_limit,
+				  uint64_t *next_time)
+{
+	uint64_t start = task->cursor.position;
+	enum ring_result result;
+
+	task->is_being_read = true;
+	while ((result = read_ring(tasks->shop, task, time_limit, next_time)) ==
+	       RING_NEEDS_OTHERS) {
+		if (task->cursor.position - start > task->cursor.size) {
+			result = RING_HAS_MORE;
+			break;
+		}
+		catch_up_others(tasks, task, *next_time);
+		task->others_are_read = true;
+	}
+	task->is_being_read = false;
+	tasks->words_read += task->cursor.position - start;
+	return result;
+}
+
+void drain_until(struct tasks *tasks, struct task *task, uint64_t time)
+{
+	uint64_t next_time;
+
+	while (!task->is_being_read && take_turn(tasks, task, time, &next_time) == RING_HAS_MORE)
+		continue;
+}
+
+/* Its children may still need its record of their fork. */
+static void retire(struct tasks *tasks, struct task *task)
+{
+	tasks_adopt(tasks);
+	tasks_retire(tasks, task);
+}
+
+bool drain_all(struct tasks *tasks)
+{
+	bool has_more = false;
+
+	for_each_task(task, tasks) {
+		bool had_ended = task->has_ended;
+		uint64_t next_time;
+
+		if (take_turn(tasks, task, NO_TIME_LIMIT, &next_time) != RING_EMPTY)
+			has_more = true;
+		else if (had_ended)
+			retire(tasks, task);
+	}
+	return has_more;
+}
+
+/* The task with the earliest call, and the time of the earliest call of any other. */
+static struct task *find_earliest(struct tasks *tasks, uint64_t *limit)
+{
+	struct task *earliest = NULL;
+	uint64_t earliest_time = *limit;
+
+	for_each_task(task, tasks) {
+		bool had_ended = task->has_ended;
+		uint64_t time = 0;
+
+		if (take_turn(tasks, task, 0, &time) == RING_EMPTY) {
+			if (had_ended)
+				retire(tasks, task);
+		} else if (time <= earliest_time) {
+			*limit = earliest_time;
+			earliest_time = time;
+			earliest = task;
+		} else {
+			*limit = MIN(*limit, time);
+		}
+	}
+	return earliest;
+}
+
+bool drain_in_order(struct tasks *tasks, uint64_t time)
+{
+	for (int turn = 0; turn < MOST_TURNS_IN_ORDER; turn++) {
+		uint64_t limit = time;
+		struct task *earliest = find_earliest(tasks, &limit);
+		uint64_t next_time;
+
+		if (!earliest)
+			return false;
+
+		enum ring_result result = take_turn(tasks, earliest, limit, &next_time);
+
+		/* The filter must see a switch before any later event. */
+		outlet_flush(&tasks->shop->outlet);
+		if (result == RING_HAS_MORE)
+			break;
+	}
+	return true;
+}

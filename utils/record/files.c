@@ -1,0 +1,210 @@
+#include "utils/record/files.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+#define FIRST_LOCATION 4096
+#define DELETED " (deleted)"
+
+struct mapping {
+	uint64_t start;
+	uint64_t end;
+	uint64_t inode;
+	uint64_t file_start; /* where the first byte of that file is mapped */
+	char *path;
+};
+
+void code_files_deinit(struct code_files *files)
+{
+	vector_for_each(file, &files->all) {
+		elf_module_destroy((*file)->elf);
+		free(*file);
+	}
+	vector_deinit(&files->all);
+}
+
+/* A line is `START-END PERMISSIONS OFFSET DEVICE INODE PATH`. Returns the path. */
+static char *parse_mapping(char *line, struct mapping *mapping)
+{
+	mapping->start = strtoull(line, &line, 16);
+	mapping->end = strtoull(line + 1, &line, 16);
+	line += 1 + strcspn(line + 1, " ");
+	if (strtoull(line, &line, 16) == 0)
+		mapping->file_start = mapping->start;
+	line += 1 + strcspn(line + 1, " ");
+	mapping->inode = strtoull(line, &line, 10);
+	line += strspn(line, " ");
+	line[strcspn(line, "\n")] = '\0';
+	return line;
+}
+
+static bool find_mapping(int tid, uint64_t address, struct mapping *mapping)
+{
+	AUTO_FREE char *maps_path = xasprintf("/proc/%d/maps", tid);
+	AUTO_FREE char *line = NULL;
+	FILE *maps = fopen(maps_path, "re");
+	size_t capacity = 0;
+
+	if (!maps)
+		return false;
+	while (!mapping->path && getline(&line, &capacity, maps) > 0) {
+		const char *path = parse_mapping(line, mapping);
+
+		if (address >= mapping->start && address < mapping->end && *path == '/')
+			mapping->path = xstrdup(path);
+	}
+	fclose(maps);
+	return mapping->path;
+}
+
+PRINTF_LIKE(1, 2) static int open_path(const char *format, ...)
+{
+	char path[2 * PATH_MAX];
+	va_list arguments;
+
+	va_start(arguments, format);
+	vsnprintf(path, sizeof(path), format, arguments);
+	va_end(arguments);
+	return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+}
+
+/* A deleted file, or one from memfd_create, has no path. */
+static int open_mapped(int tid, struct mapping *mapping, const char *name)
+{
+	char *suffix = strstr(mapping->path, DELETED);
+	int fd = open_path("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, tid, mapping->start,
+			   mapping->end);
+
+	if (fd < 0 && !*name && suffix)
+		fd = open_path("/proc/%d/exe", tid);
+	if (fd < 0 && strncmp(name, "/proc/self/", strlen("/proc/self/")) == 0)
+		fd = open_path("/proc/%d/%s", tid, name + strlen("/proc/self/"));
+	if (fd < 0)
+		fd = open_path("%s", mapping->path);
+	if (fd < 0)
+		fd = open_path("/proc/%d/root%s", tid, mapping->path);
+	if (suffix)
+		*suffix = '\0';
+	return fd;
+}
+
+static bool is_same_file(const struct stat *a, const struct stat *b)
+{
+	return a->st_dev == b->st_dev && a->st_ino == b->st_ino && a->st_size == b->st_size &&
+	       a->st_mtim.tv_sec == b->st_mtim.tv_sec && a->st_mtim.tv_nsec == b->st_mtim.tv_nsec;
+}
+
+static struct code_file *find_known(const struct code_files *files, const struct stat *identity)
+{
+	vector_for_each(file, &files->all) {
+		if (is_same_file(&(*file)->identity, identity))
+			return *file;
+	}
+	return NULL;
+}
+
+static uint64_t next_location(const struct code_files *files)
+{
+	const struct code_file *last = files->all.count ? *vector_last(&files->all) : NULL;
+
+	return last ? last->location + (last->end - last->start) : FIRST_LOCATION;
+}
+
+/* Takes over the descriptor. */
+static struct code_file *add_file(struct code_files *files, int fd, const struct mapping *mapping)
+{
+	struct code_file file = {.location = next_location(files)};
+	bool is_regular = fstat(fd, &file.identity) == 0 && S_ISREG(file.identity.st_mode);
+	struct code_file *known = is_regular ? find_known(files, &file.identity) : NULL;
+
+	if (known || !is_regular) {
+		close(fd);
+		return known;
+	}
+
+	struct error *error = elf_module_create(fd, mapping->path, &file.elf);
+
+	if (error) {
+		error_destroy(error);
+		return NULL;
+	}
+	elf_module_span(file.elf, &file.start, &file.end);
+	if (mapping->file_start)
+		file.load_bias = mapping->file_start - (file.start & -(uint64_t)getpagesize());
+	vector_push(&files->all, xmemdup(&file, sizeof(file)));
+	return *vector_last(&files->all);
+}
+
+struct code_file *code_files_open(struct code_files *files, int tid, uint64_t address,
+				  const char *name)
+{
+	struct mapping mapping = {0};
+	int fd = find_mapping(tid, address, &mapping) ? open_mapped(tid, &mapping, name) : -1;
+
+	if (fd < 0) {
+		free(mapping.path);
+		mapping = (struct mapping){.path = realpath(name, NULL)};
+		fd = mapping.path ? open_path("%s", mapping.path) : -1;
+	}
+
+	struct code_file *file = fd < 0 ? NULL : add_file(files, fd, &mapping);
+
+	free(mapping.path);
+	return file;
+}
+
+static int compare_location(const void *key, const void *item)
+{
+	uint64_t location = *(const uint64_t *)key;
+	const struct code_file *file = *(struct code_file *const *)item;
+
+	if (location < file->location)
+		return -1;
+	return location - file->location >= file->end - file->start;
+}
+
+struct code_file *code_files_find(const struct code_files *files, uint64_t location,
+				  uint64_t *address)
+{
+	struct code_file **found =
+		files->all.count ? bsearch(&location, files->all.items, files->all.count,
+					   vector_item_size(&files->all), compare_location)
+				 : NULL;
+
+	if (!found)
+		return NULL;
+	*address = (*found)->start + (location - (*found)->location);
+	return *found;
+}
+
+const struct symbol *code_file_function(struct code_file *file, uint64_t address)
+{
+	const symbol_vector *symbols = elf_module_symbols(file->elf);
+	const struct symbol *symbol = symbol_holding(symbols, address);
+
+	return symbol && !symbol->is_data ? &symbols->items[symbol->owner] : NULL;
+}
+
+const struct import *code_file_import(struct code_file *file, uint64_t address)
+{
+	vector_for_each(import, &elf_module_imports(file->elf)->functions) {
+		if (import->got_address == address || import->stub_address == address)
+			return import;
+	}
+	return NULL;
+}
+
+const char *code_files_provider(const struct code_files *files, const struct import *import)
+{
+	if (import->library)
+		return import->library;
+	vector_for_each(file, &files->all) {
+		if (elf_module_exports((*file)->elf, import->name))
+			return elf_module_path((*file)->elf);
+	}
+	return "[library]";
+}

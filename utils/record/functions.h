@@ -1,0 +1,58 @@
+/* Finds the functions behind locations, and adds them to the trace and the filter on first use. */
+#pragma once
+
+#include "utils/base/map.h"
+#include "utils/base/text.h"
+#include "utils/filter/filter.h"
+#include "utils/record/files.h"
+#include "utils/record/settings.h"
+#include "utils/trace/writer.h"
+
+enum function_role {
+	ROLE_HOOKED,    /* the location is where its entry hook returns to */
+	ROLE_IMPORT,    /* its GOT entry */
+	ROLE_ADDRESSED, /* its own address, as in a pointer */
+};
+
+/* What is known of the function at a location. The strings last as long as the recording. */
+struct function_facts {
+	struct code_file *file; /* NULL for code outside files */
+	uint64_t address;
+	uint64_t hook_address;
+	uint32_t size;
+	struct function_names names;
+	const char *module_path;
+};
+
+struct known_function {
+	const char *name;
+	struct signature *signature; /* NULL unless its payloads name symbols */
+};
+
+struct functions {
+	const struct record_settings *settings;
+	struct code_files *files;
+	struct trace_writer *writer;
+	struct filter *filter;
+	bool with_locations;
+	VECTOR(struct known_function) known; /* by their ids in the trace */
+	struct map ids;                      /* by location and role */
+	struct map signatures;               /* the same, to an index in `planned` */
+	VECTOR(struct text) planned;
+	struct string_map modules;
+	string_vector strings;
+};
+
+void functions_deinit(struct functions *functions);
+
+struct function_facts functions_describe(struct functions *functions, uint64_t location,
+					 enum function_role role);
+/* Takes over the signature. It must come before the function's first event. */
+void functions_set_signature(struct functions *functions, uint64_t location,
+			     enum function_role role, struct text *signature);
+
+uint32_t functions_id(struct functions *functions, uint64_t location, enum function_role role);
+/* A symbol_map_fn. */
+uint32_t functions_symbol_id(void *functions, uint32_t location);
+/* The module with this location, or NO_ID. */
+uint32_t functions_module_id(struct functions *functions, uint64_t location);

@@ -1,0 +1,41 @@
+/* Takes the events of one stack at a time, and passes them through the filter to the trace. */
+#pragma once
+
+#include "utils/base/text.h"
+#include "utils/filter/filter.h"
+#include "utils/trace/writer.h"
+
+#define OUTLET_EVENTS 512
+
+struct outlet_stream {
+	struct stream_writer *writer; /* NULL until it has an event that is kept */
+	struct stream_filter *filter;
+	uint32_t thread; /* the one that runs it, or last did */
+	bool is_fiber;
+	/* An entry that may yet be replaced, set aside while the batch is another stream's. */
+	bool has_held;
+	struct event held;
+	struct text held_payload;
+};
+
+struct outlet {
+	struct trace_writer *writer;
+	struct filter *filter;
+	struct outlet_stream *stream; /* whose events these are */
+	size_t count;
+	size_t payload_used;
+	bool last_may_change;
+	struct event events[OUTLET_EVENTS];
+	uint8_t payloads[2 * (UINT16_MAX + 1)];
+};
+
+/* Makes the batch this stream's, with room for at least one event. */
+void outlet_select(struct outlet *outlet, struct outlet_stream *stream);
+/* Copies the event and its payload. */
+void outlet_add(struct outlet *outlet, struct outlet_stream *stream, const struct event *event);
+
+/* Passes the batch on, but for a last event that may change. */
+void outlet_flush(struct outlet *outlet);
+/* Passes on all that this stream has. */
+void outlet_release(struct outlet *outlet, struct outlet_stream *stream);
+void outlet_close(struct outlet *outlet, struct outlet_stream *stream);

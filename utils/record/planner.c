@@ -1,0 +1,197 @@
+#include "utils/record/planner.h"
+
+#include <errno.h>
+#include <signal.h>
+
+#include "utils/values/plan.h"
+
+static bool is_one_of(const char *name, const char *const *names)
+{
+	for (; *names; names++) {
+		if (strcmp(name, *names) == 0)
+			return true;
+	}
+	return false;
+}
+
+bool import_returns_twice(const char *name)
+{
+	static const char *const names[] = {"setjmp",      "_setjmp",    "sigsetjmp",
+					    "__sigsetjmp", "getcontext", NULL};
+
+	return is_one_of(name, names);
+}
+
+/* Sanitizers and coverage take their callers' addresses as data. */
+static bool is_instrumentation(const char *name)
+{
+	static const char *const prefixes[] = {"__asan_", "__tsan_",  "__msan_",
+					       "__lsan_", "__ubsan_", "__sanitizer_"};
+
+	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
+		if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
+			return true;
+	}
+	return false;
+}
+
+/* Even under --no-libcall, the filter is left to drop the calls that show where a jump landed. */
+static bool wants_import(const struct planner *planner, const char *name)
+{
+	if (planner->functions->settings->filter->no_libcall)
+		return import_returns_twice(name) || strcmp(name, "__cxa_begin_catch") == 0;
+	return !is_instrumentation(name);
+}
+
+static uint32_t plan_file(struct planner *planner, const struct request *request)
+{
+	AUTO_FREE char *name = xstrndup(request->path, sizeof(request->path));
+	struct code_file *file =
+		code_files_open(planner->functions->files, request->tid, request->subject, name);
+
+	if (!file || file->plan)
+		return file ? file->plan : 0;
+
+	struct file_plan *plan = arena_add_plan(planner->arena, sizeof(*plan), &file->plan);
+
+	if (plan)
+		*plan = (struct file_plan){file->location, file->start, file->end};
+	return file->plan;
+}
+
+static uint32_t plan_imports(struct planner *planner, uint64_t location)
+{
+	uint64_t address;
+	struct code_file *file = code_files_find(planner->functions->files, location, &address);
+
+	if (!file || file->imports_plan)
+		return file ? file->imports_plan : 0;
+
+	const struct imports *imports = elf_module_imports(file->elf);
+	size_t size =
+		sizeof(struct imports_plan) + imports->uses.count * sizeof(struct planned_use);
+	struct imports_plan *plan = arena_add_plan(planner->arena, size, &file->imports_plan);
+	uint32_t count = 0;
+
+	if (!plan)
+		return 0;
+	vector_for_each(use, &imports->uses) {
+		const struct import *import = &imports->functions.items[use->import];
+
+		if (wants_import(planner, import->name))
+			plan->uses[count++] = (struct planned_use){
+				use->end_address, import->got_address, use->import};
+	}
+	plan->import_count = imports->functions.count;
+	plan->use_count = count;
+	return file->imports_plan;
+}
+
+static uint32_t publish(struct planner *planner, const struct values_plan *values, bool recover)
+{
+	const struct text *entry = &values->entry_program;
+	const struct text *exit = &values->exit_program;
+	uint32_t offset;
+
+	if (!entry->length && !exit->length && !recover)
+		return 0;
+
+	struct function_plan *plan = arena_add_plan(
+		planner->arena, sizeof(*plan) + entry->length + exit->length, &offset);
+
+	if (!plan) {
+		planner->plans_without_room++;
+		return 0;
+	}
+	plan->entry_size = entry->length;
+	plan->exit_size = exit->length;
+	plan->keeps_return_address = recover;
+	memcpy(plan->programs, entry->data ?: "", entry->length);
+	memcpy(plan->programs + entry->length, exit->data ?: "", exit->length);
+	return offset;
+}
+
+static uint32_t plan_function(struct planner *planner, uint64_t location, enum function_role role)
+{
+	const struct record_settings *settings = planner->functions->settings;
+	struct function_facts facts = functions_describe(planner->functions, location, role);
+	struct value_specs specs = {0};
+	struct function_wishes wishes = filter_rules_wishes(planner->rules, &facts.names, &specs);
+	struct values_request request = {
+		.module = facts.file && role == ROLE_HOOKED ? facts.file->elf : NULL,
+		.symbol = facts.names.symbol,
+		.address = facts.address,
+		.hook_address = facts.hook_address,
+		.specs = &specs,
+		.auto_arguments = wishes.auto_arguments,
+		.auto_retval = wishes.auto_retval,
+		.dereference = settings->dereference,
+		.string_limit = settings->string_limit ?: VALUES_DEFAULT_STRING_LIMIT,
+	};
+	struct values_plan values;
+
+	values_plan_init(&values, &request);
+	functions_set_signature(planner->functions, location, role, &values.signature);
+
+	uint32_t plan = publish(planner, &values, wishes.recover);
+
+	values_plan_deinit(&values);
+	value_specs_deinit(&specs);
+	return plan;
+}
+
+static uint32_t plan_for(struct planner *planner, const struct request *request)
+{
+	switch (request->kind) {
+	case REQUEST_FILE:
+		return plan_file(planner, request);
+	case REQUEST_IMPORTS:
+		return plan_imports(planner, request->subject);
+	case REQUEST_FUNCTION:
+		return plan_function(planner, request->subject, ROLE_HOOKED);
+	case REQUEST_IMPORT:
+		return plan_function(planner, request->subject, ROLE_IMPORT);
+	default:
+		return 0;
+	}
+}
+
+/* The program may replace a file as soon as it runs on. */
+static void read_symbols(const struct code_files *files, size_t first)
+{
+	for (size_t i = first; i < files->all.count; i++)
+		elf_module_symbols(files->all.items[i]->elf);
+}
+
+bool planner_answer(struct planner *planner)
+{
+	struct session *session = planner->arena->session;
+	uint32_t asked = LOAD(session->requests_asked);
+	size_t old_files = planner->functions->files->all.count;
+
+	if (asked == planner->requests_seen)
+		return false;
+	planner->requests_seen = asked;
+	for (size_t i = 0; i < MAX_REQUESTS; i++) {
+		struct request *request = &session->requests[i];
+
+		if (LOAD(request->state) != REQUEST_ASKED)
+			continue;
+		request->plan = plan_for(planner, request);
+		STORE(request->state, REQUEST_ANSWERED);
+		wake_waiters(&request->state);
+	}
+	read_symbols(planner->functions->files, old_files);
+	return true;
+}
+
+void planner_sweep(struct planner *planner)
+{
+	for (size_t i = 0; i < MAX_REQUESTS; i++) {
+		struct request *request = &planner->arena->session->requests[i];
+
+		if (LOAD(request->state) == REQUEST_ANSWERED && request->tid > 0 &&
+		    kill(request->tid, 0) != 0 && errno == ESRCH)
+			REPLACE(request->state, REQUEST_ANSWERED, REQUEST_FREE);
+	}
+}

@@ -1,0 +1,21 @@
+/* Answers the runtime's requests: the recorder thinks, and the runtime obeys. */
+#pragma once
+
+#include "utils/record/arena.h"
+#include "utils/record/functions.h"
+
+struct planner {
+	struct arena *arena;
+	struct functions *functions;
+	const struct filter_rules *rules;
+	uint32_t requests_seen;
+	uint64_t plans_without_room;
+};
+
+/* True if there was a request. */
+bool planner_answer(struct planner *planner);
+/* Frees the requests of tasks that died while they waited. */
+void planner_sweep(struct planner *planner);
+
+/* True for setjmp and its like, which return again where a jump lands. */
+bool import_returns_twice(const char *name);

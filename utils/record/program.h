@@ -1,0 +1,13 @@
+/* Finds the program and the runtime, and checks that one can be loaded into the other. */
+#pragma once
+
+#include "utils/base/error.h"
+
+/* Searches PATH as a shell would. The caller frees the path. */
+MUST_CHECK struct error *find_program(const char *name, char **path);
+/* Refuses a static program, or one for another CPU. */
+MUST_CHECK struct error *check_program(const char *path);
+
+/* A file that comes with ftr: in `folder` if it is not NULL, else beside ftr or where it is
+ * installed. */
+MUST_CHECK struct error *find_own_file(const char *name, const char *folder, char **path);

@@ -1,0 +1,208 @@
+#include "utils/record/recorder.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+
+#include "utils/record/advice.h"
+#include "utils/record/facts.h"
+#include "utils/record/forks.h"
+#include "utils/record/program.h"
+#include "utils/record/recording.h"
+
+#define SMALLEST_RING 512
+
+static uint64_t switch_signals(const struct filter_rules *rules)
+{
+	uint64_t signals = 0;
+
+	for (int number = 1; number <= 64; number++) {
+		if (filter_rules_signal_switch(rules, number) != SWITCH_NONE)
+			signals |= UINT64_C(1) << (number - 1);
+	}
+	return signals;
+}
+
+static uint64_t ring_words(uint64_t bytes)
+{
+	uint64_t words = SMALLEST_RING;
+
+	while (words * sizeof(uint64_t) < bytes)
+		words *= 2;
+	return bytes ? words : 0;
+}
+
+static struct error *open_arena(struct recording *recording)
+{
+	const struct record_settings *settings = recording->settings;
+	struct session_settings shared = {
+		.switch_signals = switch_signals(recording->rules),
+		.large_ring_size = ring_words(settings->buffer_size),
+		.small_ring_size = ring_words(settings->buffer_size),
+		.ring_count = MIN(settings->max_threads, MAX_RINGS),
+		.clock = recording->shop.clock.counts_cycles ? CLOCK_CPU_TICKS : CLOCK_MONOTONIC,
+		.plans_functions = filter_rules_have_wishes(recording->rules),
+		.entries_only = settings->entries_only,
+	};
+
+	return arena_init(&recording->arena, &shared);
+}
+
+static void connect_parts(struct recording *recording)
+{
+	struct workshop *shop = &recording->shop;
+
+	recording->filter = filter_create(recording->rules, shop->clock.start_ns);
+	recording->functions = (struct functions){
+		.settings = recording->settings,
+		.files = &recording->files,
+		.writer = recording->writer,
+		.filter = recording->filter,
+		.with_locations = recording->settings->with_locations ||
+				  filter_rules_need_locations(recording->rules) ||
+				  filter_rules_have_wishes(recording->rules),
+	};
+	recording->planner = (struct planner){
+		.arena = &recording->arena,
+		.functions = &recording->functions,
+		.rules = recording->rules,
+	};
+	recording->tasks = (struct tasks){.arena = &recording->arena, .shop = shop};
+	call_kinds_init(&shop->kinds, &recording->arena, &recording->functions);
+	shop->outlet.writer = recording->writer;
+	shop->outlet.filter = recording->filter;
+}
+
+static void destroy_recording(struct recording *recording)
+{
+	forks_deinit(&recording->shop);
+	call_kinds_deinit(&recording->shop.kinds);
+	tasks_deinit(&recording->tasks);
+	if (recording->filter)
+		filter_destroy(recording->filter);
+	functions_deinit(&recording->functions);
+	code_files_deinit(&recording->files);
+	arena_deinit(&recording->arena);
+	filter_rules_destroy(recording->rules);
+	free(recording);
+}
+
+/* The loader splits its list at spaces and colons, so such a path goes by way of a descriptor. */
+static char *preload_assignment(const char *runtime, int runtime_fd)
+{
+	const char *others = getenv("LD_PRELOAD");
+	AUTO_FREE char *path = strpbrk(runtime, " :")
+				       ? xasprintf("/proc/%d/fd/%d", getpid(), runtime_fd)
+				       : xstrdup(runtime);
+
+	return xasprintf("LD_PRELOAD=%s%s%s", path, others ? ":" : "", others ?: "");
+}
+
+static struct error *start_program(struct recording *recording, const char *path,
+				   const char *runtime, int runtime_fd)
+{
+	struct session *session = recording->arena.session;
+	string_vector assignments = {0};
+	struct launch launch = {
+		.path = path,
+		.argv = recording->settings->program,
+		.assignments = &assignments,
+		.without_randomization = recording->settings->without_randomization,
+	};
+
+	vector_push(&assignments, preload_assignment(runtime, runtime_fd));
+	vector_push(&assignments, xasprintf(SESSION_VARIABLE "=%d:%" PRIu64, recording->arena.id,
+					    recording->arena.token));
+
+	struct error *error = child_start(&recording->child, &launch);
+
+	string_vector_deinit(&assignments);
+	if (error)
+		return error;
+	recording->tasks.program_pid = recording->child.pid;
+	notice_spawn(session, recording->child.pid);
+	return NULL;
+}
+
+static void collect_result(struct recording *recording, struct record_result *result)
+{
+	result->status = recording->shop.status;
+	result->status.wait_status = recording->child.wait_status;
+	result->status.finished = true;
+	result->elapsed = recording->exit_time - recording->shop.clock.start_ns;
+	result->usage = recording->child.usage;
+	last_calls_describe(&recording->tasks.last_calls, &result->open_calls);
+	advise_on_rules(recording->rules, &recording->shop.kinds, &result->warnings);
+	if (recording->planner.plans_without_room)
+		vector_push(&result->warnings,
+			    xasprintf("there was no room to plan the values of %" PRIu64
+				      " functions; name fewer with -A and -R",
+				      recording->planner.plans_without_room));
+	write_end_facts(recording->writer, result->elapsed, &result->usage);
+	result->write_error = trace_writer_finish(recording->writer, &result->status);
+}
+
+static struct error *run(struct recording *recording, const char *path, const char *runtime,
+			 struct record_result *result)
+{
+	const struct record_settings *settings = recording->settings;
+	AUTO_CLOSE int runtime_fd = open(runtime, O_PATH | O_CLOEXEC);
+
+	tick_clock_init(&recording->shop.clock,
+			!settings->uses_system_clock && cpu_clock_is_trusted());
+	TRY(open_arena(recording));
+	TRY(trace_writer_create(settings->directory, &recording->writer));
+	connect_parts(recording);
+
+	struct error *error = start_program(recording, path, runtime, runtime_fd);
+
+	if (error) {
+		trace_writer_discard(recording->writer);
+		return error;
+	}
+	write_start_facts(recording->writer, settings->command_line);
+	write_fact(recording->writer, "process", "clock source", "%s",
+		   recording->shop.clock.counts_cycles ? "cycle counter" : "clock_gettime");
+	recording_run(recording);
+	collect_result(recording, result);
+	return NULL;
+}
+
+static struct error *check_and_run(struct recording *recording, struct record_result *result)
+{
+	const struct record_settings *settings = recording->settings;
+	AUTO_FREE char *path = NULL;
+	AUTO_FREE char *runtime = NULL;
+
+	TRY(filter_rules_create(settings->filter, &recording->rules));
+	TRY(find_program(settings->program[0], &path));
+	TRY(check_program(path));
+	TRY(find_own_file("libmcount.so", settings->runtime_folder, &runtime));
+	child_init(&recording->child, switch_signals(recording->rules));
+
+	struct error *error = run(recording, path, runtime, result);
+
+	child_deinit(&recording->child);
+	return error;
+}
+
+struct error *record_program(const struct record_settings *settings, notice_fn *notice,
+			     struct record_result *result)
+{
+	struct recording *recording = xcalloc(1, sizeof(*recording));
+
+	*result = (struct record_result){0};
+	recording->settings = settings;
+	recording->notice = notice;
+
+	struct error *error = check_and_run(recording, result);
+
+	destroy_recording(recording);
+	return error;
+}
+
+void record_result_deinit(struct record_result *result)
+{
+	error_destroy(result->write_error);
+	string_vector_deinit(&result->warnings);
+	text_deinit(&result->open_calls);
+}

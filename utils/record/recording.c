@@ -1,0 +1,267 @@
+#include "utils/record/recording.h"
+
+#include "utils/base/units.h"
+#include "utils/record/drain.h"
+
+/* A busy thread fills a large ring in about 4 ms. */
+#define SHORTEST_SLEEP (100 * NS_PER_US)
+#define BUSY_SLEEP (500 * NS_PER_US)
+#define LONGEST_SLEEP (10 * NS_PER_MS)
+#define CHORE_PERIOD NS_PER_MS
+#define SWEEP_PERIOD (20 * NS_PER_MS)
+#define FLUSH_PERIOD (250 * NS_PER_MS)
+/* How long a descendant may take to find the session after its exec. */
+#define EXEC_PATIENCE (500 * NS_PER_MS)
+#define WAITING_NOTICE_DELAY (50 * NS_PER_MS)
+/* How long a record may take from reading the clock to standing in its ring. */
+#define ORDER_MARGIN NS_PER_MS
+
+struct loop {
+	struct recording *recording;
+	uint64_t now;
+	uint64_t next_chores;
+	uint64_t next_sweep;
+	uint64_t next_flush;
+	uint64_t last_activity;
+	uint64_t last_user; /* when a process last had the arena mapped */
+	uint32_t signals_taken;
+	size_t tasks_at_sweep;
+	bool has_told_of_waiting;
+	bool is_over;
+};
+
+static void copy_losses(struct recording *recording, bool is_final)
+{
+	static const enum loss_kind kinds[RUNTIME_LOSSES] = {
+		[LOST_CALLS] = LOSS_CALLS,
+		[LOST_THREADS] = LOSS_THREADS,
+		[LOST_PROGRAMS] = LOSS_PROGRAMS,
+		[LOST_RETURNS] = LOSS_RETURNS,
+		[LOST_LIBRARY_CALLS] = LOSS_LIBRARY_CALLS,
+	};
+
+	for (size_t i = 0; i < RUNTIME_LOSSES; i++) {
+		int64_t count = LOAD(recording->arena.session->losses[i]);
+
+		/* A program that is just starting is not lost yet. */
+		if (i != LOST_PROGRAMS || is_final)
+			recording->shop.status.losses[kinds[i]] = MAX(count, 0);
+	}
+}
+
+/* Applies the switches that signals asked for, each after the calls that came before it. */
+static bool drain_with_switches(struct loop *loop, uint64_t horizon)
+{
+	struct recording *recording = loop->recording;
+
+	for (;; loop->signals_taken++) {
+		struct signal_notice *notice =
+			&recording->arena.session
+				 ->signal_notices[loop->signals_taken % MAX_SIGNAL_NOTICES];
+		int number = (int)LOAD(notice->number);
+		uint64_t time = number ? tick_clock_time(&recording->shop.clock, notice->ticks)
+				       : UINT64_MAX;
+
+		if (drain_in_order(&recording->tasks, MIN(time, horizon)))
+			return true;
+		if (time > horizon)
+			return false;
+		filter_switch(recording->filter,
+			      filter_rules_signal_switch(recording->rules, number), time);
+		STORE(notice->number, 0);
+	}
+}
+
+static bool drain(struct loop *loop)
+{
+	struct recording *recording = loop->recording;
+
+	tasks_adopt(&recording->tasks);
+	if (!filter_has_switches(recording->filter))
+		return drain_all(&recording->tasks);
+	return drain_with_switches(loop, loop->is_over ? UINT64_MAX - 1 : loop->now - ORDER_MARGIN);
+}
+
+static void sweep(struct loop *loop)
+{
+	struct recording *recording = loop->recording;
+
+	tasks_adopt(&recording->tasks);
+	tasks_check(&recording->tasks, loop->now);
+	planner_sweep(&recording->planner);
+	loop->next_sweep = loop->now + SWEEP_PERIOD;
+	loop->tasks_at_sweep = recording->tasks.count;
+}
+
+static bool has_ended_task(struct tasks *tasks)
+{
+	for_each_task(task, tasks) {
+		if (task->has_ended)
+			return true;
+	}
+	return false;
+}
+
+/* A thread found no free ring, and waits for those of ended threads. */
+static void sweep_on_demand(struct loop *loop)
+{
+	struct session *session = loop->recording->arena.session;
+	uint32_t wanted = LOAD(session->sweeps_wanted);
+
+	if (wanted == session->sweeps_done)
+		return;
+	sweep(loop);
+	while (has_ended_task(&loop->recording->tasks)) {
+		loop->now = tick_clock_update(&loop->recording->shop.clock);
+		drain(loop);
+	}
+	STORE(session->sweeps_done, wanted);
+	wake_waiters(&session->sweeps_done);
+}
+
+static void take_signals(struct loop *loop)
+{
+	struct recording *recording = loop->recording;
+	siginfo_t info;
+
+	while (child_next_signal(&recording->child, &info)) {
+		if (filter_rules_signal_switch(recording->rules, info.si_signo) != SWITCH_NONE)
+			notice_signal(recording->arena.session, info.si_signo,
+				      tick_clock_ticks(&recording->shop.clock));
+		else if (!recording->child.has_exited)
+			child_pass_signal(&recording->child, &info);
+		else
+			loop->is_over = true;
+	}
+}
+
+static void reap(struct loop *loop)
+{
+	struct recording *recording = loop->recording;
+
+	for (pid_t pid; (pid = child_reap(&recording->child));) {
+		tasks_adopt(&recording->tasks);
+		tasks_end_process(&recording->tasks, pid, monotonic_ns());
+		if (pid == recording->child.pid && !recording->exit_time)
+			recording->exit_time = monotonic_ns();
+	}
+}
+
+/* ftr may have children that are not the program's, so those alone do not keep it waiting. */
+static void await_descendants(struct loop *loop)
+{
+	struct recording *recording = loop->recording;
+	bool has_users = arena_has_users(&recording->arena);
+
+	if (has_users || !loop->last_user)
+		loop->last_user = loop->now;
+	if (recording->child.has_no_descendants || loop->now - loop->last_user > EXEC_PATIENCE)
+		loop->is_over = true;
+	if (loop->is_over || !has_users || loop->has_told_of_waiting ||
+	    loop->now < recording->exit_time + WAITING_NOTICE_DELAY)
+		return;
+	loop->has_told_of_waiting = true;
+	recording->notice("the program has ended; waiting for the processes that it left running "
+			  "(Ctrl-C stops recording them)");
+}
+
+static void flush(struct loop *loop)
+{
+	struct recording *recording = loop->recording;
+
+	tasks_release_events(&recording->tasks);
+	copy_losses(recording, false);
+	trace_writer_flush(recording->writer, &recording->shop.status);
+	loop->next_flush = loop->now + FLUSH_PERIOD;
+}
+
+static void do_chores(struct loop *loop)
+{
+	struct recording *recording = loop->recording;
+
+	take_signals(loop);
+	reap(loop);
+	if (recording->child.has_exited)
+		await_descendants(loop);
+	/* Short-lived threads should not push later ones out of the large rings. */
+	if (loop->now >= loop->next_sweep ||
+	    recording->tasks.count > 2 * loop->tasks_at_sweep + LARGE_RINGS / 2)
+		sweep(loop);
+	if (loop->now >= loop->next_flush)
+		flush(loop);
+	loop->next_chores = loop->now + CHORE_PERIOD;
+}
+
+static uint64_t sleep_time(const struct loop *loop)
+{
+	uint64_t age = loop->now - loop->recording->shop.clock.start_ns;
+	uint64_t shortest = MIN(MAX(age / 16, SHORTEST_SLEEP), BUSY_SLEEP);
+
+	return MIN(MAX((loop->now - loop->last_activity) / 4, shortest), LONGEST_SLEEP);
+}
+
+static void take_step(struct loop *loop)
+{
+	struct recording *recording = loop->recording;
+	uint32_t doorbell = LOAD(recording->arena.session->doorbell);
+	uint64_t words_read = recording->tasks.words_read;
+	bool was_asked = planner_answer(&recording->planner);
+
+	loop->now = tick_clock_update(&recording->shop.clock);
+	sweep_on_demand(loop);
+
+	bool has_more = drain(loop);
+
+	if (was_asked || recording->tasks.words_read != words_read)
+		loop->last_activity = loop->now;
+	if (!has_more || loop->now >= loop->next_chores)
+		do_chores(loop);
+	if (!has_more && !loop->is_over)
+		arena_sleep(&recording->arena, doorbell, sleep_time(loop));
+}
+
+static uint64_t count_running_processes(struct tasks *tasks)
+{
+	struct map pids = {0};
+
+	for_each_task(task, tasks) {
+		if (!task->has_ended)
+			map_set(&pids, task->owner.process, true);
+	}
+
+	uint64_t count = pids.count;
+
+	map_deinit(&pids);
+	return count;
+}
+
+static void finish(struct loop *loop)
+{
+	struct recording *recording = loop->recording;
+	struct tasks *tasks = &recording->tasks;
+
+	loop->now = tick_clock_update(&recording->shop.clock);
+	sweep(loop);
+	if (arena_has_users(&recording->arena))
+		recording->shop.status.losses[LOSS_LEFT_RUNNING] =
+			MAX(count_running_processes(tasks), 1);
+	tasks_close(tasks, loop->now);
+	while (tasks->count)
+		drain(loop);
+	copy_losses(recording, true);
+}
+
+void recording_run(struct recording *recording)
+{
+	uint64_t start = recording->shop.clock.start_ns;
+	struct loop loop = {
+		.recording = recording,
+		.next_sweep = start + SWEEP_PERIOD,
+		.next_flush = start + FLUSH_PERIOD,
+		.last_activity = start,
+	};
+
+	while (!loop.is_over)
+		take_step(&loop);
+	finish(&loop);
+}

@@ -1,0 +1,26 @@
+/* The parts of a recording, for the two files that set it up and run it. */
+#pragma once
+
+#include "utils/record/child.h"
+#include "utils/record/planner.h"
+#include "utils/record/recorder.h"
+#include "utils/record/tasks.h"
+
+struct recording {
+	const struct record_settings *settings;
+	notice_fn *notice;
+	struct filter_rules *rules;
+	struct filter *filter;
+	struct trace_writer *writer;
+	struct child child;
+	struct arena arena;
+	struct code_files files;
+	struct functions functions;
+	struct planner planner;
+	struct tasks tasks;
+	struct workshop shop;
+	uint64_t exit_time; /* the program's */
+};
+
+/* Serves the traced processes until the last has ended, and reads their rings to the end. */
+void recording_run(struct recording *recording);

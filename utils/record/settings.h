@@ -1,0 +1,22 @@
+/* What a recording is asked to do. */
+#pragma once
+
+#include "utils/filter/rules.h"
+#include "utils/symbols/demangle.h"
+
+struct record_settings {
+	const char *directory;
+	char *const *program;       /* its name and arguments, ended by NULL */
+	char *const *command_line;  /* ftr's own */
+	const char *runtime_folder; /* or NULL to look beside ftr */
+	const struct filter_options *filter;
+	enum demangle_style demangle; /* of the names that patterns see */
+	uint64_t buffer_size;         /* bytes for each thread; 0 for the default */
+	uint32_t max_threads;         /* 0 for the default */
+	uint32_t string_limit;        /* 0 for the default */
+	bool uses_system_clock;
+	bool dereference;
+	bool entries_only;
+	bool with_locations;
+	bool without_randomization;
+};

@@ -1,0 +1,124 @@
+#include "utils/record/stack.h"
+
+struct stack *stack_create(uint32_t thread, bool is_fiber)
+{
+	struct stack *stack = xcalloc(1, sizeof(*stack));
+
+	stack->stream.thread = thread;
+	stack->stream.is_fiber = is_fiber;
+	return stack;
+}
+
+void stack_destroy(struct stack *stack, struct outlet *outlet)
+{
+	outlet_close(outlet, &stack->stream);
+	vector_deinit(&stack->frames);
+	free(stack);
+}
+
+static void add_event(struct stack *stack, struct outlet *outlet, struct event *event,
+		      const struct moment *moment)
+{
+	stack->last_time = MAX(stack->last_time, moment->time);
+	event->time = stack->last_time;
+	event->thread = stack->stream.thread;
+	event->payload = moment->payload;
+	event->payload_size = moment->payload_size;
+	outlet_add(outlet, &stack->stream, event);
+}
+
+void stack_push(struct stack *stack, struct outlet *outlet, const struct frame *frame,
+		const struct moment *moment, uint8_t event_flags)
+{
+	struct event entry = {
+		.kind = EVENT_ENTRY, .function = frame->function, .flags = event_flags};
+
+	vector_push(&stack->frames, *frame);
+	add_event(stack, outlet, &entry, moment);
+	/* An instrumented library reports the same call again, and knows more about it. */
+	outlet->last_may_change = frame->flags & CALL_LIBRARY;
+}
+
+void stack_pop(struct stack *stack, struct outlet *outlet, const struct moment *moment,
+	       uint8_t event_flags)
+{
+	struct event exit = {
+		.kind = EVENT_EXIT, .function = stack_top(stack)->function, .flags = event_flags};
+
+	stack->frames.count--;
+	add_event(stack, outlet, &exit, moment);
+}
+
+void stack_unwind(struct stack *stack, struct outlet *outlet, size_t depth, uint64_t time)
+{
+	while (stack->frames.count > depth) {
+		bool is_hooked = !(stack_top(stack)->flags & CALL_NO_EXIT);
+
+		stack_pop(stack, outlet, &(struct moment){.time = time},
+			  is_hooked ? EVENT_UNWOUND : EVENT_ESTIMATED);
+	}
+}
+
+void stack_suspend(struct stack *stack, struct outlet *outlet, uint64_t time)
+{
+	stack->runner = NULL;
+	if (!stack->frames.count)
+		return;
+	stack->needs_resume = true;
+	add_event(stack, outlet, &(struct event){.kind = EVENT_SUSPEND},
+		  &(struct moment){.time = time});
+}
+
+void stack_resume(struct stack *stack, struct outlet *outlet, uint32_t thread, uint64_t time)
+{
+	if (!stack->needs_resume && stack->stream.thread == thread)
+		return;
+	stack->needs_resume = false;
+	stack->stream.thread = thread;
+	add_event(stack, outlet, &(struct event){.kind = EVENT_RESUME},
+		  &(struct moment){.time = time});
+}
+
+void stack_mark(struct stack *stack, struct outlet *outlet, enum mark_type type, uint64_t duration,
+		uint64_t time)
+{
+	struct event mark = {.kind = EVENT_MARK, .function = type, .duration = duration};
+
+	add_event(stack, outlet, &mark, &(struct moment){.time = time});
+}
+
+size_t space_fiber_index(const struct address_space *space, uint64_t address)
+{
+	size_t low = 0;
+	size_t high = space->fibers.count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (space->fibers.items[middle]->anchor < address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+void space_add_fiber(struct address_space *space, struct stack *fiber)
+{
+	size_t index = space_fiber_index(space, fiber->anchor);
+	struct stack **end = vector_add(&space->fibers);
+	struct stack **place = space->fibers.items + index;
+
+	memmove(place + 1, place, (end - place) * vector_item_size(&space->fibers));
+	*place = fiber;
+}
+
+void space_remove_fiber(struct address_space *space, const struct stack *fiber)
+{
+	struct stack **place = space->fibers.items + space_fiber_index(space, fiber->anchor);
+	struct stack **last = space->fibers.items + --space->fibers.count;
+
+	while (*place != fiber)
+		place++;
+	memmove(place, place + 1, (last - place) * vector_item_size(&space->fibers));
+}

@@ -1,0 +1,74 @@
+/*
+ * The recorder's picture of one call stack. The hooks keep none: each record says where its return
+ * address lies, and frames are matched by that.
+ */
+#pragma once
+
+#include "utils/record/call_kinds.h"
+#include "utils/record/outlet.h"
+
+struct task;
+
+struct frame {
+	uint64_t slot;
+	uint32_t definition;
+	uint32_t plain_exit; /* as in struct call_kind */
+	uint32_t function;
+	uint32_t body;
+	/* A signal handler may run on another stack. Slots descend from this frame on. */
+	uint32_t segment;
+	uint32_t flags;
+};
+
+typedef VECTOR(struct frame) frame_vector;
+
+struct stack {
+	frame_vector frames; /* the outermost first */
+	struct outlet_stream stream;
+	struct task *runner; /* NULL while it is suspended */
+	bool needs_resume;
+	uint64_t last_time;
+	uint64_t low; /* the bounds of a thread's own stack; both 0 if they are not known */
+	uint64_t high;
+	uint64_t anchor; /* a fiber's highest slot */
+};
+
+/* The stacks that any thread of one process may run. */
+struct address_space {
+	uint32_t serial;
+	uint32_t task_count;
+	VECTOR(struct stack *) fibers; /* sorted by anchor */
+};
+
+/* What goes with an entry or an exit. */
+struct moment {
+	uint64_t time;
+	const uint8_t *payload;
+	uint16_t payload_size;
+};
+
+static inline struct frame *stack_top(const struct stack *stack)
+{
+	return stack && stack->frames.count ? vector_last(&stack->frames) : NULL;
+}
+
+struct stack *stack_create(uint32_t thread, bool is_fiber);
+/* Calls that are open stay unfinished. */
+void stack_destroy(struct stack *stack, struct outlet *outlet);
+
+void stack_push(struct stack *stack, struct outlet *outlet, const struct frame *frame,
+		const struct moment *moment, uint8_t event_flags);
+void stack_pop(struct stack *stack, struct outlet *outlet, const struct moment *moment,
+	       uint8_t event_flags);
+/* Ends the calls above this depth, which were left without an exit record. */
+void stack_unwind(struct stack *stack, struct outlet *outlet, size_t depth, uint64_t time);
+
+void stack_suspend(struct stack *stack, struct outlet *outlet, uint64_t time);
+void stack_resume(struct stack *stack, struct outlet *outlet, uint32_t thread, uint64_t time);
+void stack_mark(struct stack *stack, struct outlet *outlet, enum mark_type type, uint64_t duration,
+		uint64_t time);
+
+/* The index of the first fiber whose anchor is not below this address. */
+size_t space_fiber_index(const struct address_space *space, uint64_t address);
+void space_add_fiber(struct address_space *space, struct stack *fiber);
+void space_remove_fiber(struct address_space *space, const struct stack *fiber);

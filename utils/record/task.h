@@ -1,0 +1,56 @@
+/* One traced thread, for as long as it has a ring. */
+#pragma once
+
+#include "utils/record/clock.h"
+#include "utils/record/stack.h"
+
+/* Where the recorder is in a ring, and what the records so far have set. */
+struct ring_cursor {
+	struct ring *ring;
+	const uint64_t *words;
+	uint64_t size;
+	uint64_t position;
+	bool is_last_lap; /* its owner gets no more room */
+	uint64_t slot_base;
+	uint64_t base_time;     /* the clock base: a whole number of clock steps... */
+	uint64_t base_fraction; /* ...and what is left of a step */
+	uint64_t step_scale;    /* steps for each tick; both have CLOCK_SCALE_BITS of fraction */
+	uint64_t time;          /* of the last call record */
+	struct text payload;
+	uint64_t waited; /* these two are marked at the next call */
+	uint64_t lost_calls;
+};
+
+struct task {
+	struct ring_cursor cursor;
+	struct ring owner; /* a copy of what it said of itself */
+	uint32_t thread;
+	struct trace_thread description;
+	char name[sizeof(((struct ring *)0)->name) + 1];
+
+	struct address_space *space;
+	struct stack *home;  /* its own stack */
+	struct stack *stack; /* the one that it runs, or NULL */
+	bool has_calls;
+
+	bool is_being_read;
+	bool others_are_read; /* up to its next record */
+	bool has_ended;
+	uint64_t process_end; /* 0 unless it lasted as long as its process */
+	uint64_t next_name_check;
+};
+
+/* The open calls of a thread when it forked. */
+struct fork_snapshot {
+	uint32_t serial;
+	frame_vector frames;
+};
+
+/* What all tasks share. */
+struct workshop {
+	struct tick_clock clock;
+	struct call_kinds kinds;
+	struct outlet outlet;
+	struct trace_status status;
+	VECTOR(struct fork_snapshot) forks; /* the oldest first */
+};

@@ -1,0 +1,271 @@
+#include "utils/record/tasks.h"
+
+#include <errno.h>
+#include <signal.h>
+
+#include "utils/base/units.h"
+#include "utils/record/drain.h"
+#include "utils/record/forks.h"
+#include "utils/record/ring_reader.h"
+#include "utils/record/small_file.h"
+
+#define NAME_CHECK_PERIOD NS_PER_S
+
+static uint64_t in_steps(uint64_t time)
+{
+	return time - time % TRACE_CLOCK_STEP;
+}
+
+void tasks_deinit(struct tasks *tasks)
+{
+	vector_deinit(&tasks->by_ring);
+	map_deinit(&tasks->spaces);
+	last_calls_deinit(&tasks->last_calls);
+}
+
+static struct address_space *join_space(struct tasks *tasks, uint32_t serial)
+{
+	const uint64_t *known = map_find(&tasks->spaces, serial);
+	struct address_space *space =
+		known ? (void *)(uintptr_t)*known : xcalloc(1, sizeof(*space));
+
+	space->serial = serial;
+	space->task_count++;
+	map_set(&tasks->spaces, serial, (uintptr_t)space);
+	return space;
+}
+
+static void leave_space(struct tasks *tasks, struct address_space *space)
+{
+	if (--space->task_count)
+		return;
+	vector_for_each(fiber, &space->fibers)
+		stack_destroy(*fiber, &tasks->shop->outlet);
+	vector_deinit(&space->fibers);
+	map_remove(&tasks->spaces, space->serial);
+	free(space);
+}
+
+static void add_to_trace(struct workshop *shop, struct task *task)
+{
+	uint64_t start = in_steps(tick_clock_time(&shop->clock, task->owner.start_ticks));
+
+	memcpy(task->name, task->owner.name, sizeof(task->owner.name));
+	task->description = (struct trace_thread){
+		.pid = task->owner.pid,
+		.tid = task->owner.tid,
+		.parent_pid = task->owner.parent_pid,
+		.program = functions_module_id(shop->kinds.functions, task->owner.program),
+		.name = task->name,
+		.start_time = start,
+		.end_time = start,
+	};
+	task->cursor.time = start;
+	task->thread = trace_writer_add_thread(shop->outlet.writer, &task->description);
+	filter_add_thread(shop->outlet.filter, &task->description);
+}
+
+/* An exec ends every thread of its process, and a tid is used again only after its thread ended. */
+static void end_predecessors(struct tasks *tasks, const struct task *new)
+{
+	for_each_task(old, tasks) {
+		bool is_replaced =
+			old->owner.pid == new->owner.pid && old->owner.image != new->owner.image;
+
+		if (old->has_ended || old->owner.has_foreign_pids || new->owner.has_foreign_pids ||
+		    old->owner.serial > new->owner.serial ||
+		    (!is_replaced && old->owner.tid != new->owner.tid))
+			continue;
+		old->has_ended = true;
+		if (is_replaced)
+			old->description.end_time = new->description.start_time;
+	}
+}
+
+static void inherit_calls(struct tasks *tasks, struct task *task)
+{
+	uint32_t ring = task->owner.fork_ring;
+
+	if (forks_inherit(tasks->shop, task) || ring >= tasks->by_ring.count ||
+	    !tasks->by_ring.items[ring])
+		return;
+	drain_until(tasks, tasks->by_ring.items[ring], task->description.start_time);
+	forks_inherit(tasks->shop, task);
+}
+
+static void adopt(struct tasks *tasks, uint32_t ring)
+{
+	struct task *task = xcalloc(1, sizeof(*task));
+
+	ring_cursor_init(&task->cursor, tasks->arena, ring);
+	task->owner = *task->cursor.ring;
+	add_to_trace(tasks->shop, task);
+	task->space = join_space(tasks, task->owner.process);
+	task->home = stack_create(task->thread, false);
+	task->home->low = task->owner.stack_low;
+	task->home->high = task->owner.stack_high;
+	end_predecessors(tasks, task);
+	tasks->by_ring.items[ring] = task;
+	tasks->count++;
+	if (task->owner.fork)
+		inherit_calls(tasks, task);
+}
+
+struct newcomer {
+	uint32_t serial;
+	uint32_t ring;
+};
+
+static int compare_serials(const void *a, const void *b)
+{
+	return COMPARE(((const struct newcomer *)a)->serial, ((const struct newcomer *)b)->serial);
+}
+
+/* In the order of their coming, so that a parent is there before its child. */
+void tasks_adopt(struct tasks *tasks)
+{
+	const struct ring *rings = tasks->arena->session->rings;
+	uint32_t announced = LOAD(tasks->arena->session->rings_announced);
+	VECTOR(struct newcomer) newcomers = {0};
+
+	if (announced == tasks->rings_announced || tasks->is_closing)
+		return;
+	tasks->rings_announced = announced;
+	vector_extend_to(&tasks->by_ring, arena_rings_used(tasks->arena));
+	for (uint32_t i = 0; i < tasks->by_ring.count; i++) {
+		if (!tasks->by_ring.items[i] && LOAD(rings[i].state) == RING_ACTIVE)
+			*vector_add(&newcomers) = (struct newcomer){rings[i].serial, i};
+	}
+	if (newcomers.count)
+		qsort(newcomers.items, newcomers.count, sizeof(struct newcomer), compare_serials);
+	vector_for_each(newcomer, &newcomers) {
+		if (!tasks->by_ring.items[newcomer->ring])
+			adopt(tasks, newcomer->ring);
+	}
+	vector_deinit(&newcomers);
+}
+
+static void update_description(const struct tasks *tasks, struct task *task)
+{
+	trace_writer_update_thread(tasks->shop->outlet.writer, task->thread, &task->description);
+}
+
+static void rename_task(const struct tasks *tasks, struct task *task, const char *name, size_t size)
+{
+	char terminated[sizeof(task->name)] = "";
+
+	memcpy(terminated, name, MIN(size, sizeof(terminated) - 1));
+	if (strcmp(terminated, task->name) == 0)
+		return;
+	memcpy(task->name, terminated, sizeof(terminated));
+	update_description(tasks, task);
+}
+
+static void take_given_name(const struct tasks *tasks, struct task *task)
+{
+	char *name = task->owner.name;
+
+	if (memcmp(name, task->cursor.ring->name, sizeof(task->owner.name)) == 0)
+		return;
+	memcpy(name, task->cursor.ring->name, sizeof(task->owner.name));
+	rename_task(tasks, task, name, sizeof(task->owner.name));
+}
+
+/* prctl changes a name without the runtime's knowing. So does an exec, which must not count. */
+static void take_kernel_name(const struct tasks *tasks, struct task *task)
+{
+	const struct session *session = tasks->arena->session;
+	AUTO_FREE char *path = xasprintf("/proc/%d/task/%d/comm", task->owner.pid, task->owner.tid);
+	AUTO_FREE char *name = read_small_file(path);
+
+	if (name &&
+	    LOAD(session->exec_states[(uint32_t)task->owner.pid % MAX_PIDS]) != EXEC_STARTED &&
+	    LOAD(session->rings_announced) == tasks->rings_announced)
+		rename_task(tasks, task, name, strcspn(name, "\n"));
+}
+
+void tasks_check(struct tasks *tasks, uint64_t now)
+{
+	for_each_task(task, tasks) {
+		take_given_name(tasks, task);
+		if (task->has_ended || task->owner.has_foreign_pids)
+			continue;
+		task->has_ended =
+			tgkill(task->owner.pid, task->owner.tid, 0) != 0 && errno != EPERM;
+		if (task->has_ended)
+			continue;
+		task->description.end_time = in_steps(now);
+		if (now >= task->next_name_check) {
+			task->next_name_check = now + NAME_CHECK_PERIOD;
+			take_kernel_name(tasks, task);
+		}
+	}
+}
+
+void tasks_end_process(struct tasks *tasks, int32_t pid, uint64_t time)
+{
+	for_each_task(task, tasks) {
+		if (task->has_ended || task->owner.pid != pid || task->owner.has_foreign_pids)
+			continue;
+		task->has_ended = true;
+		task->process_end = in_steps(time);
+	}
+}
+
+void tasks_close(struct tasks *tasks, uint64_t time)
+{
+	tasks->is_closing = true;
+	for_each_task(task, tasks) {
+		if (!task->has_ended && !task->owner.has_foreign_pids)
+			task->process_end = in_steps(time);
+		task->has_ended = true;
+		task->cursor.is_last_lap = true;
+	}
+}
+
+static void end_open_calls(struct tasks *tasks, struct task *task)
+{
+	struct workshop *shop = tasks->shop;
+	uint64_t unwind_ticks = task->cursor.ring->unwind_ticks;
+	uint64_t *end = &task->description.end_time;
+
+	if (unwind_ticks && task->stack) {
+		*end = MAX(in_steps(tick_clock_time(&shop->clock, unwind_ticks)),
+			   task->cursor.time);
+		stack_unwind(task->stack, &shop->outlet, 0, *end);
+	}
+	/* With no call open, it may have ended long before anybody looked. */
+	if (stack_top(task->stack) || task->owner.tid == task->owner.pid)
+		*end = MAX(*end, unwind_ticks ? 0 : task->process_end);
+	*end = MAX(*end, task->cursor.time);
+	if (task->owner.pid == tasks->program_pid)
+		last_calls_add(&tasks->last_calls, task, shop->kinds.functions);
+}
+
+void tasks_retire(struct tasks *tasks, struct task *task)
+{
+	struct ring *ring = task->cursor.ring;
+
+	take_given_name(tasks, task);
+	end_open_calls(tasks, task);
+	update_description(tasks, task);
+	if (task->stack)
+		task->stack->runner = NULL;
+	stack_destroy(task->home, &tasks->shop->outlet);
+	leave_space(tasks, task->space);
+	text_deinit(&task->cursor.payload);
+	free(task);
+	tasks->by_ring.items[ring - tasks->arena->session->rings] = NULL;
+	tasks->count--;
+	if (!tasks->is_closing)
+		STORE(ring->state, RING_FREE);
+}
+
+void tasks_release_events(struct tasks *tasks)
+{
+	outlet_flush(&tasks->shop->outlet);
+	for_each_task(task, tasks) {
+		if (task->stack)
+			outlet_release(&tasks->shop->outlet, &task->stack->stream);
+	}
+}
