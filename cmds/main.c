@@ -1,28 +1,19 @@
 #include "cmds/command.h"
 #include "cmds/command_table.h"
 #include "cmds/message.h"
-
-static bool is_on_path(const char *name)
-{
-	AUTO_FREE char *path = xstrdup(getenv("PATH") ?: "/bin:/usr/bin");
-
-	for (char *rest = path; rest;) {
-		const char *folder = strsep(&rest, ":");
-		AUTO_FREE char *file = xasprintf("%s/%s", *folder ? folder : ".", name);
-
-		if (!access(file, X_OK))
-			return true;
-	}
-	return false;
-}
+#include "utils/record/program.h"
 
 /* In `ftr repaly`, a missing program is more likely a mistyped command. */
 static struct error *check_not_mistyped(const char *program)
 {
 	AUTO_TEXT struct text advice = {0};
 
-	if (strchr(program, '/') || !command_suggest(program, &advice) || !access(program, F_OK) ||
-	    is_on_path(program))
+	if (strchr(program, '/') || !command_suggest(program, &advice) || !access(program, F_OK))
+		return NULL;
+
+	AUTO_FREE char *path = search_path(program);
+
+	if (path)
 		return NULL;
 	return error_create(ERROR_USAGE, "'%s' is neither a command nor a program%s", program,
 			    text_string(&advice));

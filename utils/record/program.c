@@ -20,7 +20,7 @@ static int check_executable(const char *path)
 	return access(path, X_OK) == 0 ? 0 : errno;
 }
 
-static char *search_path(const char *name)
+char *search_path(const char *name)
 {
 	AUTO_FREE char *folders = xstrdup(getenv("PATH") ?: "/bin:/usr/bin");
 

@@ -3,7 +3,9 @@
 
 #include "utils/base/error.h"
 
-/* Searches PATH as a shell would. The caller frees the path. */
+/* As a shell would. NULL if it is not there; else the caller frees it. */
+char *search_path(const char *name);
+/* On PATH or in the current folder. The caller frees the path. */
 MUST_CHECK struct error *find_program(const char *name, char **path);
 /* Refuses a static program, or one for another CPU. */
 MUST_CHECK struct error *check_program(const char *path);

@@ -77,7 +77,7 @@ static bool drain(struct loop *loop)
 	struct recording *recording = loop->recording;
 
 	tasks_adopt(&recording->tasks);
-	if (!filter_has_switches(recording->filter))
+	if (!filter_has_switches(recording->filter) && !recording->arena.settings.switch_signals)
 		return drain_all(&recording->tasks);
 	return drain_with_switches(loop, loop->is_over ? UINT64_MAX - 1 : loop->now - ORDER_MARGIN);
 }
