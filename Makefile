@@ -21,8 +21,11 @@ folders = $(addprefix $(srcdir)/,$(sort $(dir $1)))
 show = $(if $(V),,@printf '  %-4s %s\n' $1 $@;) mkdir -p $(@D) &&
 
 RUNTIME_SOURCES := $(call find,libmcount arch/$(ARCH)/runtime,%.c %.S)
-UTILS_SOURCES := $(filter-out $(RUNTIME_SOURCES),$(call find,utils arch/$(ARCH),%.c))
-CMDS_SOURCES := $(filter-out cmds/main.c $(if $(filter tui,$(FEATURES)),,cmds/tui/%), \
+# What cannot be built without libipt.
+WITHOUT_PT := $(if $(filter pt,$(FEATURES)),,utils/pt/% cmds/pt/% tests/unit/test_pt% \
+	tests/unit/pt_% tests/fuzz/fuzz_perf%)
+UTILS_SOURCES := $(filter-out $(RUNTIME_SOURCES) $(WITHOUT_PT),$(call find,utils arch/$(ARCH),%.c))
+CMDS_SOURCES := $(filter-out cmds/main.c $(WITHOUT_PT) $(if $(filter tui,$(FEATURES)),,cmds/tui/%), \
 	$(call find,cmds,%.c))
 ASSETS := $(call find,utils/export,%.js %.css %.html)
 

@@ -14,7 +14,7 @@ variant = mkdir -p build/$1 && cd build/$1 && \
 
 # Unit and end-to-end tests
 
-UNIT_SOURCES := $(call find,tests/unit,%.c)
+UNIT_SOURCES := $(filter-out $(WITHOUT_PT),$(call find,tests/unit,%.c))
 UNIT_TESTS := $(patsubst %.c,build/%,$(filter tests/unit/test_%,$(UNIT_SOURCES)))
 TEST_HELPER_SOURCES := $(filter-out tests/unit/test_%,$(UNIT_SOURCES))
 
@@ -47,7 +47,7 @@ bench: all
 
 # Fuzzers
 
-FUZZ_SOURCES := $(call find,tests/fuzz,%.c)
+FUZZ_SOURCES := $(filter-out $(WITHOUT_PT),$(call find,tests/fuzz,%.c))
 FUZZERS := $(patsubst %.c,build/%,$(filter tests/fuzz/fuzz_%,$(FUZZ_SOURCES)))
 FUZZ_RUNS := $(addprefix run-,$(notdir $(FUZZERS)))
 

@@ -23,6 +23,12 @@ uint64_t *map_find(const struct map *map, uint64_t key);
 void map_set(struct map *map, uint64_t key, uint64_t value);
 void map_remove(struct map *map, uint64_t key);
 
+/* Declares `entry` as a pointer to each entry in turn, in no particular order. */
+#define map_for_each(entry, map)                                               \
+	for (const struct map_entry *entry = (map)->entries;                   \
+	     (entry) && (entry) < (map)->entries + (map)->capacity; (entry)++) \
+		if ((entry)->used)
+
 /* One key for two ids. The map folds a key's halves together, so they are spread first. */
 static inline uint64_t map_pair_key(uint32_t first, uint32_t second)
 {

@@ -1,0 +1,243 @@
+#include "utils/pt/decode/block.h"
+
+#include <pthread.h>
+
+#define WINDOW_SIZE 256
+
+typedef VECTOR(const struct patch *) patch_list;
+
+struct space_index {
+	struct map blocks;        /* by address: the newest */
+	struct map patched_pages; /* to an index in the store's `patch_lists` */
+};
+
+struct block_store {
+	const struct recording *recording;
+	struct image_set *images;
+	pthread_mutex_t lock;
+	struct classifier *classifier;
+	struct space_index *spaces;
+	VECTOR(patch_list) patch_lists;
+	uint32_t block_count;
+};
+
+/* The bytes from an address on, as they were at one time. */
+struct window {
+	uint32_t space;
+	uint64_t address;
+	uint64_t time;
+	uint64_t mapped_time;
+	size_t size;
+	uint8_t bytes[WINDOW_SIZE];
+};
+
+static void index_patches(struct block_store *store, uint32_t space)
+{
+	struct map *pages = &store->spaces[space].patched_pages;
+
+	vector_for_each(patch, &store->recording->spaces.items[space].patches) {
+		uint64_t page = page_of(patch->address);
+
+		if (!map_find(pages, page)) {
+			map_set(pages, page, store->patch_lists.count);
+			vector_push(&store->patch_lists, (patch_list){0});
+		}
+
+		patch_list *list = &store->patch_lists.items[*map_find(pages, page)];
+
+		vector_push(list, patch);
+	}
+}
+
+struct block_store *block_store_create(const struct recording *recording, struct image_set *images)
+{
+	struct block_store *store = xcalloc(1, sizeof(*store));
+
+	store->recording = recording;
+	store->images = images;
+	store->classifier = classifier_create();
+	store->spaces = xcalloc(recording->spaces.count, sizeof(*store->spaces));
+	pthread_mutex_init(&store->lock, NULL);
+	for (uint32_t space = 0; space < recording->spaces.count; space++)
+		index_patches(store, space);
+	return store;
+}
+
+static void free_blocks(struct block *block)
+{
+	while (block) {
+		struct block *older = block->older;
+
+		free(block);
+		block = older;
+	}
+}
+
+void block_store_destroy(struct block_store *store)
+{
+	if (!store)
+		return;
+	for (size_t i = 0; i < store->recording->spaces.count; i++) {
+		map_for_each(entry, &store->spaces[i].blocks)
+			free_blocks((struct block *)(uintptr_t)entry->value);
+		map_deinit(&store->spaces[i].blocks);
+		map_deinit(&store->spaces[i].patched_pages);
+	}
+	vector_for_each(list, &store->patch_lists)
+		vector_deinit(list);
+	vector_deinit(&store->patch_lists);
+	classifier_destroy(store->classifier);
+	pthread_mutex_destroy(&store->lock);
+	free(store->spaces);
+	free(store);
+}
+
+void block_store_lock(struct block_store *store)
+{
+	pthread_mutex_lock(&store->lock);
+}
+
+void block_store_unlock(struct block_store *store)
+{
+	pthread_mutex_unlock(&store->lock);
+}
+
+static void apply_patch(struct window *window, const struct patch *patch, struct period *period)
+{
+	uint64_t start = MAX(window->address, patch->address);
+	uint64_t end = MIN(window->address + WINDOW_SIZE, patch->address + patch->bytes.left);
+
+	if (start >= end || patch->time < window->mapped_time)
+		return;
+	if (patch->time > window->time) {
+		period->until = MIN(period->until, patch->time);
+		return;
+	}
+	period->from = MAX(period->from, patch->time);
+	memcpy(window->bytes + (start - window->address),
+	       patch->bytes.next + (start - patch->address), end - start);
+	if (start - window->address <= window->size)
+		window->size = MAX(window->size, end - window->address);
+}
+
+static void apply_patches(const struct block_store *store, struct window *window,
+			  struct period *period)
+{
+	uint64_t pages[] = {page_of(window->address), page_of(window->address) + CODE_PAGE_SIZE};
+
+	for (size_t i = 0; i < ARRAY_SIZE(pages); i++) {
+		const uint64_t *list =
+			map_find(&store->spaces[window->space].patched_pages, pages[i]);
+
+		if (list)
+			vector_for_each(patch, &store->patch_lists.items[*list])
+				apply_patch(window, *patch, period);
+	}
+}
+
+/* Where the block must end for all of it to be in one function. */
+static uint64_t room_in_function(const struct code_image *image, uint64_t address)
+{
+	const struct code_part *part = image_part_from(image, address);
+
+	if (!part)
+		return UINT64_MAX;
+	return part->address + (part->address <= address ? part->size : 0) - address;
+}
+
+/* Gives `head` its count and its last instruction, and returns the block. */
+static struct block *decode_window(struct block_store *store, const struct window *window,
+				   struct block head, uint64_t room)
+{
+	uint8_t sizes[BLOCK_MAX_INSTRUCTIONS];
+	struct instruction next;
+	size_t size = 0;
+
+	while (head.count < BLOCK_MAX_INSTRUCTIONS && size < room &&
+	       head.last.kind == BRANCH_NONE && !head.last.is_ptwrite &&
+	       classify(store->classifier, head.address + size, window->bytes + size,
+			window->size - size, &next)) {
+		head.last = next;
+		sizes[head.count++] = next.size;
+		size += next.size;
+	}
+	if (!head.count)
+		return NULL;
+
+	struct block *block = xcalloc(1, sizeof(*block) + head.count + size);
+
+	*block = head;
+	memcpy(block->data, sizes, head.count);
+	memcpy(block->data + head.count, window->bytes, size);
+	return block;
+}
+
+static enum block_role role_at(const struct code_image *image, uint64_t address)
+{
+	if (image->is_hooks)
+		return BLOCK_HOOK;
+	return range_holding(&image->stubs, address) ? BLOCK_STUB : BLOCK_CODE;
+}
+
+static struct block *decode_block(struct block_store *store, uint32_t space, uint64_t address,
+				  uint64_t time)
+{
+	struct block head = {.address = address, .space = space, .period.until = UINT64_MAX};
+	const struct mapping *mapping = address_space_find(&store->recording->spaces.items[space],
+							   address, time, &head.period);
+
+	if (!mapping)
+		return NULL;
+
+	struct code_image *image = image_set_open(store->images, mapping->file);
+	struct window window = {space, address, time, .mapped_time = mapping->time};
+	uint64_t file_offset = address - mapping->start + mapping->file_offset;
+	bool is_absolute = image->is_anonymous || space == KERNEL_SPACE;
+
+	head.image_address = is_absolute ? address : image_address(image, file_offset);
+	head.role = role_at(image, head.image_address);
+	window.size = image_read(image, head.image_address, WINDOW_SIZE, window.bytes);
+	apply_patches(store, &window, &head.period);
+
+	struct block *block =
+		decode_window(store, &window, head, room_in_function(image, head.image_address));
+
+	if (block) {
+		block->function = image_set_function(store->images, image, head.image_address);
+		block->number = store->block_count++;
+	}
+	return block;
+}
+
+const struct block *block_store_find(struct block_store *store, uint32_t space, uint64_t address,
+				     uint64_t time)
+{
+	struct map *blocks = &store->spaces[space].blocks;
+
+	block_store_lock(store);
+
+	const uint64_t *known = map_find(blocks, address);
+	struct block *newest = known ? (struct block *)(uintptr_t)*known : NULL;
+	struct block *block = newest;
+
+	while (block && !block_serves(block, space, address, time))
+		block = block->older;
+	if (!block && (block = decode_block(store, space, address, time))) {
+		block->older = newest;
+		map_set(blocks, address, (uintptr_t)block);
+	}
+	block_store_unlock(store);
+	return block;
+}
+
+int block_count_before(const struct block *block, uint64_t address)
+{
+	uint64_t start = block->address;
+
+	for (int count = 0; count < block->count && start <= address; count++) {
+		if (start == address)
+			return count;
+		start += block->data[count];
+	}
+	return -1;
+}

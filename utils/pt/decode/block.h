@@ -1,0 +1,75 @@
+/* Code decoded once into runs of instructions, of which only the last may branch. */
+#pragma once
+
+#include "utils/pt/decode/image.h"
+#include "utils/pt/instruction.h"
+
+#define BLOCK_MAX_INSTRUCTIONS 64
+
+enum block_role {
+	BLOCK_CODE,
+	BLOCK_STUB, /* the linker's way to a function in another module */
+	BLOCK_HOOK, /* ftr's own */
+};
+
+/* It lies within one function, and never changes. */
+struct block {
+	uint64_t address;
+	struct period period; /* when the address space had this code */
+	uint32_t space;
+	uint8_t count;
+	uint8_t role; /* enum block_role */
+	struct instruction last;
+	const struct code_function *function;
+	uint64_t image_address;
+	uint32_t number;     /* among all blocks */
+	struct block *older; /* at the same address */
+	uint8_t data[];      /* the instructions' sizes, then their bytes */
+};
+
+static inline const uint8_t *block_bytes(const struct block *block)
+{
+	return block->data + block->count;
+}
+
+static inline bool block_serves(const struct block *block, uint32_t space, uint64_t address,
+				uint64_t time)
+{
+	return block->address == address && block->space == space && time >= block->period.from &&
+	       time < block->period.until;
+}
+
+/* How many instructions come before the one at an address, or -1 if none starts there. */
+int block_count_before(const struct block *block, uint64_t address);
+
+/* Any thread may use it. It borrows both. */
+struct block_store;
+
+struct block_store *block_store_create(const struct recording *recording, struct image_set *images);
+void block_store_destroy(struct block_store *store);
+
+/* NULL if the code is unknown. */
+const struct block *block_store_find(struct block_store *store, uint32_t space, uint64_t address,
+				     uint64_t time);
+
+/* Keeps the threads that decode away from the images. */
+void block_store_lock(struct block_store *store);
+void block_store_unlock(struct block_store *store);
+
+#define BLOCK_CACHE_SIZE 32768
+
+/* One thread's way around the store's lock. All zeros is empty. */
+struct block_cache {
+	const struct block *blocks[BLOCK_CACHE_SIZE];
+};
+
+static inline const struct block *block_cache_find(struct block_cache *cache,
+						   struct block_store *store, uint32_t space,
+						   uint64_t address, uint64_t time)
+{
+	const struct block **slot = &cache->blocks[(address ^ address >> 15) % BLOCK_CACHE_SIZE];
+
+	if (UNLIKELY(!*slot || !block_serves(*slot, space, address, time)))
+		*slot = block_store_find(store, space, address, time);
+	return *slot;
+}
