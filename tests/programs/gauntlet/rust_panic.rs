@@ -8,39 +8,31 @@
  */
 
 #[inline(never)]
-fn risky(number : u32)->u32
-{
-	if number
-		% 2 == 1
-		{
-			panic !("odd");
-		}
-	number
+fn risky(number: u32) -> u32 {
+    if number % 2 == 1 {
+        panic!("odd");
+    }
+    number
 }
 
 #[inline(never)]
-fn layer(number : u32)->u32
-{
-	let _needs_dropping = vec ![number];
-	risky(number)
+fn layer(number: u32) -> u32 {
+    let _needs_dropping = vec![number];
+    risky(number)
 }
 
 #[inline(never)]
-fn after()
-{
-}
+fn after() {}
 
-fn main()
-{
-	std::panic::set_hook(Box::new (| _ | {}));
-	let(mut caught, mut sum) = (0, 0);
-    for
-	    number in 0..10
-	    {
-		    match std::panic::catch_unwind(|| layer(number)){
-			    Ok(value) = > sum += value,
-			    Err(_) = > caught += 1,
-		    } after();
-	    }
-    println !("caught={caught} sum={sum}");
+fn main() {
+    std::panic::set_hook(Box::new(|_| {}));
+    let (mut caught, mut sum) = (0, 0);
+    for number in 0..10 {
+        match std::panic::catch_unwind(|| layer(number)) {
+            Ok(value) => sum += value,
+            Err(_) => caught += 1,
+        }
+        after();
+    }
+    println!("caught={caught} sum={sum}");
 }
