@@ -17,7 +17,7 @@ FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--d
          "--host-resolver-rules=MAP * ~NOTFOUND", "--remote-debugging-pipe"]
 KEY_CODES = {"Tab": 9, "Enter": 13, "Escape": 27, " ": 32,
              "ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40}
-CONTROL, SHIFT = 2, 8
+CONTROL = 2
 
 
 @contextlib.contextmanager
@@ -98,6 +98,10 @@ class Page:
         self.call("Page.navigate", url=path.resolve().as_uri())
         while not self.is_loaded:
             self.receive()
+        self.settle()
+
+    def settle(self):
+        """Waits until the next frame is drawn."""
         self.evaluate("new Promise((done) => requestAnimationFrame(() => setTimeout(done)))")
 
     def evaluate(self, expression):
@@ -142,11 +146,10 @@ class Page:
         self.mouse("mouseMoved", end, button="left", buttons=1)
         self.mouse("mouseReleased", end, button="left", clickCount=1)
 
-    def press(self, *keys, modifiers=0):
+    def press(self, *keys):
         for key in keys:
             text = "\r" if key == "Enter" else key if len(key) == 1 else ""
-            event = {"key": key, "windowsVirtualKeyCode": KEY_CODES.get(key, 0),
-                     "modifiers": modifiers}
+            event = {"key": key, "windowsVirtualKeyCode": KEY_CODES.get(key, 0)}
             self.call("Input.dispatchKeyEvent", type="keyDown", text=text, **event)
             self.call("Input.dispatchKeyEvent", type="keyUp", **event)
 

@@ -39,7 +39,7 @@ static const char *box_name(const struct diagram *diagram, uint32_t box)
 
 static uint64_t pair_of(const struct arrow *arrow)
 {
-	return (uint64_t)arrow->caller << 32 | arrow->callee;
+	return map_pair_key(arrow->caller, arrow->callee);
 }
 
 static void add_arrows(struct diagram *diagram, const struct call_graph *graph)
