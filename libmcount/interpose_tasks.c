@@ -1,13 +1,14 @@
 /* Stand-ins for the functions that make, name and end tasks. */
 #include <sched.h>
 #include <stdarg.h>
+#include <sys/prctl.h>
 #include <threads.h>
 #include <unistd.h>
 
 #include "libmcount/loader.h"
 #include "libmcount/session.h"
-#include "libmcount/strings.h"
 #include "libmcount/task.h"
+#include "utils/base/macros.h"
 
 #define DEEPEST_VFORK 8
 
@@ -87,12 +88,40 @@ EXPORTED int pthread_cancel(pthread_t th)
 }
 
 /* A thread may be gone before the recorder looks at its name. */
+static void note_name(pthread_t thread, const char *name)
+{
+	struct ring *ring = ring_of_thread(thread);
+
+	/* Like the kernel, this reads no more than fits. */
+	for (size_t i = 0; ring && i < sizeof(ring->name) - 1; i++) {
+		ring->name[i] = name[i];
+		if (!name[i])
+			break;
+	}
+}
+
 EXPORTED int pthread_setname_np(pthread_t target_thread, const char *name)
 {
 	int failure = REAL(pthread_setname_np)(target_thread, name);
-	struct ring *ring = failure ? NULL : ring_of_thread(target_thread);
 
-	if (ring && string_length(name) < sizeof(ring->name))
-		append_string(ring->name, name);
+	if (!failure)
+		note_name(target_thread, name);
 	return failure;
+}
+
+EXPORTED int prctl(int option, ...)
+{
+	unsigned long words[4];
+	va_list rest;
+
+	va_start(rest, option);
+	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
+		words[i] = va_arg(rest, unsigned long);
+	va_end(rest);
+
+	int result = REAL(prctl)(option, words[0], words[1], words[2], words[3]);
+
+	if (option == PR_SET_NAME && result == 0)
+		note_name(thread_pointer(), (const char *)words[0]);
+	return result;
 }
