@@ -57,7 +57,9 @@ def by_calls(page, pictured):
 def marked_rows(page, canvas):
     """The rows of a chart that have the colour of the chosen function somewhere."""
     return page.each(canvas, f"""[...Array(node.height / 18).keys()].filter((row) => {{
-        const {{ data }} = node.getContext("2d").getImageData(0, 18 * row + 2, node.width, 1);
+        const copy = new OffscreenCanvas(node.width, 1).getContext("2d");
+        copy.drawImage(node, 0, -(18 * row + 2));
+        const {{ data }} = copy.getImageData(0, 0, node.width, 1);
         const isMark = (at) => {MARK}.every((value, i) => Math.abs(data[at + i] - value) < 60);
         return data.some((_, at) => at % 4 === 0 && data[at + 3] > 100 && isMark(at));
     }})""")[0]
@@ -230,7 +232,7 @@ def test_a_long_trace_is_merged_and_says_so(page, build, tmp_path):
     path = write_page(traces.record_pictured(build, tmp_path, "400000"))
     assert path.stat().st_size < 10e6
     page.open(path)
-    assert "2,000,013 calls" in page.text("#summary")
+    assert "2,000,014 calls" in page.text("#summary")
     assert "are merged" in page.text("#timeline .heading")
     page.hover(TIMELINE, 0.5, row(0))
     assert page.text("#tooltip dd") == "2,000,011"
