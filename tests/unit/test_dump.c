@@ -17,7 +17,7 @@ static void test_raw_records(void **state)
 
 static void test_weights_are_no_note(void **state)
 {
-	struct weights weights = {5, 1};
+	struct weights weights = {.instructions = 5, .branches = 1};
 	uint32_t function = builder_function(*state, "main");
 
 	builder_enter(*state, 1000, "main");

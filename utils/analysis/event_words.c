@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "utils/base/escape.h"
 #include "utils/base/units.h"
 
 void describe_event_flags(struct text *out, const struct event *event)
@@ -31,6 +32,10 @@ static void describe_mark(struct text *out, const struct event *mark)
 		text_puts(out, "waited ");
 		text_duration_short(out, mark->duration);
 		text_puts(out, " for the recorder");
+	} else if (mark->function == MARK_TEXT ||
+		   (mark->function == MARK_GAP && mark->payload_size)) {
+		text_puts(out, mark->function == MARK_GAP ? "gap: " : "");
+		text_escape(out, (const char *)mark->payload, mark->payload_size, 0);
 	} else if (mark->function != MARK_GAP) {
 		text_printf(out, "mark of type %" PRIu32, mark->function);
 	} else if (mark->duration) {

@@ -5,8 +5,17 @@
 /* More asides than this between two entries are summed up. */
 #define MAX_ASIDES_IN_A_ROW 1024
 
+/* The asides own their payloads. */
+static void spend_asides(struct backlog *backlog, size_t first, size_t end)
+{
+	for (size_t i = first; i < end; i++)
+		if (backlog->asides.items[i].payload)
+			vector_push(&backlog->spent, (void *)backlog->asides.items[i].payload);
+}
+
 void backlog_deinit(struct backlog *backlog)
 {
+	spend_asides(backlog, 0, backlog->asides.count);
 	backlog_begin_batch(backlog);
 	for (size_t i = 0; i < backlog->settled; i++)
 		free((void *)backlog->entries.items[i].event.payload);
@@ -37,7 +46,7 @@ static void summary_add(struct summary *summary, const struct event *aside)
 		summary->last_resume = aside;
 	} else if (aside->function == MARK_WAIT) {
 		summary->waited += aside->duration;
-	} else {
+	} else if (aside->function == MARK_GAP) {
 		summary->has_gap = true;
 		summary->has_unknown_gap |= !aside->duration;
 		summary->missing += aside->duration;
@@ -45,8 +54,8 @@ static void summary_add(struct summary *summary, const struct event *aside)
 }
 
 /*
- * Replaces the asides from `first` on by one suspension as long as all of theirs, and one mark of
- * each type. Every call keeps its exact times; only the moments of the asides are lost.
+ * Replaces the asides from `first` on by one suspension as long as all of theirs, and one mark for
+ * waits and for gaps. Every call keeps its exact times; only the moments of the asides are lost.
  */
 static void sum_up(struct backlog *backlog, size_t first)
 {
@@ -77,6 +86,7 @@ static void sum_up(struct backlog *backlog, size_t first)
 		mark.duration = summary.has_unknown_gap ? 0 : summary.missing;
 		sums[count++] = mark;
 	}
+	spend_asides(backlog, first, backlog->asides.count);
 	memcpy(backlog->asides.items + first, sums, count * sizeof(*sums));
 	backlog->asides.count = first + count;
 }
@@ -99,8 +109,8 @@ void backlog_add_aside(struct backlog *backlog, const struct event *aside, struc
 	struct event *waiting = vector_add(&backlog->asides);
 
 	*waiting = *aside;
-	waiting->payload = NULL;
-	waiting->payload_size = 0;
+	waiting->payload =
+		aside->payload_size ? xmemdup(aside->payload, aside->payload_size) : NULL;
 	backlog_trim_asides(backlog, kept);
 }
 
@@ -135,6 +145,7 @@ void backlog_release(struct backlog *backlog, size_t count, struct kept *kept)
 	}
 	while (aside < aside_count)
 		kept_add_aside(kept, &backlog->asides.items[aside++]);
+	spend_asides(backlog, 0, aside_count);
 	remove_first(backlog, count, aside_count);
 }
 

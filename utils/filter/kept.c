@@ -38,6 +38,6 @@ void kept_add_aside(struct kept *kept, const struct event *aside)
 		suspend(kept, aside->time);
 	else if (aside->kind == EVENT_RESUME && kept->calls.count)
 		kept_resume(kept, aside->thread, aside->time);
-	else if (aside->kind == EVENT_MARK && (kept->calls.count || aside->function != MARK_WAIT))
+	else if (aside->kind == EVENT_MARK && (kept->calls.count || aside->function == MARK_GAP))
 		add(kept, *aside);
 }

@@ -283,7 +283,7 @@ static void take_aside(struct stream_filter *stream, const struct event *event)
 	struct event aside = *event;
 
 	if (aside.kind == EVENT_MARK) {
-		if (!is_wanted || (aside.function == MARK_WAIT && stream->filter->rules->no_event))
+		if (!is_wanted || (aside.function != MARK_GAP && stream->filter->rules->no_event))
 			return;
 	} else {
 		/* To the threads that are wanted, a stack that another one runs is suspended. */

@@ -58,19 +58,19 @@ void outlet_flush(struct outlet *outlet)
 static void put(struct outlet *outlet, const struct event *event)
 {
 	struct event *copy = &outlet->events[outlet->count++];
+	size_t size = event_stored_size(event);
 
 	*copy = *event;
-	if (!event->payload_size)
+	if (!size)
 		return;
-	copy->payload = memcpy(outlet->payloads + outlet->payload_used, event->payload,
-			       event->payload_size);
-	outlet->payload_used += event->payload_size;
+	copy->payload = memcpy(outlet->payloads + outlet->payload_used, event->payload, size);
+	outlet->payload_used += size;
 }
 
 static bool has_room(const struct outlet *outlet)
 {
-	return outlet->count < OUTLET_EVENTS &&
-	       sizeof(outlet->payloads) - outlet->payload_used >= UINT16_MAX;
+	return outlet->count < OUTLET_EVENTS && sizeof(outlet->payloads) - outlet->payload_used >=
+							UINT16_MAX + sizeof(struct weights);
 }
 
 void outlet_select(struct outlet *outlet, struct outlet_stream *stream)

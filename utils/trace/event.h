@@ -40,6 +40,7 @@ enum event_flag {
 enum mark_type {
 	MARK_WAIT, /* the thread waited `duration` ns for the recorder, up to `time` */
 	MARK_GAP,  /* `duration` events are missing here; 0 if the number is unknown */
+	MARK_TEXT, /* the payload says in words what happened, as may that of a gap */
 };
 
 /* The reader fills every field. Producers leave out `self`, `depth` and an exit's `duration`. */
@@ -58,8 +59,10 @@ struct event {
 
 /* What a call did itself, outside its callees. */
 struct weights {
-	uint64_t instructions;
-	uint64_t branches;
+	uint64_t instructions : 56;
+	uint64_t stub_instructions : 8; /* in the PLT stubs that led to it, and not among its own */
+	uint64_t branches : 56;
+	uint64_t stub_branches : 8;
 };
 
 /*
@@ -73,4 +76,10 @@ static inline struct weights event_weights(const struct event *event)
 	if (event->flags & EVENT_WEIGHTED)
 		memcpy(&weights, event->payload + event->payload_size, sizeof(weights));
 	return weights;
+}
+
+/* The bytes to copy from `payload`, to keep an event. */
+static inline size_t event_stored_size(const struct event *event)
+{
+	return event->payload_size + (event->flags & EVENT_WEIGHTED ? sizeof(struct weights) : 0);
 }

@@ -102,6 +102,8 @@ static const struct {
 				"bytes of the trace are damaged or cut off"},
 	[LOSS_MISSING_EVENTS] = {"event is missing because of the damage",
 				 "events are missing because of the damage"},
+	[LOSS_PT_GAPS] = {"gap in the PT trace hides instructions and calls; replay shows where",
+			  "gaps in the PT trace hide instructions and calls; replay shows where"},
 	[LOSS_OTHER] = {"loss is of a kind that only a newer ftr can name",
 			"losses are of a kind that only a newer ftr can name"},
 };

@@ -75,6 +75,7 @@ enum loss_kind {
 	LOSS_DAMAGED_BYTES, /* found by the reader: bytes that are cut off or fail their checksum */
 	LOSS_MISSING_EVENTS, /* found by the reader: events that were in those bytes */
 	LOSS_OTHER,          /* what a newer ftr counted under a kind that is unknown here */
+	LOSS_PT_GAPS,        /* places where a PT trace cannot be followed */
 	LOSS_KINDS,
 };
 
