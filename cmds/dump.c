@@ -35,8 +35,9 @@ static struct error *unknown_format(const char *name)
 
 	for (size_t i = 0; i < ARRAY_SIZE(formats); i++)
 		text_printf(&known, "%s%s", i ? ", " : "", formats[i].name);
-	return error_create(ERROR_USAGE, "dump has no format '%s'; use one of %s", name,
-			    text_string(&known));
+	return error_create(ERROR_USAGE,
+			    "dump has no format '%s'; use one of %s, or `ftr html` for a page",
+			    name, text_string(&known));
 }
 
 int command_dump(const struct options *options)

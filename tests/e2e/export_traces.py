@@ -26,8 +26,8 @@ STRINGS = {
 
 def record_pictured(build, folder, *arguments):
     ftr = Ftr(folder)
-    ftr.record("-F", "main", "-F", "worker", build("exports/pictured.c", "-pg", "-g", "-pthread"),
-               *arguments)
+    ftr.record("--srcline", "-F", "main", "-F", "worker",
+               build("exports/pictured.c", "-pg", "-g", "-pthread"), *arguments)
     return ftr
 
 
@@ -39,6 +39,12 @@ def record_hostile(build, folder):
     ftr = Ftr(folder)
     ftr.record("--no-libcall", "-A", "echo@arg1/s", "-R", "echo@retval/s", folder / PROGRAM,
                *STRINGS)
+    return ftr
+
+
+def record_family(build, folder):
+    ftr = Ftr(folder)
+    ftr.record("--no-libcall", build("exports/family.c"))
     return ftr
 
 

@@ -70,6 +70,41 @@ def test_chrome_events_nest_on_named_threads(pictured):
     assert sorted(name.split()[1] for name in threads.values()) == ["helper", "pictured"]
 
 
+def test_chrome_names_only_the_tracks_that_it_fills(pictured):
+    [entry] = [event for event in chrome_events(pictured)
+               if event["name"] == "worker" and event["ph"] == "B"]
+    events = chrome_events(pictured, "--tid", entry["tid"])
+    assert {event["name"]: event["args"]["name"] for event in events if event["ph"] == "M"} == {
+        "process_name": f"[{entry['pid']}] pictured", "thread_name": f"[{entry['tid']}] helper"}
+
+
+def test_a_forked_child_is_a_process_with_its_parents_calls_open(build, tmp_path):
+    ftr = traces.record_family(build, tmp_path)
+    entries = {}
+    for event in chrome_events(ftr):
+        if event["ph"] == "B":
+            entries.setdefault(event["pid"], []).append(event["name"])
+    assert list(entries.values()) == [["main", "in_parent"], ["main", "in_child"]]
+    assert ftr.edges() == {("family", "main"): 1, ("main", "in_parent"): 1, ("main", "in_child"): 1}
+
+
+@pytest.mark.parametrize("option", [
+    "-F outer", "-N outer", "-C inner", "-H outer", "-D 2", "-t 15ms", "-Z 40", "-L pictured.c",
+    "-T outer@depth=1", "--no-libcall"])
+def test_every_export_takes_the_filters(pictured, option):
+    words = option.split()
+    calls = pictured.calls(*words)
+    assert calls and calls != pictured.calls()
+    events = chrome_events(pictured, *words)
+    assert Counter(event["name"] for event in events if event["ph"] == "B") == calls
+    assert Counter(re.findall(r"\[entry\] (\w+)", dump(pictured, *words))) == calls
+    assert sum(pictured.edges(*words).values()) == sum(calls.values())
+    stacks = dump(pictured, "--flame-graph", "--sample-time=1ns", *words)
+    assert set(re.findall(r"[a-z_]+", stacks)) == calls.keys()
+    data = re.search(r'application/json">(.*?)</script>', pictured("html", *words).stdout, re.S)
+    assert {row["name"]: row["calls"] for row in json.loads(data[1])["functions"]} == calls
+
+
 def test_folded_stacks_add_up_to_the_report(pictured):
     lines = dump(pictured, "--flame-graph", "--sample-time=1us", "-F", "main").splitlines()
     samples = {stack: int(count) for stack, count in (line.rsplit(" ", 1) for line in lines)}
@@ -139,7 +174,7 @@ def test_dot_takes_a_name_of_any_length(ftr, build):
 def test_an_empty_trace_is_valid_in_every_format(build, tmp_path):
     ftr = traces.record_nothing(build, tmp_path)
     assert "[entry]" not in dump(ftr)
-    assert {event["ph"] for event in chrome_events(ftr)} <= {"M"}
+    assert chrome_events(ftr) == []
     assert dump(ftr, "--flame-graph") == ""
     assert "-->" not in dump(ftr, "--mermaid")
     assert svg_frames(ftr) == {}

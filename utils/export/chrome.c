@@ -1,6 +1,7 @@
 #include <inttypes.h>
 
 #include "utils/analysis/event_words.h"
+#include "utils/base/map.h"
 #include "utils/base/units.h"
 #include "utils/base/version.h"
 #include "utils/export/export.h"
@@ -17,6 +18,7 @@ struct chrome {
 	struct output *output;
 	struct value_printer *values; /* NULL leaves them out */
 	VECTOR(struct text) names;    /* as JSON strings, by name_id */
+	struct map unnamed_processes; /* from a pid to the index of its first thread */
 	uint32_t stream;
 	uint64_t millisecond;
 	struct text opening; /* what that stream's events start with in that millisecond */
@@ -33,28 +35,56 @@ static void put_track_ids(struct text *out, const struct trace *trace, uint32_t 
 	text_printf(out, "\"pid\":%" PRId32 ",\"tid\":%" PRId64, thread->pid, tid);
 }
 
-static void put_name_event(struct text *out, const char *kind, const char *ids, const char *name)
+static void put_name_event(struct chrome *chrome, const char *kind, const struct text *name)
 {
-	text_printf(out, "\n{\"ts\":0,\"ph\":\"M\",%s,\"name\":\"%s\",\"args\":{\"name\":", ids,
-		    kind);
-	text_json_string(out, name);
-	text_puts(out, "}},");
+	struct text *out = &chrome->output->text;
+
+	text_puts(out, "\n{\"ts\":0,\"ph\":\"M\",");
+	put_track_ids(out, chrome->trace, chrome->stream);
+	text_printf(out, ",\"name\":\"%s\",\"args\":{\"name\":", kind);
+	text_json_bytes(out, name->data, name->length);
+	text_puts(out, "}}");
 }
 
-static void put_track_names(struct text *out, const struct trace *trace, uint32_t index)
+/* A process is named after its first thread, as that was last called. */
+static void find_leaders(struct chrome *chrome)
 {
-	const struct trace_stream *stream = &trace->streams.items[index];
-	const struct trace_thread *thread = &trace->threads.items[stream->thread];
-	AUTO_TEXT struct text ids = {0};
+	for (size_t i = 0; i < chrome->trace->threads.count; i++) {
+		const struct trace_thread *thread = &chrome->trace->threads.items[i];
+
+		if (thread->tid == thread->pid)
+			map_set(&chrome->unnamed_processes, (uint32_t)thread->pid, i);
+	}
+}
+
+static void name_process(struct chrome *chrome, int32_t pid)
+{
+	const uint64_t *leader = map_find(&chrome->unnamed_processes, (uint32_t)pid);
 	AUTO_TEXT struct text name = {0};
 
-	put_track_ids(&ids, trace, index);
+	if (!leader)
+		return;
+	text_printf(&name, "[%" PRId32 "] %s", pid, chrome->trace->threads.items[*leader].name);
+	put_name_event(chrome, "process_name", &name);
+	text_putc(&chrome->output->text, ',');
+	map_remove(&chrome->unnamed_processes, (uint32_t)pid);
+}
+
+/* Viewers show every track that has a name, so one that the filters empty must get none. */
+static void begin_track(struct chrome *chrome, uint32_t index)
+{
+	const struct trace_stream *stream = &chrome->trace->streams.items[index];
+	const struct trace_thread *thread = &chrome->trace->threads.items[stream->thread];
+	AUTO_TEXT struct text name = {0};
+
+	if (chrome->stream != NO_ID)
+		text_putc(&chrome->output->text, ',');
+	chrome->stream = index;
+	name_process(chrome, thread->pid);
 	text_printf(&name, "[%" PRId32 "] %s", thread->tid, thread->name);
 	if (stream->fiber)
 		text_printf(&name, " fiber %" PRIu32, stream->fiber);
-	else if (thread->tid == thread->pid)
-		put_name_event(out, "process_name", text_string(&ids), text_string(&name));
-	put_name_event(out, "thread_name", text_string(&ids), text_string(&name));
+	put_name_event(chrome, "thread_name", &name);
 }
 
 static void put_three_digits(char *out, unsigned int value)
@@ -170,7 +200,8 @@ static bool put_batch(void *context, const struct batch *batch)
 {
 	struct chrome *chrome = context;
 
-	chrome->stream = batch->stream;
+	if (batch->stream != chrome->stream)
+		begin_track(chrome, batch->stream);
 	write_opening(chrome, 0);
 	for (size_t i = 0; i < batch->count; i++) {
 		const struct event *event = &batch->events[i];
@@ -183,16 +214,6 @@ static bool put_batch(void *context, const struct batch *batch)
 			return false;
 	}
 	return true;
-}
-
-static void put_start(struct text *out, const struct trace *trace)
-{
-	text_puts(out, "{\"traceEvents\":[");
-	for (uint32_t i = 0; i < trace->streams.count; i++)
-		put_track_names(out, trace, i);
-	/* From here on, each event brings the comma that goes before it. */
-	if (trace->streams.count)
-		out->length--;
 }
 
 static void put_end(struct text *out, const struct trace *trace)
@@ -218,7 +239,8 @@ static void chrome_init(struct chrome *chrome, const struct export_request *requ
 {
 	const struct trace *trace = request->reader->trace;
 
-	*chrome = (struct chrome){.trace = trace, .output = request->output};
+	*chrome = (struct chrome){.trace = trace, .output = request->output, .stream = NO_ID};
+	find_leaders(chrome);
 	if (request->with_values)
 		chrome->values = value_printer_create(trace, request->with_value_names);
 	vector_extend_to(&chrome->names, trace->names.count);
@@ -234,6 +256,7 @@ static void chrome_deinit(struct chrome *chrome)
 	vector_for_each(name, &chrome->names)
 		text_deinit(name);
 	vector_deinit(&chrome->names);
+	map_deinit(&chrome->unnamed_processes);
 	text_deinit(&chrome->opening);
 	text_deinit(&chrome->scratch);
 }
@@ -243,7 +266,7 @@ struct error *export_chrome(const struct export_request *request)
 	struct chrome chrome;
 
 	chrome_init(&chrome, request);
-	put_start(&request->output->text, chrome.trace);
+	text_puts(&request->output->text, "{\"traceEvents\":[");
 	struct error *error = reader_by_stream(request->reader, put_batch, &chrome);
 
 	if (!error)

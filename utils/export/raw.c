@@ -1,6 +1,7 @@
 #include <inttypes.h>
 
 #include "utils/analysis/event_words.h"
+#include "utils/analysis/functions.h"
 #include "utils/base/units.h"
 #include "utils/export/export.h"
 #include "utils/values/printer.h"
@@ -112,13 +113,10 @@ struct error *export_raw(const struct export_request *request)
 
 	if (request->with_values)
 		dump.values = value_printer_create(trace, request->with_value_names);
-	vector_for_each(function, &trace->functions) {
-		uint64_t address =
-			trace->modules.items[function->module].load_bias + function->offset;
-
+	for (uint32_t i = 0; i < trace->functions.count; i++)
 		vector_push(&dump.labels,
-			    xasprintf("%s(%" PRIx64 ") depth: ", function->name, address));
-	}
+			    xasprintf("%s(%" PRIx64 ") depth: ", trace->functions.items[i].name,
+				      function_address(trace, i)));
 	put_header(&request->output->text, trace);
 	struct error *error = reader_by_stream(request->reader, put_batch, &dump);
 
