@@ -88,6 +88,7 @@ def test_a_choice_in_one_view_is_marked_in_the_others(by_calls):
     assert_chosen(page, "outer")
     assert marked_rows(page, FLAME) == marked_rows(page, TIMELINE) == [2]
     assert page.texts(".relatives button") == ["main ×5", "inner ×40"]
+    assert re.fullmatch(r"pictured · .*pictured.c:\d+", page.text("#origin"))
 
     page.click("#callees button")
     assert_chosen(page, "inner")
@@ -201,7 +202,25 @@ def test_each_thread_has_a_track_that_folds(by_calls):
     page = by_calls
     assert pointed_at(page, TIMELINE, 0.5, row(4)).startswith("▾ helper, thread")
     page.click(TIMELINE, 0.5, row(0))
-    assert pointed_at(page, TIMELINE, 0.5, row(1)).startswith("▾ helper, thread")
+    assert pointed_at(page, TIMELINE, 0.5, row(2)).startswith("▾ helper, thread")
+    page.click("#fold")
+    assert pointed_at(page, TIMELINE, 0.5, row(2)).startswith("▸ helper, thread")
+    page.click("#fold")
+    assert pointed_at(page, TIMELINE, 0.5, row(4)).startswith("▾ helper, thread")
+
+
+def test_processes_are_told_apart(page, build, tmp_path):
+    ftr = traces.record_family(build, tmp_path)
+    page.open(write_page(ftr, "-D", "1"))
+    assert "2 threads in 2 processes" in page.text("#summary")
+    parent, child = (pointed_at(page, TIMELINE, 0.5, row(place)) for place in (0, 2))
+    assert re.fullmatch(r"▾ family, thread (\d+), process \1", child) and child != parent
+
+
+def test_a_name_that_does_not_fit_loses_its_qualifiers_first(by_calls):
+    name = "std::vector::emplace_back()"
+    assert by_calls.evaluate(f"[27, 26, 17, 6].map((room) => shortenName('{name}', room))") == [
+        name, "…vector::emplace_back()", "…emplace_back()", "…empl…"]
 
 
 def test_the_theme_follows_the_system_and_the_button(page, pictured):
@@ -271,3 +290,6 @@ def test_the_svg_zooms_and_searches(page, build, tmp_path):
     page.prompt_answer = "MAI"
     page.press("/")
     assert page.texts(".match text") == ["main"]
+    page.prompt_answer = "größe"
+    page.click("#search")
+    assert page.texts(".match text") == ["größe_関数_😀"]

@@ -315,7 +315,7 @@ static void put_track(const struct page_printer *printer, const struct track *tr
 	const struct trace_thread *thread = &trace->threads.items[stream->thread];
 	struct text *out = printer->out;
 
-	text_printf(out, "\n{\"tid\":%" PRId32 ",", thread->tid);
+	text_printf(out, "\n{\"pid\":%" PRId32 ",\"tid\":%" PRId32 ",", thread->pid, thread->tid);
 	put_text_member(out, "name", thread->name);
 	put_number_member(out, "fiber", stream->fiber);
 	text_puts(out, "\"pauses\":");

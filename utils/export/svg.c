@@ -1,3 +1,4 @@
+#include <ctype.h>
 #include <inttypes.h>
 
 #include "utils/base/escape.h"
@@ -18,8 +19,9 @@ EMBED_TEXT(svg_script, EMBEDDED_FILE("svg/zoom.js"));
 #define LABEL_INSET 3
 #define CHARACTER_WIDTH 6.7
 #define NARROWEST_FRAME 0.1
+#define NARROWEST_OUTLINED 3
 
-#define SHORTEST_LABEL 3
+#define SHORTEST_LABEL 4
 #define MAX_ROWS 1000
 
 struct frame {
@@ -118,13 +120,33 @@ static size_t prefix_size(const char *string, size_t count)
 	return size;
 }
 
+static bool fits(const char *name, int room)
+{
+	return !name[prefix_size(name, room)];
+}
+
+/* What follows the name's first namespace or class, or NULL if it has none. */
+static const char *after_qualifier(const char *name)
+{
+	while (isalnum((unsigned char)*name) || *name == '_')
+		name++;
+	return strncmp(name, "::", 2) == 0 ? name + 2 : NULL;
+}
+
+/* The end of a qualified name says most, so its namespaces and classes go first. */
 static void put_label(struct text *out, const char *name, double width)
 {
 	int room = (int)((width - 2 * LABEL_INSET) / CHARACTER_WIDTH);
 
 	if (room < SHORTEST_LABEL)
 		return;
-	if (!name[prefix_size(name, room)]) {
+	if (!fits(name, room) && after_qualifier(name)) {
+		text_puts(out, "…");
+		room--;
+	}
+	for (const char *rest; !fits(name, room) && (rest = after_qualifier(name));)
+		name = rest;
+	if (fits(name, room)) {
 		put_xml_string(out, name);
 		return;
 	}
@@ -170,7 +192,7 @@ static void put_frame(struct text *out, const struct flame_image *image, const s
 	double x = MARGIN + pixels(image, frame->start);
 	double width = pixels(image, image->times[frame->node]);
 
-	text_puts(out, "<g class=\"frame\">");
+	text_printf(out, "<g class=\"frame%s\">", width < NARROWEST_OUTLINED ? " narrow" : "");
 	put_tooltip(out, image, frame->node);
 	text_printf(out, "<rect x=\"%.4f\" y=\"%" PRIu32 "\" width=\"%.4f\" height=\"%d\" fill=\"",
 		    x, y, width, ROW_HEIGHT - 1);
@@ -195,6 +217,7 @@ static void put_heading(struct text *out, const struct flame_image *image, size_
 	text_duration_short(out, image->times[GRAPH_ROOT]);
 	text_printf(out, " in calls</text>\n<text id=\"help\" class=\"note\" x=\"%d\" y=\"44\"/>\n",
 		    MARGIN);
+	text_printf(out, "<text id=\"search\" x=\"%d\" y=\"26\"/>\n", IMAGE_WIDTH - MARGIN);
 }
 
 static void put_image(const struct flame_image *image, struct output *output)

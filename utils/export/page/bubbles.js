@@ -14,14 +14,14 @@ const BUBBLE_TEXT = { characterWidth: 6.1, lineHeight: 12, maxLines: 3 };
  */
 function wrapName(name, room, maxLines) {
   const lines = [];
-  let rest = name;
+  let rest = shortenName(name, Math.floor(room * (maxLines - 0.5)));
   while (rest.length > room && lines.length < maxLines - 1) {
     const end = rest.slice(0, room).search(/[^_: ]*$/);
     if (end < 2) break;
     lines.push(rest.slice(0, end));
     rest = rest.slice(end);
   }
-  return [...lines, shorten(rest, room)];
+  return [...lines, shortenName(rest, room)];
 }
 
 /**
@@ -89,8 +89,8 @@ class BubbleChart {
 
     const sentences = [`Area: ${label.toLowerCase()}. Colour: module.`];
     if (drawn.length < shown.length) {
-      const rest = plural(shown.length - drawn.length, "smaller function");
-      sentences.push(`Not drawn: ${rest}, with ${formatShare(whole - sum(areas), whole)}.`);
+      const rest = plural(shown.length - drawn.length, "function");
+      sentences.push(`Not drawn: ${rest} (${formatShare(whole - sum(areas), whole)}).`);
     }
     select("#bubbles .note").textContent = sentences.join(" ");
   }

@@ -29,7 +29,8 @@ function listRelatives(list, label, counts) {
       update({ chosen: index });
       select("#longest").focus({ preventScroll: true });
     };
-    return button({ title: name }, choose, `${shorten(name, 28)} ${times}${formatCount(count)}`);
+    const label = `${shortenName(name, 28)} ${times}${formatCount(count)}`;
+    return button({ title: name }, choose, label);
   });
   list.hidden = counts.size === 0;
   list.replaceChildren(element("span", {}, label), ...buttons);

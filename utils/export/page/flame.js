@@ -88,7 +88,7 @@ function matchedWidth(matches) {
 function flameNote() {
   const { matches, measure } = state;
   const { mergedPaths } = trace.flame;
-  const sentences = [`Width: the ${measure.label.toLowerCase()} of a frame and of all below it.`];
+  const sentences = [`Width: ${measure.sumLabel.toLowerCase()}. Callers are above their callees.`];
   if (matches) {
     const found = plural(matches.filter(Boolean).length, "function");
     const share = formatShare(matchedWidth(matches), measure.widths[0]);

@@ -4,6 +4,7 @@
 /** @type {[string, number][]} */
 const TIME_UNITS = [["s", 1e9], ["ms", 1e6], ["µs", 1e3], ["ns", 1]];
 const COUNT_FORMAT = new Intl.NumberFormat("en-US");
+const QUALIFIER = /^…?\w+::/;
 
 /** @param {number} ns */
 function timeUnitFor(ns) {
@@ -57,6 +58,17 @@ function plural(count, noun) {
 function shorten(text, room) {
   if (text.length <= room) return text;
   return `${Array.from(text.slice(0, room)).slice(0, -1).join("")}…`;
+}
+
+/**
+ * The end of a qualified name says most, so its namespaces and classes go first.
+ * @param {string} name
+ * @param {number} room in characters
+ */
+function shortenName(name, room) {
+  let rest = name;
+  while (rest.length > room && QUALIFIER.test(rest)) rest = rest.replace(QUALIFIER, "…");
+  return shorten(rest, room);
 }
 
 /** @param {number[]} numbers */

@@ -4,12 +4,13 @@
 function showSummary() {
   const { tracks, omittedTracks } = trace.timeline;
   const threads = new Set(tracks.map((track) => track.tid)).size;
+  const processes = processCount > 1 ? ` in ${formatCount(processCount)} processes` : "";
   document.title = `${trace.program} · ftr`;
   select("#program").textContent = trace.program;
   select("#summary").textContent = [
     `${formatTime(totalTime)} in ${plural(totalCalls, "call")}`,
     plural(trace.functions.length, "function"),
-    (omittedTracks ? "at least " : "") + plural(threads, "thread"),
+    (omittedTracks ? "at least " : "") + plural(threads, "thread") + processes,
   ].join(" · ");
   select("#version").textContent = `Made by ftr ${trace.version}`;
   select("#warnings").hidden = trace.warnings.length === 0;

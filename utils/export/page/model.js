@@ -7,6 +7,7 @@ const NO_FUNCTION = -1;
 const trace = JSON.parse(String(select("#data").textContent));
 const totalTime = sum(trace.functions.map((fn) => fn.self));
 const totalCalls = sum(trace.functions.map((fn) => fn.calls));
+const processCount = new Set(trace.timeline.tracks.map((track) => track.pid)).size;
 
 const state = {
   chosen: NO_FUNCTION,

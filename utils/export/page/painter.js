@@ -121,7 +121,7 @@ class Painter {
 
     const room = Math.floor((width - 2 * LABEL_INSET) / this.characterWidth);
     if (room < SHORTEST_LABEL) return;
-    const label = shorten(row.label(index), room);
+    const label = shortenName(row.label(index), room);
     context.globalAlpha = 1;
     context.fillStyle =
       layer.ink || (row.functions[index] === NO_FUNCTION ? palette.text : palette.ink);

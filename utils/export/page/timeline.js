@@ -6,11 +6,14 @@ const TICK_SPACING = 110;
 const TICK_LABEL = 70;
 
 function timelineNote() {
-  const { resolution, deepCalls, maxDepth, omittedTracks } = trace.timeline;
+  const { resolution, deepCalls, maxDepth, omittedTracks, tracks } = trace.timeline;
   const sentences = ["Ctrl + wheel or a double click zooms."];
   if (resolution) {
     sentences.push(`Neighbouring calls that fit within ${formatTime(resolution)} are merged,`,
       "and coloured as the longest of them.");
+  }
+  if (tracks.some((track) => track.pauses.length > 0)) {
+    sentences.push("The strip under a thread's name shows when it was paused.");
   }
   if (deepCalls) sentences.push(`Not drawn: ${plural(deepCalls, "call")} over ${maxDepth} deep.`);
   if (omittedTracks) {
@@ -46,12 +49,22 @@ function drawRange({ from, to, isZoomed }) {
   note.append(" For each call in it, run ftr replay or ftr html with ", element("code", {}, range));
 }
 
+/**
+ * Keeps the threads of a process together, and puts each fiber after its thread.
+ * @param {Track[]} tracks
+ */
+function inFamilies(tracks) {
+  return [...tracks].sort((a, b) => a.pid - b.pid || a.tid - b.tid || a.fiber - b.fiber);
+}
+
 class TimelineView {
   constructor() {
     const chart = new Chart(select("#timeline .chart"), CLOSEST_RANGE);
     this.chart = chart;
     const onFold = () => this.listRows();
-    this.tracks = trace.timeline.tracks.map((track) => new TrackHeading(track, onFold));
+    this.tracks = inFamilies(trace.timeline.tracks).map((track) => new TrackHeading(track, onFold));
+    this.foldButton = button({ id: "fold" }, () => this.foldAll(!this.isAllFolded));
+    if (this.tracks.length > 1) select("#timeline .zoom").append(this.foldButton);
     new ChartControls(chart, select("#timeline .zoom"), { clickZooms: false });
     select("#timeline .note").textContent = timelineNote();
     chart.onDraw = () => {
@@ -65,7 +78,18 @@ class TimelineView {
     this.listRows();
   }
 
+  get isAllFolded() {
+    return this.tracks.every((track) => track.isFolded);
+  }
+
+  /** @param {boolean} isFolded */
+  foldAll(isFolded) {
+    for (const track of this.tracks) track.isFolded = isFolded;
+    this.listRows();
+  }
+
   listRows() {
+    this.foldButton.textContent = this.isAllFolded ? "Unfold all" : "Fold all";
     this.chart.setRows(this.tracks.flatMap((track) => track.shownRows()));
   }
 
@@ -77,8 +101,7 @@ class TimelineView {
     const { chart } = this;
     const { maxStart: start, max: length } = trace.functions[fn];
     const margin = Math.max(length / 10, trace.timeline.resolution);
-    for (const track of this.tracks) track.isFolded = false;
-    this.listRows();
+    this.foldAll(false);
     chart.box.focus();
     select("#timeline").scrollIntoView({ block: "nearest" });
     chart.show(start - margin, start + length + margin);

@@ -86,7 +86,7 @@ class PauseRow extends CallRow {
   }
 }
 
-/** Names a track, and folds it when chosen. */
+/** Names a track. When chosen, it folds the track to its outermost calls. */
 class TrackHeading extends Row {
   /** @param {Track} track @param {() => void} onFold */
   constructor(track, onFold) {
@@ -103,12 +103,15 @@ class TrackHeading extends Row {
   }
 
   shownRows() {
-    return this.isFolded ? [this] : [this, ...this.pauses, ...this.calls];
+    return [this, ...this.pauses, ...(this.isFolded ? this.calls.slice(0, 1) : this.calls)];
   }
 
   label() {
-    const { name, tid, fiber } = this.track;
-    return `${this.isFolded ? "▸" : "▾"} ${name}, thread ${tid}${fiber ? `, fiber ${fiber}` : ""}`;
+    const { name, pid, tid, fiber } = this.track;
+    const parts = [name, `thread ${tid}`];
+    if (processCount > 1) parts.push(`process ${pid}`);
+    if (fiber) parts.push(`fiber ${fiber}`);
+    return `${this.isFolded ? "▸" : "▾"} ${parts.join(", ")}`;
   }
 
   /** @returns {Fact[]} */

@@ -45,6 +45,7 @@ interface Flame {
 type PackedRow = number[];
 
 interface Track {
+  pid: number;
   tid: number;
   name: string;
   fiber: number;

@@ -7,12 +7,15 @@
   const GRAPH_WIDTH = 1180;
   const LABEL_INSET = 3;
   const CHARACTER_WIDTH = 6.7;
-  const SHORTEST_LABEL = 3;
+  const SHORTEST_LABEL = 4;
+  const NARROWEST_OUTLINED = 3;
 
-  const HELP = "Click a frame to zoom, press Escape to zoom out, and / to search.";
+  const HELP = "Click a frame to zoom in, and the bottom one or Escape to zoom out.";
+  const QUALIFIER = /^…?\w*::/;
   const ROUNDING = 0.001;
 
   const help = /** @type {Element} */ (document.querySelector("#help"));
+  const searchButton = /** @type {Element} */ (document.querySelector("#search"));
   const frames = Array.from(document.querySelectorAll(".frame"), (group) => {
     const [title, box, label] = Array.from(group.children);
     const name = String(title.textContent).split("\n")[0];
@@ -23,9 +26,11 @@
   /** @param {string} name @param {number} width */
   function fit(name, width) {
     const room = Math.floor((width - 2 * LABEL_INSET) / CHARACTER_WIDTH);
-    const characters = Array.from(name);
     if (room < SHORTEST_LABEL) return "";
-    return characters.length <= room ? name : `${characters.slice(0, room - 1).join("")}…`;
+    let rest = name;
+    while (rest.length > room && QUALIFIER.test(rest)) rest = rest.replace(QUALIFIER, "…");
+    const characters = Array.from(rest);
+    return characters.length <= room ? rest : `${characters.slice(0, room - 1).join("")}…`;
   }
 
   /** @param {{x: number, width: number}} target */
@@ -37,6 +42,7 @@
       const isShown = to - from > ROUNDING;
       frame.group.setAttribute("display", isShown ? "inline" : "none");
       if (!isShown) continue;
+      frame.group.classList.toggle("narrow", (to - from) * scale < NARROWEST_OUTLINED);
       frame.box.setAttribute("x", String(MARGIN + from * scale));
       frame.box.setAttribute("width", String((to - from) * scale));
       frame.label.setAttribute("x", String(MARGIN + from * scale + LABEL_INSET));
@@ -60,13 +66,19 @@
     help.textContent = text ? `${HELP} "${text}" matches ${percent}% of the time.` : HELP;
   }
 
+  function askAndSearch() {
+    search(window.prompt("Mark the functions whose names contain:") || "");
+  }
+
   if (frames.length === 0) return;
+  searchButton.textContent = "Search ( / )";
+  searchButton.addEventListener("click", askAndSearch);
   help.textContent = HELP;
   for (const frame of frames) frame.group.addEventListener("click", () => zoom(frame));
   document.addEventListener("keydown", (event) => {
     if (event.key === "Escape") zoom(frames[0]);
     if (event.key !== "/") return;
     event.preventDefault();
-    search(window.prompt("Mark the functions whose names contain:") || "");
+    askAndSearch();
   });
 })();
