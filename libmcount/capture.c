@@ -64,8 +64,6 @@ static uint64_t load_register(const struct hook_registers *registers, struct cap
 static uint64_t load(struct capture *capture, struct capture_step step, uint64_t word)
 {
 	switch (step.operation) {
-	case CAPTURE_REGISTER:
-		return load_register(capture->registers, step);
 	case CAPTURE_SLOT:
 		return capture->slot + step.operand;
 	case CAPTURE_FETCH:
@@ -82,7 +80,7 @@ static uint64_t load(struct capture *capture, struct capture_step step, uint64_t
 static void put_word(struct payload *payload, uint64_t word, size_t size)
 {
 	if (size)
-		payload_put(payload, &word, size < sizeof(word) ? size : sizeof(word));
+		payload_put_number(payload, word, size < sizeof(word) ? size : sizeof(word));
 }
 
 /* The program lies in shared memory, so any bytes must be harmless. */
@@ -103,7 +101,10 @@ void capture_values(const uint8_t *program, size_t size, const struct hook_regis
 	for (size_t i = 0; i < size / sizeof(*steps); i++) {
 		struct capture_step step = steps[i];
 
-		if (step.operation < CAPTURE_LENGTH) {
+		if (step.operation == CAPTURE_REGISTER) {
+			word = load_register(registers, step);
+			put_word(payload, word, step.size);
+		} else if (step.operation < CAPTURE_LENGTH) {
 			word = load(&capture, step, word);
 			put_word(payload, word, step.size);
 		} else if (step.operation == CAPTURE_LENGTH) {

@@ -23,6 +23,9 @@
 /* Bits of an edge's `detours`: the work that only the slow path can do. */
 #define DETOUR_ENTRY 1
 #define DETOUR_EXIT 2
+/* That detour is only for values that write_quick_payload can write. */
+#define DETOUR_QUICK_ENTRY 4
+#define DETOUR_QUICK_EXIT 8
 
 #define MAX_EDGES (1 << 19)
 #define EDGE_BUCKET_BITS 16

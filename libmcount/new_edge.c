@@ -4,6 +4,7 @@
 #include "libmcount/definitions.h"
 #include "libmcount/library_calls.h"
 #include "libmcount/modules.h"
+#include "libmcount/quick_payload.h"
 #include "libmcount/session.h"
 
 #define KEY_TAIL (UINT64_C(1) << KEY_TAIL_BIT)
@@ -68,6 +69,10 @@ static void apply_plan(struct edge *edge, struct definition *definition)
 		definition->flags |= CALL_RETVAL;
 		edge->detours |= DETOUR_EXIT;
 	}
+	if (is_quick_program(plan->programs, plan->entry_size))
+		edge->detours |= DETOUR_QUICK_ENTRY;
+	if (is_quick_program(plan->programs + plan->entry_size, plan->exit_size))
+		edge->detours |= DETOUR_QUICK_EXIT;
 	if (keeps_thunk(edge))
 		definition->flags |= CALL_CHAINS;
 }
@@ -101,7 +106,7 @@ static struct definition describe_call(struct edge *edge, enum hook_kind kind)
 		definition.flags |= CALL_NO_EXIT;
 	if (definition.flags & CALL_NO_EXIT ||
 	    (edge->slot_rule != SLOT_ABOVE_FRAME && edge->slot_rule != SLOT_ON_TOP))
-		edge->detours |= DETOUR_ENTRY;
+		edge->detours = (edge->detours | DETOUR_ENTRY) & ~DETOUR_QUICK_ENTRY;
 	return definition;
 }
 

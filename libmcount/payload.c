@@ -1,49 +1,50 @@
 #include "libmcount/payload.h"
 
 #include "libmcount/capture.h"
-#include "libmcount/ring.h"
 #include "libmcount/session.h"
 #include "utils/base/macros.h"
 
 #define TRIES_WITH_SIGNALS 2
 
-struct payload {
-	struct run run;
-	uint64_t bytes; /* those that do not yet fill a word */
-	unsigned int count;
-	unsigned int first_flag;
-	size_t room;
-};
+typedef uint64_t __attribute__((aligned(1), may_alias)) unaligned_word;
 
-static void flush(struct payload *payload)
+void payload_flush(struct payload *payload)
 {
-	unsigned int detail = payload->first_flag | payload->count;
-
-	run_append(&payload->run, word_of_value(WORD_PAYLOAD, detail, payload->bytes));
-	payload->bytes = 0;
+	if (!payload->count)
+		return;
+	payload->words[0] |= payload->first_flag;
+	run_append_all(&payload->run, payload->words, payload->count);
 	payload->count = 0;
 	payload->first_flag = 0;
 }
 
 void payload_put(struct payload *payload, const void *bytes, size_t size)
 {
+	const uint8_t *next = bytes;
+	uint64_t last = 0;
+
 	size = MIN(size, payload->room);
 	payload->room -= size;
-	for (size_t i = 0; i < size; i++) {
-		if (payload->count == WORD_PAYLOAD_BYTES)
-			flush(payload);
-		payload->bytes |= (uint64_t)((const uint8_t *)bytes)[i] << (8 * payload->count++);
-	}
+	for (; size > WORD_PAYLOAD_BYTES; size -= WORD_PAYLOAD_BYTES, next += WORD_PAYLOAD_BYTES)
+		payload_put_number(payload, *(const unaligned_word *)next, WORD_PAYLOAD_BYTES);
+	for (size_t i = 0; i < size; i++)
+		last |= (uint64_t)next[i] << (8 * i);
+	if (size)
+		payload_put_number(payload, last, size);
 }
 
-static bool try_to_write(struct writer *writer, uint64_t word, uintptr_t slot,
-			 const struct capture_job *job)
+static inline bool try_to_write(struct writer *writer, uint64_t word, uintptr_t slot,
+				const struct capture_job *job)
 {
-	struct payload payload = {run_begin(writer), 0, 0, PAYLOAD_FIRST, UINT16_MAX};
+	struct payload payload; /* an initialiser would clear the words */
 
+	payload.run = run_begin(writer);
 	if (job->size) {
+		payload.room = UINT16_MAX;
+		payload.count = 0;
+		payload.first_flag = PAYLOAD_FIRST_BIT;
 		capture_values(job->program, job->size, job->registers, slot, &payload);
-		flush(&payload);
+		payload_flush(&payload);
 	}
 	run_append_call(&payload.run, word, slot);
 	return !payload.run.is_broken || !is_recording();

@@ -4,12 +4,38 @@
 #include <stddef.h>
 #include <stdint.h>
 
-struct payload;
-struct hook_registers;
-struct writer;
+#include "libmcount/ring.h"
 
-/* Bytes past the first 65,535 of a payload are dropped. */
+#define PAYLOAD_BATCH 14
+
+struct hook_registers;
+
+struct payload {
+	struct run run;
+	size_t room;  /* for notes, in bytes; what does not fit is dropped */
+	size_t count; /* of `words` */
+	uint64_t first_flag;
+	uint64_t words[PAYLOAD_BATCH + 1];
+};
+
+void payload_flush(struct payload *payload);
 void payload_put(struct payload *payload, const void *bytes, size_t size);
+
+/* Adds the low `size` bytes of the number, which are 1 to 8. */
+static inline void payload_put_number(struct payload *payload, uint64_t number, size_t size)
+{
+	size_t count = payload->count;
+
+	if (size > WORD_PAYLOAD_BYTES && !fits_in_word(number)) {
+		payload->words[count++] = word_of_bytes(number, WORD_PAYLOAD_BYTES);
+		number >>= 8 * WORD_PAYLOAD_BYTES;
+		size = 1;
+	}
+	payload->words[count++] = word_of_bytes(number, size);
+	payload->count = count;
+	if (count >= PAYLOAD_BATCH)
+		payload_flush(payload);
+}
 
 /* What to capture: see capture.h. An empty program makes no payload. */
 struct capture_job {

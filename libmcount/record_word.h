@@ -13,7 +13,7 @@
 #define WORD_ENTRY 1
 #define WORD_EXIT 2
 #define WORD_RELEASE 3 /* the calls at this slot got their real return address back */
-#define WORD_PAYLOAD 4 /* up to 7 bytes for the entry or exit that follows */
+#define WORD_PAYLOAD 4 /* some bytes for the entry or exit that follows */
 #define WORD_CLOCK 5   /* a new clock base */
 #define WORD_SLOT 6    /* a new slot base */
 #define WORD_NOTE 7
@@ -29,13 +29,16 @@
 /* Payloads and notes have 4 bits that describe a value of 56. */
 #define WORD_DETAIL_SHIFT 57
 #define WORD_PAYLOAD_BYTES 7
-#define PAYLOAD_FIRST 8 /* added to the number of bytes in a payload's first word */
+/* A payload word's detail is its number of bytes less one. An eighth byte repeats the sign. */
+#define PAYLOAD_FIRST 8 /* added in a payload's first word */
+#define PAYLOAD_FIRST_BIT ((uint64_t)PAYLOAD_FIRST << WORD_DETAIL_SHIFT)
 
 #define NOTE_WAIT 0 /* the thread waited this many ticks for room */
 #define NOTE_FORK 1 /* a child with this serial number inherits the open calls */
 #define NOTE_GAP 2  /* a call could not be recorded */
 
 #ifndef __ASSEMBLER__
+#include <stdbool.h>
 #include <stdint.h>
 
 static inline uint64_t word_of_call(unsigned int kind, uint32_t definition)
@@ -87,6 +90,27 @@ static inline unsigned int word_detail(uint64_t word)
 static inline uint64_t word_value(uint64_t word)
 {
 	return word << 7 >> 8;
+}
+
+static inline uint64_t word_of_bytes(uint64_t bytes, unsigned int count)
+{
+	return word_of_value(WORD_PAYLOAD, count - 1, bytes);
+}
+
+static inline uint64_t word_bytes(uint64_t word)
+{
+	return (int64_t)(word << 7) >> 8;
+}
+
+static inline unsigned int word_byte_count(uint64_t word)
+{
+	return (word_detail(word) & ~PAYLOAD_FIRST) + 1;
+}
+
+/* True if one word holds all eight bytes, as it does those of pointers and of most numbers. */
+static inline bool fits_in_word(uint64_t bytes)
+{
+	return (uint64_t)((int64_t)(bytes << 8) >> 8) == bytes;
 }
 
 /* Positions count words from the start of lap 1, so a ring of zeros holds nothing new. */

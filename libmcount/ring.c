@@ -81,11 +81,6 @@ bool writer_claim_ring(struct writer *writer)
 	return true;
 }
 
-static bool is_written(const struct writer *writer, uint64_t position, uint64_t word)
-{
-	return (word & 1) == lap_bit(position, writer->size);
-}
-
 /* The caller's position may be behind the tail, if a handler has written since it was taken. */
 static bool has_room(const struct writer *writer, uint64_t end)
 {
@@ -112,20 +107,12 @@ struct run run_begin(struct writer *writer)
 	}
 }
 
-static void write_word(struct run *run, uint64_t word)
+static inline void write_word(struct run *run, uint64_t word)
 {
-	struct writer *writer = run->writer;
-	uint64_t *place = &writer->words[run->position & writer->mask];
-	uint64_t old = LOAD(*place);
-
-	/* In this order: `old` says nothing about a position that the tail has passed. */
-	if (run->is_broken || is_written(writer, run->position, old) ||
-	    run->position - LOAD(writer->tail) >= writer->size ||
-	    !replace_in_thread(place, old, word | lap_bit(run->position, writer->size))) {
+	if (!run->is_broken && writer_put(run->writer, run->position, word))
+		run->writer->head = ++run->position;
+	else
 		run->is_broken = true;
-		return;
-	}
-	writer->head = ++run->position;
 }
 
 static bool await_room(struct writer *writer, uint64_t end)
@@ -170,6 +157,14 @@ void run_append(struct run *run, uint64_t word)
 {
 	need_room(run);
 	write_word(run, word);
+}
+
+void run_append_all(struct run *run, const uint64_t *words, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		need_room(run);
+		write_word(run, words[i]);
+	}
 }
 
 /*

@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "arch/x86_64/runtime/cpu.h"
 #include "libmcount/shared.h"
 
 struct writer {
@@ -29,11 +30,28 @@ struct run {
 	bool is_broken; /* a handler came between, or the recorder is gone */
 };
 
+static inline bool is_written(const struct writer *writer, uint64_t position, uint64_t word)
+{
+	return (word & 1) == lap_bit(position, writer->size);
+}
+
+/* False if a handler has taken the position, or if it is not known to have been read. */
+static inline bool writer_put(struct writer *writer, uint64_t position, uint64_t word)
+{
+	uint64_t *place = &writer->words[position & writer->mask];
+	uint64_t old = LOAD(*place);
+
+	/* In this order: `old` says nothing about a position that the tail has passed. */
+	return !is_written(writer, position, old) && position - LOAD(writer->tail) < writer->size &&
+	       replace_in_thread(place, old, word | lap_bit(position, writer->size));
+}
+
 /* Takes a free ring, whose state is then RING_CLAIMED. False if there is none. */
 bool writer_claim_ring(struct writer *writer);
 
 struct run run_begin(struct writer *writer);
 void run_append(struct run *run, uint64_t word);
+void run_append_all(struct run *run, const uint64_t *words, size_t count);
 /* Adds the slot and the present time to the word. */
 void run_append_call(struct run *run, uint64_t word, uintptr_t slot);
 

@@ -24,6 +24,19 @@ enum general_register {
 	GPR_COUNT,
 };
 
+#define REGISTER_NOT_SAVED 7
+
+/* Where the fast paths' `enter` leaves a register, in words above the stack pointer. */
+static inline unsigned int saved_register_index(unsigned int number)
+{
+	static const uint8_t distances[GPR_COUNT] = {
+		[GPR_RAX] = 1, [GPR_RCX] = 2, [GPR_RDX] = 3, [GPR_RSI] = 4,
+		[GPR_RDI] = 5, [GPR_R8] = 6,  [GPR_R9] = 7,
+	};
+
+	return REGISTER_NOT_SAVED - distances[number % GPR_COUNT];
+}
+
 /*
  * As they were in the traced code, just before it called the hook. Vector and x87 registers are not
  * here: libmcount never uses them, so they still hold the program's values.

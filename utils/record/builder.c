@@ -130,6 +130,7 @@ static void replace_library_call(struct workshop *shop, struct stack *stack,
 		stack_push(stack, outlet, &frame, &record->moment, 0);
 	} else {
 		frame.function = import.function;
+		frame.flags &= ~CALL_RETVAL; /* it is not of the type that the import has */
 		vector_push(&stack->frames, frame);
 	}
 }

@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "libmcount/shared.h"
-#include "utils/values/signature.h"
 
 #define UNKNOWN_MODULE "[unknown]"
 

@@ -7,6 +7,7 @@
 #include "utils/record/files.h"
 #include "utils/record/settings.h"
 #include "utils/trace/writer.h"
+#include "utils/values/signature.h"
 
 enum function_role {
 	ROLE_HOOKED,    /* the location is where its entry hook returns to */
@@ -54,5 +55,17 @@ void functions_set_signature(struct functions *functions, uint64_t location,
 uint32_t functions_id(struct functions *functions, uint64_t location, enum function_role role);
 /* A symbol_map_fn. */
 uint32_t functions_symbol_id(void *functions, uint32_t location);
+
+/* Turns the locations in a payload of this function into the ids of what is there. */
+static inline void functions_map_symbols(struct functions *functions, uint32_t function,
+					 enum event_kind kind, uint8_t *payload, size_t size)
+{
+	const struct signature *signature = functions->known.items[function].signature;
+
+	if (signature)
+		signature_map_symbols(signature, kind, payload, size, functions_symbol_id,
+				      functions);
+}
+
 /* The module with this location, or NO_ID. */
 uint32_t functions_module_id(struct functions *functions, uint64_t location);

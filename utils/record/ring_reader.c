@@ -2,7 +2,6 @@
 
 #include "utils/record/builder.h"
 #include "utils/record/forks.h"
-#include "utils/values/signature.h"
 
 /* Requests and other rings get their turn after this many words. */
 #define WORDS_IN_A_TURN 8192
@@ -37,11 +36,24 @@ static inline uint64_t time_of(const struct ring_cursor *cursor, uint64_t word)
 	return MAX(time, cursor->time);
 }
 
+/* Adds the word's bytes to a payload of this size, with room for 8 more, and returns its new size.
+ */
+static inline size_t add_payload_word(uint8_t *payload, size_t size, uint64_t word)
+{
+	uint64_t bytes = word_bytes(word);
+
+	size = word & PAYLOAD_FIRST_BIT ? 0 : size;
+	memcpy(payload + size, &bytes, sizeof(bytes));
+	return MIN(size + word_byte_count(word), UINT16_MAX);
+}
+
 /*
  * The common case: a call from the innermost function, or its return. It stays above the outermost
- * frame, and stops at the first record of any other sort. Returns the number of words read.
+ * frame, and stops at the first record of any other sort. True if only the limit stopped it.
+ * `with_values` is a constant, so that calls without values do not pay for those with.
  */
-static size_t read_plain_calls(struct workshop *shop, struct task *task, size_t limit)
+static inline __attribute__((always_inline)) bool
+read_plain_calls(struct workshop *shop, struct task *task, size_t limit, bool with_values)
 {
 	struct ring_cursor cursor = task->cursor;
 	struct stack *stack = task->stack;
@@ -53,23 +65,33 @@ static size_t read_plain_calls(struct workshop *shop, struct task *task, size_t 
 	struct event *events = shop->outlet.events + shop->outlet.count;
 	const uint32_t thread = task->thread;
 	size_t count = 0;
+	size_t seen = 0;
+	size_t taken = 0; /* a payload is taken only with its call */
+	uint8_t *payload = shop->outlet.payloads + shop->outlet.payload_used;
+	size_t payload_size = 0;
 
 	cursor.time = MAX(cursor.time, stack->last_time);
-	for (; count < limit; count++) {
-		uint64_t word = LOAD(words[count]);
+	for (; seen < limit; seen++) {
+		uint64_t word = LOAD(words[seen]);
 		uint64_t slot = cursor.slot_base + word_slot_offset(word);
 		uint32_t id = word_definition(word);
 		uint32_t function = top->function;
+		uint32_t has_values = top->flags & CALL_RETVAL;
 		uint8_t event_kind = EVENT_EXIT;
 
 		if ((word & 1) != lap)
 			break;
+		if (with_values && word_kind(word) == WORD_PAYLOAD) {
+			payload_size = add_payload_word(payload, payload_size, word);
+			continue;
+		}
 		if (word_kind(word) == WORD_ENTRY) {
 			const struct call_kind *kind = &kinds[id];
 
 			if (kind->plain_caller != top->body || top->slot - slot - 1 >= PLAIN_GAP)
 				break;
 			function = kind->function;
+			has_values = kind->flags & CALL_ARGUMENTS;
 			event_kind = EVENT_ENTRY;
 			top[1] =
 				(struct frame){slot,       id,           kind->plain_exit, function,
@@ -86,23 +108,35 @@ static size_t read_plain_calls(struct workshop *shop, struct task *task, size_t 
 					       .function = function,
 					       .thread = thread,
 					       .kind = event_kind};
+		if (with_values && has_values) {
+			functions_map_symbols(shop->kinds.functions, function, event_kind, payload,
+					      payload_size);
+			events[count].payload = payload;
+			events[count].payload_size = payload_size;
+			payload += payload_size;
+		}
+		payload_size = 0;
+		count++;
+		taken = seen + 1;
 	}
 	if (!count)
-		return 0;
+		return false;
 	shop->outlet.count += count;
+	shop->outlet.payload_used = payload - shop->outlet.payloads;
 	shop->outlet.last_may_change =
 		events[count - 1].kind == EVENT_ENTRY && top->flags & CALL_LIBRARY;
 	stack->frames.count = top - bottom + 1;
 	stack->last_time = cursor.time;
 	task->cursor.time = cursor.time;
-	task->cursor.position += count;
-	return count;
+	task->cursor.position += taken;
+	return seen == limit;
 }
 
 static void read_plain_run(struct workshop *shop, struct task *task, uint64_t end)
 {
 	const struct ring_cursor *cursor = &task->cursor;
 	struct stack *stack = task->stack;
+	bool with_values = cursor->payload.length;
 	size_t limit;
 
 	if (!stack_top(stack) || cursor->waited || cursor->lost_calls)
@@ -110,23 +144,21 @@ static void read_plain_run(struct workshop *shop, struct task *task, uint64_t en
 	do {
 		outlet_select(&shop->outlet, &stack->stream);
 		/* The frames grow by doubling, so a shallow stack stays small. */
-		vector_reserve(&stack->frames, stack->frames.count + 16);
+		vector_reserve(&stack->frames, stack->frames.count + (with_values ? 128 : 16));
 		limit = MIN(end - cursor->position,
 			    cursor->size - (cursor->position & (cursor->size - 1)));
 		limit = MIN(limit, OUTLET_EVENTS - shop->outlet.count);
 		limit = MIN(limit, stack->frames.capacity - stack->frames.count);
-	} while (limit && read_plain_calls(shop, task, limit) == limit);
+	} while (with_values ? read_plain_calls(shop, task, limit, true)
+			     : read_plain_calls(shop, task, limit, false));
 }
 
 static void take_payload(struct ring_cursor *cursor, uint64_t word)
 {
-	uint64_t bytes = word_value(word);
-	size_t size = word_detail(word) & ~PAYLOAD_FIRST;
+	struct text *payload = &cursor->payload;
 
-	if (word_detail(word) & PAYLOAD_FIRST)
-		cursor->payload.length = 0;
-	memcpy(text_reserve(&cursor->payload, sizeof(bytes)), &bytes, sizeof(bytes));
-	cursor->payload.length = MIN(cursor->payload.length + size, UINT16_MAX);
+	text_reserve(payload, sizeof(word));
+	payload->length = add_payload_word((uint8_t *)payload->data, payload->length, word);
 }
 
 static void take_note(struct workshop *shop, struct task *task, uint64_t word)
@@ -162,15 +194,12 @@ static void mark_interruptions(struct workshop *shop, struct task *task, uint64_
 static void attach_payload(struct workshop *shop, struct task *task, struct call_record *record,
 			   enum event_kind event_kind)
 {
-	struct functions *functions = shop->kinds.functions;
-	const struct signature *signature =
-		functions->known.items[record->kind->function].signature;
 	struct text *payload = &task->cursor.payload;
 
 	/* A record that had to wait for other threads comes by a second time. */
-	if (signature && !task->others_are_read)
-		signature_map_symbols(signature, event_kind, (uint8_t *)payload->data,
-				      payload->length, functions_symbol_id, functions);
+	if (!task->others_are_read)
+		functions_map_symbols(shop->kinds.functions, record->kind->function, event_kind,
+				      (uint8_t *)payload->data, payload->length);
 	record->moment.payload = (const uint8_t *)payload->data;
 	record->moment.payload_size = payload->length;
 }
@@ -245,7 +274,7 @@ static enum ring_result read_words(struct workshop *shop, struct task *task, uin
 		task->others_are_read = false;
 		cursor->time = *next_time;
 		cursor->position++;
-		if (time_limit == NO_TIME_LIMIT && !cursor->payload.length)
+		if (time_limit == NO_TIME_LIMIT)
 			read_plain_run(shop, task, end);
 		cursor->payload.length = 0;
 	}

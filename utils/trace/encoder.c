@@ -163,8 +163,23 @@ static void put_delta(struct encoder *encoder, uint64_t delta)
 
 static inline void put_payload(struct text *out, const uint8_t *payload, size_t size)
 {
-	put_varint(out, size);
-	text_append(out, payload, size);
+	enum {
+		HALF = sizeof(uint32_t)
+	};
+
+	if (size < HALF || size > 2 * HALF) {
+		put_varint(out, size);
+		text_append(out, payload, size);
+		return;
+	}
+
+	/* Most are one number, which is not worth a call of memcpy. */
+	char *to = text_reserve(out, 1 + size);
+
+	out->length += 1 + size;
+	*to++ = (char)size;
+	memcpy(to, payload, HALF);
+	memcpy(to + size - HALF, payload + size - HALF, HALF);
 }
 
 static size_t stored_payload_size(const struct event *event)

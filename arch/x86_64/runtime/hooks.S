@@ -8,6 +8,7 @@
 
 #define SAVED (7 * 8)
 
+/* saved_register_index in registers.h knows this order. */
 .macro enter
 	save rax, rcx, rdx, rsi, rdi, r8, r9
 .endm
@@ -42,16 +43,32 @@
 	jne 1b
 .endm
 
+/* Writes the values of the edge in rsi, and leaves the position that follows them in r8. */
+.macro put_values is_exit, failed
+	save rsi, rdi, rcx, r10, r11
+	lea 5 * 8(%rsp), %rdi
+	mov $\is_exit, %edx
+	call write_quick_payload
+	restore r11, r10, rcx, rdi, rsi
+	mov %rax, %r8
+	test %rax, %rax
+	jz \failed
+.endm
+
 /*
  * Appends a record for the edge in rsi and the slot in rdi. A signal handler that appends first
  * makes this fail, so the bases that were read are those in force: see libmcount/ring.c.
  */
-.macro append kind, failed
+.macro append kind, failed, with_values=0
 	mov own_writer@gottpoff(%rip), %rcx
 	mov process_generation(%rip), %rax
 	cmp %fs:WRITER_FAST_GENERATION(%rcx), %rax
 	jne \failed
+.if \with_values
+	put_values \kind-WORD_ENTRY, \failed
+.else
 	mov %fs:WRITER_HEAD(%rcx), %r8
+.endif
 
 	sub %fs:WRITER_SLOT_BASE(%rcx), %rdi
 	test $~(WORD_FIELD_SPAN - 8), %rdi
@@ -106,11 +123,16 @@
 	jb 7f
 6:	find_edge 8f
 	testb $DETOUR_ENTRY, EDGE_DETOURS(%rsi)
-	jnz 8f
+	jnz 9f
 	append WORD_ENTRY, 8f
-	mov EDGE_THUNK(%rsi), %rax
+5:	mov EDGE_THUNK(%rsi), %rax
 	mov %rax, \offset(\base)
 	return "\how"
+
+9:	testb $DETOUR_QUICK_ENTRY, EDGE_DETOURS(%rsi)
+	jz 8f
+	append WORD_ENTRY, 8f, with_values=1
+	jmp 5b
 
 	/* A tail call goes on where the function that made it would have. */
 7:	lea edges(%rip), %rsi
@@ -174,8 +196,12 @@ function exit_hook
 	lea edges(%rip), %rsi
 	lea (%rsi, %rax, 1 << (EDGE_SHIFT - STUB_SHIFT)), %rsi
 	testb $DETOUR_EXIT, EDGE_DETOURS(%rsi)
-	jnz 8f
+	jnz 9f
 	append WORD_EXIT, 8f
+	return
+9:	testb $DETOUR_QUICK_EXIT, EDGE_DETOURS(%rsi)
+	jz 8f
+	append WORD_EXIT, 8f, with_values=1
 	return
 8:	unsave
 	call_with_registers hook_return
