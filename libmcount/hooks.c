@@ -5,6 +5,7 @@
 #include "libmcount/payload.h"
 #include "libmcount/request.h"
 #include "libmcount/session.h"
+#include "libmcount/survey.h"
 #include "libmcount/task.h"
 
 /* NULL if the call cannot be recorded. That is counted when it matters. */
@@ -69,9 +70,11 @@ static void hook_entry(enum hook_kind kind, enum slot_rule likely_rule,
 	if (!writer)
 		return;
 
-	uintptr_t key = key_of_return(*slot_by_rule(likely_rule, registers));
-	const struct edge *edge = edge_find(hook_site(registers), key);
+	const uintptr_t *likely_slot = slot_by_rule(likely_rule, registers);
+	const struct edge *edge = edge_find(hook_site(registers), key_of_return(*likely_slot));
 
+	if (task_may_have_jumped(kind == HOOK_LIBRARY_CALL))
+		survey_from(writer, likely_slot);
 	if (edge)
 		enter(writer, edge, registers);
 	else
@@ -120,6 +123,8 @@ void hook_paired_entry(const struct hook_registers *registers)
 	uint64_t word = paired_entry_word(hook_site(registers), hook_first_argument(registers),
 					  hook_second_argument(registers));
 
+	if (task_may_have_jumped(false))
+		survey_from_paired_hook(writer, registers);
 	if (word)
 		write_plain(WORD_ENTRY, word, hook_stack_pointer(registers));
 	else

@@ -5,6 +5,7 @@
 #include <threads.h>
 #include <unistd.h>
 
+#include "arch/x86_64/runtime/code_shape.h"
 #include "libmcount/loader.h"
 #include "libmcount/session.h"
 #include "libmcount/task.h"
@@ -37,6 +38,25 @@ uintptr_t after_vfork(int result)
 	return return_address;
 }
 
+/* These two ways to fork run no atfork handlers. */
+#if __GLIBC_PREREQ(2, 34)
+EXPORTED pid_t _Fork(void)
+{
+	task_prepare_fork();
+	return REAL(_Fork)();
+}
+#endif
+
+void *before_syscall(const struct hook_registers *registers)
+{
+	uintptr_t number = hook_first_argument(registers);
+
+	if (number == SYS_fork ||
+	    (number == SYS_clone && !(hook_second_argument(registers) & CLONE_VM)))
+		task_prepare_fork();
+	return REAL(syscall);
+}
+
 EXPORTED int clone(int (*fn)(void *), void *child_stack, int flags, void *arg, ...)
 {
 	bool makes_guest = flags & CLONE_VM && !(flags & CLONE_SETTLS);
@@ -48,6 +68,8 @@ EXPORTED int clone(int (*fn)(void *), void *child_stack, int flags, void *arg, .
 	pid_t *child_tid = va_arg(rest, pid_t *);
 	va_end(rest);
 
+	/* The child starts on a stack of its own. */
+	task_forget_fork();
 	if (makes_guest)
 		task_expect_guest();
 

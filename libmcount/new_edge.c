@@ -6,6 +6,7 @@
 #include "libmcount/modules.h"
 #include "libmcount/quick_payload.h"
 #include "libmcount/session.h"
+#include "libmcount/survey.h"
 
 #define KEY_TAIL (UINT64_C(1) << KEY_TAIL_BIT)
 /* Endless tail calls must not need endless edges. */
@@ -158,6 +159,7 @@ uint64_t paired_entry_word(uintptr_t site, uintptr_t function, uintptr_t return_
 	set_return(&edge, return_address);
 	describe_caller(&definition, &edge);
 	edge.key = return_address;
+	survey_learn_return(return_address);
 	return add_paired_edge(&edge, &definition);
 }
 

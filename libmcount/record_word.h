@@ -36,6 +36,12 @@
 #define NOTE_WAIT 0 /* the thread waited this many ticks for room */
 #define NOTE_FORK 1 /* a child with this serial number inherits the open calls */
 #define NOTE_GAP 2  /* a call could not be recorded */
+/* Between the slots of the first and the last, only those of the others hold traced returns. */
+#define NOTE_SURVEY_START 3
+#define NOTE_SURVEY_RETURN 4
+#define NOTE_SURVEY_END 5
+#define SURVEYED_RETURNS 12
+#define SURVEY_NOT_A_THUNK 1 /* added to the slot */
 
 #ifndef __ASSEMBLER__
 #include <stdbool.h>

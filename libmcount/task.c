@@ -10,6 +10,8 @@
 
 #define MAX_GUESTS 256
 #define NEVER_FAST UINT64_MAX
+/* A static unwinder makes library calls of its own before it lands. */
+#define SURVEYS_AFTER_JUMP 16
 
 struct guest {
 	int32_t tid; /* 0 if the place is free */
@@ -19,6 +21,7 @@ struct guest {
 struct task {
 	int32_t tid;
 	uint32_t guests_expected;
+	uint32_t surveys_left;
 	uint32_t last_fork; /* a child finds it here, and the ring that it is noted in */
 	uint32_t last_fork_ring;
 };
@@ -61,8 +64,8 @@ static void start_writer(struct writer *writer, int32_t tid, uint32_t address_sp
 
 static void update_fast_path(void)
 {
-	bool can_be_fast =
-		own_writer.ring && !task.guests_expected && settings.clock == CLOCK_CPU_TICKS;
+	bool can_be_fast = own_writer.ring && !task.guests_expected && !task.surveys_left &&
+			   settings.clock == CLOCK_CPU_TICKS;
 
 	own_writer.fast_generation = can_be_fast ? own_writer.generation : NEVER_FAST;
 }
@@ -168,6 +171,23 @@ void task_guest_left(int tid)
 	task.guests_expected--;
 	task_forget_fork();
 	update_fast_path();
+}
+
+void task_expect_jump(void)
+{
+	task.surveys_left = SURVEYS_AFTER_JUMP;
+	update_fast_path();
+}
+
+bool task_may_have_jumped(bool is_library_call)
+{
+	uint32_t left = task.surveys_left;
+
+	if (LIKELY(!left))
+		return false;
+	task.surveys_left = is_library_call ? left - 1 : 0;
+	update_fast_path();
+	return true;
 }
 
 struct ring *ring_of_thread(pthread_t thread)

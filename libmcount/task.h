@@ -21,5 +21,9 @@ void task_forget_fork(void);
 void task_expect_guest(void);
 void task_guest_left(int tid);
 
+/* Calls may be left without a return. The next entries take the slow path, and ask the second. */
+void task_expect_jump(void);
+bool task_may_have_jumped(bool is_library_call);
+
 /* Another thread's ring, or NULL. */
 struct ring *ring_of_thread(pthread_t thread);

@@ -164,7 +164,7 @@ def test_the_program_outlives_a_killed_recorder(ftr, obedient, pending):
         assert recording.communicate(timeout=TIMEOUT) == (FINISHED, "")
         wait_until(lambda: not shared_memory_made_by(recording.pid), "the memory is freed")
     assert ftr.calls()["work"] >= 1000
-    check_loss_is_told(ftr, "cut short|did not finish")
+    check_loss_is_told(ftr, "killed before it finished")
 
 
 # Space runs out

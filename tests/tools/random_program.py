@@ -147,7 +147,8 @@ class Statement:
     def source(self) -> str:
         action = STATEMENTS[self.kind][1].format(f=f"f{self.first}", g=f"f{self.second}",
                                                  next=f"next(s, {self.step})")
-        return f"\tif (s.salt >> {self.bit} & 1) {{ {action} }}\n"
+        # The barrier keeps the compiler from making a tail call of any other kind.
+        return f'\tif (s.salt >> {self.bit} & 1) {{ {action} asm volatile(""); }}\n'
 
 
 @dataclass(frozen=True)

@@ -40,7 +40,7 @@ static void metadata_reads_back(void **state)
 	assert_string_equal(trace_fact(trace, "cpu"), "fast");
 	assert_string_equal(trace_program_name(trace), "program");
 	assert_true(trace->status.finished && trace->status.wait_status == 11);
-	assert_loss_says(trace, "2 threads got no buffer");
+	assert_loss_says(trace, "2 threads were not recorded");
 }
 
 static void functions_of_one_name_share_a_name_id(void **state)

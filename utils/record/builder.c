@@ -182,6 +182,7 @@ bool build_entry(struct workshop *shop, struct task *task, const struct call_rec
 
 	struct stack *stack = place.stack ?: new_stack(shop, task, record);
 
+	place.depth = survey_live_depth(&task->survey, stack, place.depth, record->kind);
 	task_run_stack(shop, task, stack, record->moment.time);
 	stack_unwind(stack, &shop->outlet, place.depth, record->moment.time);
 	if (repeats_library_call(shop, stack, record)) {

@@ -1,8 +1,5 @@
 #include "utils/record/paired.h"
 
-/* How far pushed arguments move the stack pointer within one function. */
-#define POINTER_PLAY 256
-
 static bool is_near(uint64_t a, uint64_t b)
 {
 	return (a > b ? a - b : b - a) <= POINTER_PLAY;

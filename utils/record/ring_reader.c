@@ -173,7 +173,7 @@ static void take_note(struct workshop *shop, struct task *task, uint64_t word)
 		forks_remember(shop, word_value(word), task->stack);
 	} else if (word_detail(word) == NOTE_GAP) {
 		task->cursor.lost_calls++;
-	} else {
+	} else if (!survey_take_note(&task->survey, word)) {
 		shop->status.losses[LOSS_BAD_RECORDS]++;
 	}
 }
@@ -272,6 +272,7 @@ static enum ring_result read_words(struct workshop *shop, struct task *task, uin
 		if (!take_call(shop, task, word, *next_time))
 			return RING_NEEDS_OTHERS;
 		task->others_are_read = false;
+		task->survey.end = 0;
 		cursor->time = *next_time;
 		cursor->position++;
 		if (time_limit == NO_TIME_LIMIT)

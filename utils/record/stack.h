@@ -7,6 +7,9 @@
 #include "utils/record/call_kinds.h"
 #include "utils/record/outlet.h"
 
+/* How far pushed arguments move the stack pointer within one function. */
+#define POINTER_PLAY 256
+
 struct task;
 
 struct frame {

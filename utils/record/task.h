@@ -3,6 +3,7 @@
 
 #include "utils/record/clock.h"
 #include "utils/record/stack.h"
+#include "utils/record/survey.h"
 
 /* Where the recorder is in a ring, and what the records so far have set. */
 struct ring_cursor {
@@ -29,8 +30,9 @@ struct task {
 	char name[sizeof(((struct ring *)0)->name) + 1];
 
 	struct address_space *space;
-	struct stack *home;  /* its own stack */
-	struct stack *stack; /* the one that it runs, or NULL */
+	struct stack *home;   /* its own stack */
+	struct stack *stack;  /* the one that it runs, or NULL */
+	struct survey survey; /* for the next record only */
 	bool has_calls;
 
 	bool is_being_read;

@@ -84,8 +84,8 @@ static const struct {
 	const char *many;
 } wordings[LOSS_KINDS] = {
 	[LOSS_CALLS] = {"call could not be recorded", "calls could not be recorded"},
-	[LOSS_THREADS] = {"thread got no buffer and was not recorded",
-			  "threads got no buffer and were not recorded"},
+	[LOSS_THREADS] = {"thread was not recorded for want of a buffer (raise --max-threads)",
+			  "threads were not recorded for want of buffers (raise --max-threads)"},
 	[LOSS_PROGRAMS] = {"program started by exec could not be followed",
 			   "programs started by exec could not be followed"},
 	[LOSS_LEFT_RUNNING] = {"process was still running when the recording was stopped",

@@ -5,7 +5,7 @@
  * flags: -mno-red-zone
  * each: return jump
  * stdout: ok=1
- * calls: attempt=400 after=400
+ * calls: attempt=801 after=801
  * edges: main>attempt attempt>victim intruder>intruder_work main>after
  */
 #include "gauntlet.h"
@@ -57,7 +57,11 @@ TRACED bool attempt(int steps)
 	long result;
 
 	steps_left = steps;
-	__asm__ volatile("pushf; orq %0, (%%rsp); popf" : : "i"(TRAP_FLAG) : "memory", "cc");
+	if (steps)
+		__asm__ volatile("pushf; orq %0, (%%rsp); popf"
+				 :
+				 : "i"(TRAP_FLAG)
+				 : "memory", "cc");
 	result = victim(steps);
 	__asm__ volatile("pushf; andq %0, (%%rsp); popf" : : "i"(~TRAP_FLAG) : "memory", "cc");
 	return result == steps + 1;
@@ -74,14 +78,14 @@ int main(int argc, char **argv)
 
 	jump_out = MODE("jump");
 	sigaction(SIGTRAP, &action, NULL);
-	/* Downwards, so that the slow first call is over before the handler comes early. */
-	for (volatile int steps = ATTEMPTS; steps > 0; steps--) {
+	/* Jumps out of the slow first call go on until one is left alone, half way. */
+	for (volatile int steps = -ATTEMPTS; steps <= ATTEMPTS; steps++) {
 		if (!sigsetjmp(target, 1))
-			ok &= attempt(steps);
+			ok &= attempt(abs(steps));
 		after();
 	}
 	printf("ok=%d\n", ok && intrusions > 0);
 	fprintf(stderr, "calls: intruder=%d\n", intrusions);
 	if (!jump_out)
-		fprintf(stderr, "calls: victim=%d\n", ATTEMPTS);
+		fprintf(stderr, "calls: victim=%d\n", 2 * ATTEMPTS + 1);
 }
