@@ -4,6 +4,7 @@
 #include "utils/trace/writer.h"
 
 #define PAYLOAD_BYTES_PER_CHUNK ((size_t)512 << 10)
+#define MAX_RUN 512
 
 /* A checkpoint is cheap if the stack is shallow, or if many events share its cost. */
 #define SHALLOW_DEPTH 64
@@ -211,54 +212,98 @@ static void append_any(struct encoder *encoder, const struct event *event)
 	encoder->chunk.event_count++;
 }
 
-/* Takes the entries and exits that need no escape, up to the first other event. */
-static size_t append_plain(struct encoder *encoder, const struct event *events, size_t count)
+/* `payload_size`, `kind` and `flags` in one load. */
+static inline uint32_t shape_of(const struct event *event)
 {
+	uint32_t shape;
+
+	_Static_assert(offsetof(struct event, flags) == offsetof(struct event, payload_size) + 3,
+		       "the three fields lie together");
+	memcpy(&shape, (const char *)event + offsetof(struct event, payload_size), sizeof(shape));
+	return shape;
+}
+
+/* Divides by multiplying with the inverse of 5. What is no multiple of the step comes out huge. */
+static inline uint64_t whole_ticks(uint64_t ns)
+{
+	_Static_assert(TRACE_CLOCK_STEP == 2 * 5, "the step's factors are built in");
+	uint64_t product = ns * UINT64_C(0xcccccccccccccccd);
+
+	return product >> 1 | product << 63;
+}
+
+/* The effect of a run of events on the stack: `kept` calls stay, and these entries follow. */
+static void update_stack(struct encoder *encoder, size_t kept, const struct event *const *entries,
+			 size_t entry_count)
+{
+	encoder->stack.count = kept;
+	encoder->unchanged_depth = MIN(encoder->unchanged_depth, kept);
+	for (size_t i = 0; i < entry_count; i++)
+		*vector_add(&encoder->stack) = (struct open_call){
+			entries[i]->time / TRACE_CLOCK_STEP, entries[i]->function, 0};
+}
+
+/*
+ * Takes up to MAX_RUN entries and exits that need no escape, until the first other event. The
+ * recorder must keep up with the program, so the stack hears only of the calls that stay open.
+ */
+static ALWAYS_INLINE size_t append_plain(struct encoder *encoder, const struct event *events,
+					 size_t count, bool with_payloads)
+{
+	const uint32_t plain_entry = shape_of(&(struct event){.kind = EVENT_ENTRY});
+	const uint32_t plain_exit = shape_of(&(struct event){.kind = EVENT_EXIT});
+	const uint32_t ignored = shape_of(&(struct event){.payload_size = -with_payloads});
 	struct text *payloads = &encoder->columns[COLUMN_PAYLOADS];
 	char *codes = text_reserve(&encoder->columns[COLUMN_CODES], count * sizeof(uint16_t));
 	char *deltas = text_reserve(&encoder->columns[COLUMN_DELTAS], count);
-	struct open_call *stack = encoder->stack.items;
-	const size_t capacity = encoder->stack.capacity;
-	size_t depth = encoder->stack.count;
-	size_t unchanged_depth = encoder->unchanged_depth;
-	uint64_t last_tick = encoder->tick;
+	const struct event *entries[MAX_RUN];
+	size_t entry_count = 0;
+	size_t old_depth = encoder->stack.count;
+	uint64_t time = encoder->tick * TRACE_CLOCK_STEP;
 	size_t done = 0;
 
 	for (const struct event *event = events; done < count; done++, event++) {
-		uint64_t tick = event->time / TRACE_CLOCK_STEP;
-		uint64_t delta = tick - last_tick;
+		uint64_t delta = whole_ticks(event->time - time);
+		uint32_t shape = shape_of(event) & ~ignored;
 		uint16_t code = CODE_EXIT;
 
-		if (UNLIKELY(delta >= DELTA_ESCAPE || event->flags))
+		if (UNLIKELY(delta >= DELTA_ESCAPE))
 			break;
-		if (UNLIKELY(event->payload_size) && payloads->length >= PAYLOAD_BYTES_PER_CHUNK)
+		if (with_payloads && UNLIKELY(payloads->length >= PAYLOAD_BYTES_PER_CHUNK))
 			break;
-		if (event->kind == EVENT_ENTRY) {
-			if (UNLIKELY(event->function >= CODE_ESCAPE - 1 || depth == capacity))
+		if (shape == plain_entry) {
+			if (UNLIKELY(event->function >= CODE_ESCAPE - 1))
 				break;
 			code = event->function + 1;
-			stack[depth++] = (struct open_call){tick, event->function, 0};
+			entries[entry_count++] = event;
+		} else if (LIKELY(shape == plain_exit && entry_count)) {
+			entry_count--;
+		} else if (shape == plain_exit && old_depth) {
+			old_depth--;
 		} else {
-			if (UNLIKELY(event->kind != EVENT_EXIT || !depth))
-				break;
-			depth--;
-			unchanged_depth = MIN(unchanged_depth, depth);
+			break;
 		}
-		if (UNLIKELY(event->payload_size)) {
+		if (with_payloads && event->payload_size) {
 			code |= CODE_HAS_PAYLOAD;
 			put_payload(payloads, event->payload, event->payload_size);
 		}
+		time = event->time;
 		memcpy(codes + done * sizeof(code), &code, sizeof(code));
 		deltas[done] = (char)delta;
-		last_tick = tick;
 	}
+	update_stack(encoder, old_depth, entries, entry_count);
 	encoder->columns[COLUMN_CODES].length += done * sizeof(uint16_t);
 	encoder->columns[COLUMN_DELTAS].length += done;
 	encoder->chunk.event_count += done;
-	encoder->stack.count = depth;
-	encoder->unchanged_depth = unchanged_depth;
-	encoder->tick = last_tick;
+	encoder->tick = time / TRACE_CLOCK_STEP;
 	return done;
+}
+
+/* A loop that calls nothing keeps its state in registers. */
+static __attribute__((noinline)) size_t append_bare(struct encoder *encoder,
+						    const struct event *events, size_t count)
+{
+	return append_plain(encoder, events, count, false);
 }
 
 size_t encoder_append(struct encoder *encoder, const struct event *events, size_t count)
@@ -267,11 +312,16 @@ size_t encoder_append(struct encoder *encoder, const struct event *events, size_
 
 	while (done < count && !encoder_is_full(encoder)) {
 		append_any(encoder, &events[done++]);
-		vector_reserve(&encoder->stack, encoder->stack.count + 2);
 
 		size_t room = CHUNK_MAX_EVENTS - encoder->chunk.event_count;
-		if (encoder->chunk.event_count && !encoder->is_suspended)
-			done += append_plain(encoder, events + done, MIN(count - done, room));
+		size_t most = MIN(MIN(count - done, room), MAX_RUN);
+
+		if (!encoder->chunk.event_count || encoder->is_suspended)
+			continue;
+		if (encoder->columns[COLUMN_PAYLOADS].length)
+			done += append_plain(encoder, events + done, most, true);
+		else
+			done += append_bare(encoder, events + done, most);
 	}
 	return done;
 }
