@@ -3,12 +3,25 @@
 #include "cmds/message.h"
 #include "cmds/view.h"
 #include "utils/analysis/summary.h"
+#include "utils/trace/plain_run.h"
 
 static bool ignore_batch(void *context, const struct batch *batch)
 {
 	(void)context;
 	(void)batch;
 	return true;
+}
+
+static inline void ignore_event(void *context, const struct event *event)
+{
+	(void)context;
+	(void)event;
+}
+
+static size_t ignore_run(void *context, uint32_t stream, struct decoder *decoder, size_t most)
+{
+	(void)stream;
+	return plain_run(decoder, most, ignore_event, context);
 }
 
 static struct error *show_summary(const struct view *view)
@@ -18,6 +31,7 @@ static struct error *show_summary(const struct view *view)
 
 	/* Damage inside a chunk is found only by reading it. */
 	unfiltered.filter = NULL;
+	unfiltered.shortcut = ignore_run;
 	TRY(reader_in_parts(&unfiltered, ignore_batch, no_contexts,
 			    reader_part_count(&unfiltered)));
 	summary_of_trace(unfiltered.trace, &view->output->text);

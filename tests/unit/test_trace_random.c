@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "tests/unit/trace_checks.h"
+#include "utils/trace/plain_run.h"
 
 #define THREADS 3
 #define PAYLOAD_POOL 70000
@@ -206,8 +207,20 @@ static bool sum_batch(void *context, const struct batch *batch)
 	return true;
 }
 
+static void sum_event(void *sums, const struct event *event)
+{
+	sum_batch(sums, &(struct batch){.events = event, .count = 1});
+}
+
+static size_t sum_run(void *sums, uint32_t stream, struct decoder *decoder, size_t most)
+{
+	(void)stream;
+	return plain_run(decoder, most, sum_event, sums);
+}
+
 static void assert_parts_add_up(const struct reader *reader, size_t count)
 {
+	struct reader hurried = *reader;
 	uint64_t parts[READER_MAX_PARTS][3] = {0};
 	void *contexts[READER_MAX_PARTS];
 	uint64_t whole[3] = {0};
@@ -215,7 +228,8 @@ static void assert_parts_add_up(const struct reader *reader, size_t count)
 	for (size_t i = 0; i < count; i++)
 		contexts[i] = parts[i];
 	assert_no_error(reader_by_stream(reader, sum_batch, whole));
-	assert_no_error(reader_in_parts(reader, sum_batch, contexts, count));
+	hurried.shortcut = sum_run;
+	assert_no_error(reader_in_parts(&hurried, sum_batch, contexts, count));
 	for (size_t sum = 0; sum < 3; sum++) {
 		for (size_t i = 0; i < count; i++)
 			whole[sum] -= parts[i][sum];

@@ -1,5 +1,7 @@
 #include "tests/unit/trace_checks.h"
 
+#include "utils/trace/plain_run.h"
+
 #include <fcntl.h>
 #include <sys/stat.h>
 
@@ -101,8 +103,26 @@ static void check_metadata(const struct trace *trace)
 			    (edge->caller == NO_ID || edge->caller < trace->functions.count));
 }
 
+struct checked_run {
+	struct check *check;
+	uint32_t stream;
+};
+
+static void check_plain_event(void *context, const struct event *event)
+{
+	const struct checked_run *run = context;
+
+	check_batch(run->check, &(struct batch){run->stream, event, 1});
+}
+
+static size_t check_run(void *check, uint32_t stream, struct decoder *decoder, size_t most)
+{
+	return plain_run(decoder, most, check_plain_event, &(struct checked_run){check, stream});
+}
+
 static uint64_t calls_in_parts(const struct reader *reader)
 {
+	struct reader hurried = *reader;
 	struct check parts[PARTS];
 	void *contexts[PARTS];
 	uint64_t calls = 0;
@@ -111,7 +131,8 @@ static uint64_t calls_in_parts(const struct reader *reader)
 		parts[i] = (struct check){.trace = reader->trace};
 		contexts[i] = &parts[i];
 	}
-	assert_no_error(reader_in_parts(reader, check_batch, contexts, PARTS));
+	hurried.shortcut = check_run;
+	assert_no_error(reader_in_parts(&hurried, check_batch, contexts, PARTS));
 	for (size_t i = 0; i < PARTS; i++) {
 		calls += parts[i].calls;
 		end_check(&parts[i]);

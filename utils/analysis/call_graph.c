@@ -2,11 +2,12 @@
 
 #include "utils/analysis/summation.h"
 #include "utils/base/map.h"
+#include "utils/trace/plain_run.h"
 
-#define SHORTCUT_BITS 14
+#define RECENT_BITS 14
 
 /* A recent answer of call_graph_child. The root is nobody's child, so all zeros is no answer. */
-struct shortcut {
+struct recent_child {
 	uint32_t parent;
 	uint32_t function;
 	uint32_t child;
@@ -15,7 +16,7 @@ struct shortcut {
 struct path_index {
 	struct map children;       /* from parent and name to node */
 	VECTOR(uint32_t) position; /* by stream: the node of its innermost open call */
-	struct shortcut *shortcuts;
+	struct recent_child *recent;
 	bool is_in_parts;
 	call_pieces pieces; /* their owners are nodes */
 };
@@ -49,7 +50,7 @@ void call_graph_deinit(struct call_graph *graph)
 		map_deinit(&graph->index->children);
 		vector_deinit(&graph->index->position);
 		vector_deinit(&graph->index->pieces);
-		free(graph->index->shortcuts);
+		free(graph->index->recent);
 		free(TAKE(graph->index));
 	}
 	vector_deinit(&graph->nodes);
@@ -90,17 +91,6 @@ uint32_t call_graph_child(struct call_graph *graph, uint32_t parent, uint32_t fu
 	return child;
 }
 
-static inline uint32_t enter(struct call_graph *graph, struct shortcut *shortcuts, uint32_t parent,
-			     uint32_t function)
-{
-	struct shortcut *known = &shortcuts[map_pair_key(function, parent) >> (64 - SHORTCUT_BITS)];
-
-	if (UNLIKELY(known->parent != parent || known->function != function || !known->child))
-		*known = (struct shortcut){parent, function,
-					   call_graph_child(graph, parent, function)};
-	return known->child;
-}
-
 static void widen_range(struct call_graph *graph, uint32_t node, const struct call_range *other)
 {
 	struct call_range *range = &graph->ranges.items[node];
@@ -117,15 +107,16 @@ static void widen_range(struct call_graph *graph, uint32_t node, const struct ca
 	range->self_max = MAX(range->self_max, other->self_max);
 }
 
-static void widen_by_call(struct call_graph *graph, uint32_t node, const struct event *exit)
+static ALWAYS_INLINE void widen_by_call(struct call_graph *graph, uint32_t node,
+					const struct event *exit)
 {
 	widen_range(
 		graph, node,
 		&(struct call_range){exit->duration, exit->duration, exit->self, exit->self, true});
 }
 
-static void add_to_range(struct call_graph *graph, uint32_t node, uint32_t stream,
-			 const struct event *exit)
+static ALWAYS_INLINE void add_to_range(struct call_graph *graph, uint32_t node, uint32_t stream,
+				       const struct event *exit)
 {
 	if (may_be_piece(exit) && graph->index->is_in_parts)
 		*vector_add(&graph->index->pieces) = (struct call_piece){*exit, stream, node};
@@ -133,42 +124,85 @@ static void add_to_range(struct call_graph *graph, uint32_t node, uint32_t strea
 		widen_by_call(graph, node, exit);
 }
 
-static inline uint32_t leave(struct call_graph *graph, uint32_t index, uint32_t stream,
-			     const struct event *exit)
-{
-	struct call_node *node = &graph->nodes.items[index];
+/* Where one stream is in the graph: a copy that the compiler can keep in registers. */
+struct climber {
+	struct call_graph *graph;
+	struct recent_child *recent;
+	struct call_node *nodes;
+	uint32_t node;
+	uint32_t stream;
+	bool with_ranges;
+};
 
-	if (UNLIKELY(graph->with_ranges))
-		add_to_range(graph, index, stream, exit);
+static inline struct climber climber_of(struct call_graph *graph, uint32_t stream)
+{
+	struct path_index *index = graph->index;
+
+	if (!index->recent)
+		index->recent = xcalloc(1 << RECENT_BITS, sizeof(*index->recent));
+	vector_extend_to(&index->position, (size_t)stream + 1);
+	return (struct climber){
+		graph,  index->recent,     graph->nodes.items, index->position.items[stream],
+		stream, graph->with_ranges};
+}
+
+static ALWAYS_INLINE void enter(struct climber *at, uint32_t function)
+{
+	struct recent_child *known =
+		&at->recent[map_pair_key(function, at->node) >> (64 - RECENT_BITS)];
+
+	if (UNLIKELY(known->parent != at->node || known->function != function || !known->child)) {
+		*known = (struct recent_child){at->node, function,
+					       call_graph_child(at->graph, at->node, function)};
+		at->nodes = at->graph->nodes.items;
+	}
+	at->node = known->child;
+}
+
+static ALWAYS_INLINE void leave(struct climber *at, const struct event *exit)
+{
+	struct call_node *node = &at->nodes[at->node];
+
+	if (UNLIKELY(at->with_ranges))
+		add_to_range(at->graph, at->node, at->stream, exit);
 	node->calls += !(exit->flags & EVENT_INHERITED);
 	node->total += exit->duration;
 	node->self += exit->self;
-	if (UNLIKELY(node->parent == GRAPH_ROOT))
-		graph->nodes.items[GRAPH_ROOT].total += exit->duration;
-	return node->parent;
+	at->node = node->parent;
+	if (UNLIKELY(at->node == GRAPH_ROOT))
+		at->nodes[GRAPH_ROOT].total += exit->duration;
+}
+
+static ALWAYS_INLINE void climb(void *context, const struct event *event)
+{
+	struct climber *at = context;
+
+	if (event->kind == EVENT_ENTRY)
+		enter(at, event->function);
+	else if (LIKELY(event->kind == EVENT_EXIT && at->node != GRAPH_ROOT))
+		leave(at, event);
 }
 
 void call_graph_add(struct call_graph *graph, const struct batch *batch)
 {
-	struct path_index *index = graph->index;
-
 	if (!batch->count)
 		return;
-	if (!index->shortcuts)
-		index->shortcuts = xcalloc(1 << SHORTCUT_BITS, sizeof(*index->shortcuts));
-	vector_extend_to(&index->position, (size_t)batch->stream + 1);
-
-	struct shortcut *shortcuts = index->shortcuts;
 	const struct event *end = batch->events + batch->count;
-	uint32_t node = index->position.items[batch->stream];
+	struct climber at = climber_of(graph, batch->stream);
 
-	for (const struct event *event = batch->events; event < end; event++) {
-		if (event->kind == EVENT_ENTRY)
-			node = enter(graph, shortcuts, node, event->function);
-		else if (LIKELY(event->kind == EVENT_EXIT && node != GRAPH_ROOT))
-			node = leave(graph, node, batch->stream, event);
-	}
-	index->position.items[batch->stream] = node;
+	for (const struct event *event = batch->events; event < end; event++)
+		climb(&at, event);
+	graph->index->position.items[batch->stream] = at.node;
+}
+
+static size_t take_run(void *context, uint32_t stream, struct decoder *decoder, size_t most)
+{
+	struct call_graph *graph = context;
+	struct climber at = climber_of(graph, stream);
+	size_t count = plain_run(decoder, most, climb, &at);
+
+	graph->index->position.items[stream] = at.node;
+	return count;
 }
 
 static bool take_batch(void *graph, const struct batch *batch)
@@ -210,7 +244,8 @@ static void absorb_part(void *whole, void *context)
 
 struct error *call_graph_read(struct call_graph *graph, const struct reader *reader)
 {
-	static const struct summation summation = {create_part, take_batch, absorb_part, FEW_PARTS};
+	static const struct summation summation = {create_part, take_batch, absorb_part, FEW_PARTS,
+						   take_run};
 
 	graph->index->is_in_parts = true;
 	TRY(summation_run(&summation, reader, graph));

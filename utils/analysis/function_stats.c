@@ -3,12 +3,12 @@
 #include <math.h>
 
 #include "utils/analysis/summation.h"
+#include "utils/trace/plain_run.h"
 
 struct open_calls {
 	bool is_in_parts;
 	call_pieces pieces;
 	uint32_t *name_ids; /* by function: a copy that is dense in the cache */
-	uint32_t counts[];  /* by name_id */
 };
 
 uint64_t spread_mean(const struct spread *spread)
@@ -51,8 +51,8 @@ static inline void offer_max(struct spread *spread, uint64_t value, uint64_t sta
 	spread->max_time = start_time;
 }
 
-static inline void spread_add(struct spread *spread, unsigned int details, uint64_t value,
-			      uint64_t start_time)
+static ALWAYS_INLINE void spread_add(struct spread *spread, unsigned int details, uint64_t value,
+				     uint64_t start_time)
 {
 	offer_min(spread, value, start_time);
 	offer_max(spread, value, start_time);
@@ -96,7 +96,7 @@ void function_stats_init(struct function_stats *stats, const struct trace *trace
 		sums->function = NO_ID;
 	if (details)
 		vector_extend_to(&stats->spreads, name_count);
-	stats->open = xcalloc(1, sizeof(*stats->open) + name_count * sizeof(uint32_t));
+	stats->open = xcalloc(1, sizeof(*stats->open));
 	stats->open->name_ids = xcalloc(trace->functions.count + 1, sizeof(uint32_t));
 	for (size_t i = 0; i < trace->functions.count; i++)
 		stats->open->name_ids[i] = trace->functions.items[i].name_id;
@@ -117,32 +117,45 @@ void function_stats_deinit(struct function_stats *stats)
 	free(TAKE(stats->open));
 }
 
-/* Entries and exits alternate unpredictably, so both take one path, without a branch. */
+/* A copy of what the inner loop needs, which the compiler can keep in registers. */
+struct adder {
+	const uint32_t *name_ids;
+	struct function_sums *sums;
+	struct function_stats *stats;
+};
+
+static inline struct adder adder_of(struct function_stats *stats)
+{
+	return (struct adder){stats->open->name_ids, stats->sums.items, stats};
+}
+
+static ALWAYS_INLINE void add_to_sums(void *context, const struct event *event)
+{
+	const struct adder *adder = context;
+	struct function_sums *sums = &adder->sums[adder->name_ids[event->function]];
+
+	if (event->kind == EVENT_ENTRY) {
+		if (UNLIKELY(sums->function == NO_ID))
+			sums->function = event->function;
+		sums->open++;
+		return;
+	}
+	sums->calls += !(event->flags & EVENT_INHERITED);
+	sums->self += event->self;
+	sums->total += --sums->open ? 0 : event->duration;
+}
+
 static void add_sums(struct function_stats *stats, const struct batch *batch)
 {
 	const struct event *end = batch->events + batch->count;
-	const uint32_t *name_ids = stats->open->name_ids;
-	struct function_sums *all_sums = stats->sums.items;
-	uint32_t *open_counts = stats->open->counts;
+	struct adder adder = adder_of(stats);
 
-	for (const struct event *event = batch->events; event < end; event++) {
-		if (UNLIKELY(event->kind > EVENT_EXIT))
-			continue;
-		uint32_t name_id = name_ids[event->function];
-		struct function_sums *sums = &all_sums[name_id];
-		uint64_t is_exit = event->kind == EVENT_EXIT;
-		uint32_t still_open = open_counts[name_id] + 1 - 2 * is_exit;
-
-		open_counts[name_id] = still_open;
-		sums->calls += is_exit & !(event->flags & EVENT_INHERITED);
-		sums->self += event->self & -is_exit;
-		sums->total += event->duration & -(uint64_t)!still_open;
-		if (UNLIKELY(sums->function == NO_ID))
-			sums->function = event->function;
-	}
+	for (const struct event *event = batch->events; event < end; event++)
+		if (LIKELY(event->kind <= EVENT_EXIT))
+			add_to_sums(&adder, event);
 }
 
-static inline void add_call(struct function_stats *stats, const struct event *exit)
+static ALWAYS_INLINE void add_call(struct function_stats *stats, const struct event *exit)
 {
 	struct function_spreads *spreads =
 		&stats->spreads.items[stats->open->name_ids[exit->function]];
@@ -182,6 +195,32 @@ static bool take_batch(void *stats, const struct batch *batch)
 	return true;
 }
 
+static ALWAYS_INLINE void add_to_sums_and_spreads(void *context, const struct event *event)
+{
+	const struct adder *adder = context;
+
+	add_to_sums(context, event);
+	if (event->kind == EVENT_EXIT)
+		add_call(adder->stats, event);
+}
+
+static size_t take_run(void *context, uint32_t stream, struct decoder *decoder, size_t most)
+{
+	struct adder adder = adder_of(context);
+
+	(void)stream;
+	return plain_run(decoder, most, add_to_sums, &adder);
+}
+
+static size_t take_detailed_run(void *context, uint32_t stream, struct decoder *decoder,
+				size_t most)
+{
+	struct adder adder = adder_of(context);
+
+	(void)stream;
+	return plain_run(decoder, most, add_to_sums_and_spreads, &adder);
+}
+
 static void *create_part(const void *whole)
 {
 	const struct function_stats *stats = whole;
@@ -218,10 +257,14 @@ static void absorb_part(void *whole, void *context)
 
 struct error *function_stats_read(struct function_stats *stats, const struct reader *reader)
 {
-	/* Histograms take a few KB for each function, in each part. */
-	const struct summation summation = {create_part, take_batch, absorb_part,
-					    stats->details & STATS_PERCENTILES ? FEW_PARTS
-									       : READER_MAX_PARTS};
+	const struct summation summation = {
+		.create_part = create_part,
+		.take = take_batch,
+		.absorb_part = absorb_part,
+		/* Histograms take a few KB for each function, in each part. */
+		.max_parts = stats->details & STATS_PERCENTILES ? FEW_PARTS : READER_MAX_PARTS,
+		.shortcut = stats->details ? take_detailed_run : take_run,
+	};
 
 	stats->open->is_in_parts = true;
 	TRY(summation_run(&summation, reader, stats));

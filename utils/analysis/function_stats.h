@@ -35,6 +35,7 @@ struct function_sums {
 	uint64_t total; /* a recursive function counts once on each stack */
 	uint64_t self;
 	uint32_t function; /* the first of this name that was seen, or NO_ID if none was */
+	uint32_t open;     /* its calls on the stack that is being read */
 };
 
 struct function_spreads {

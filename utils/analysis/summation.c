@@ -7,12 +7,14 @@ struct error *summation_run(const struct summation *summation, const struct read
 {
 	void *parts[READER_MAX_PARTS] = {whole};
 	size_t count = reader_part_count(reader);
+	struct reader hurried = *reader;
 
+	hurried.shortcut = summation->shortcut;
 	count = MIN(count, summation->max_parts);
 	for (size_t i = 1; i < count; i++)
 		parts[i] = summation->create_part(whole);
 
-	struct error *error = reader_in_parts(reader, summation->take, parts, count);
+	struct error *error = reader_in_parts(&hurried, summation->take, parts, count);
 
 	for (size_t i = 1; i < count; i++)
 		summation->absorb_part(whole, parts[i]);

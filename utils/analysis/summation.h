@@ -13,6 +13,7 @@ struct summation {
 	/* Adds the part to the whole and destroys it. */
 	void (*absorb_part)(void *whole, void *part);
 	size_t max_parts;
+	shortcut_fn *shortcut; /* may be NULL */
 };
 
 /* `whole` takes the first part itself. */

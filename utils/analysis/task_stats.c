@@ -79,7 +79,7 @@ static void absorb_part(void *whole, void *context)
 struct error *task_stats_read(struct task_stats *stats, const struct reader *reader)
 {
 	static const struct summation summation = {create_part, take_batch, absorb_part,
-						   READER_MAX_PARTS};
+						   READER_MAX_PARTS, NULL};
 
 	return summation_run(&summation, reader, stats);
 }

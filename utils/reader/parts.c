@@ -129,6 +129,9 @@ struct error *reader_in_parts(const struct reader *reader, batch_fn *take, void 
 		pass_init(&parts[i].pass, reader, &tally);
 		if (count == 1 || parts[i].pass.filter)
 			parts[i].pass.ahead = read_ahead_create(reader->trace);
+		if (!parts[i].pass.filter)
+			parts[i].pass.shortcut = reader->shortcut;
+		parts[i].pass.shortcut_context = contexts[i];
 		parts[i].take = take;
 		parts[i].context = contexts[i];
 	}

@@ -25,6 +25,8 @@ struct pass {
 	bool wants_all_threads;
 	bool is_following; /* streams wait for the recorder at their ends */
 	size_t batch_size;
+	shortcut_fn *shortcut; /* may be NULL */
+	void *shortcut_context;
 
 	struct tally *tally;   /* may be NULL */
 	progress_fn *progress; /* may be NULL */

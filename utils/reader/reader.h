@@ -11,11 +11,20 @@
 /* Told the fraction that is done, once a chunk. Returning false cancels the work. */
 typedef bool progress_fn(void *context, double done);
 
+/*
+ * A faster way to sums: calls plain_run (utils/trace/plain_run.h) on the decoder, with
+ * `most`, and returns its result. The events that it takes are left out of the batches, which still
+ * come in their turn. reader_in_parts uses it, with the part's context, if there is no filter.
+ */
+struct decoder;
+typedef size_t shortcut_fn(void *context, uint32_t stream, struct decoder *decoder, size_t most);
+
 struct reader {
 	struct trace *trace;
 	struct filter *filter; /* NULL lets everything through */
 	progress_fn *progress; /* may be NULL */
 	void *progress_context;
+	shortcut_fn *shortcut;        /* may be NULL */
 	struct switch_scan *switches; /* private; may be NULL */
 };
 

@@ -2,6 +2,9 @@
 
 #include "utils/reader/open_calls.h"
 
+#define LONGEST_RUN 4096
+#define SHORT_RUN 4
+
 void walk_init(struct walk *walk, struct pass *pass, const struct span *span)
 {
 	*walk = (struct walk){
@@ -175,12 +178,26 @@ static bool awaits_recorder(const struct walk *walk)
 	       (!stream->is_closed || trace_stream_indexed_events(stream) < stream->written_events);
 }
 
+/* Returns how many events to decode next: only the one that ended the run, if runs are long. */
+static size_t take_shortcut(struct walk *walk)
+{
+	const struct pass *pass = walk->pass;
+	size_t taken = pass->shortcut(pass->shortcut_context, walk->span.stream, &walk->decoder,
+				      LONGEST_RUN);
+
+	walk->position += taken;
+	return taken == LONGEST_RUN ? 0 : taken < SHORT_RUN ? pass->batch_size : 1;
+}
+
 static void decode(struct walk *walk)
 {
 	struct decoder *decoder = &walk->decoder;
-	size_t room = MIN(walk->pass->batch_size, decoder_events_left(decoder));
+	size_t wanted = walk->pass->shortcut ? take_shortcut(walk) : walk->pass->batch_size;
 	size_t left = decoder_events_left(decoder);
+	size_t room = MIN(wanted, left);
 
+	if (!room)
+		return;
 	vector_reserve(&walk->events, room);
 	walk->events.count = decoder_run(decoder, walk->events.items, room);
 	walk->position +=

@@ -1,9 +1,12 @@
 #include "utils/trace/decoder.h"
 
+#include "utils/trace/plain_run.h"
+
 void decoder_init(struct decoder *decoder)
 {
 	*decoder = (struct decoder){0};
-	vector_extend_to(&decoder->stack, 1);
+	/* Its flags keep a plain run from ending it. */
+	*vector_add(&decoder->stack) = (struct running_call){.flags = EVENT_EARLIER};
 }
 
 void decoder_deinit(struct decoder *decoder)
@@ -16,8 +19,8 @@ static void advance(struct decoder *decoder, uint64_t time)
 {
 	if (time <= decoder->time)
 		return;
-	if (!decoder->is_suspended)
-		vector_last(&decoder->stack)->self += time - decoder->time;
+	if (decoder->is_suspended)
+		vector_last(&decoder->stack)->self_origin += time - decoder->time;
 	decoder->time = time;
 }
 
@@ -37,10 +40,11 @@ static void leave(struct decoder *decoder, struct event *exit)
 	const struct running_call *call = &decoder->stack.items[--decoder->stack.count];
 
 	exit->duration = exit->time - call->start;
-	exit->self = call->self;
+	exit->self = exit->time - call->self_origin;
 	exit->function = call->function;
 	exit->flags |= call->flags;
 	exit->depth = decoder_depth(decoder);
+	vector_last(&decoder->stack)->self_origin += exit->duration;
 }
 
 void decoder_apply(struct decoder *decoder, struct event *event)
@@ -51,8 +55,8 @@ void decoder_apply(struct decoder *decoder, struct event *event)
 	switch (event->kind) {
 	case EVENT_ENTRY:
 		decoder->is_suspended = false;
-		*vector_add(&decoder->stack) =
-			(struct running_call){event->time, 0, event->function, event->flags};
+		*vector_add(&decoder->stack) = (struct running_call){event->time, event->time,
+								     event->function, event->flags};
 		break;
 	case EVENT_EXIT:
 		leave(decoder, event);
@@ -160,111 +164,40 @@ static bool decode_any(struct decoder *decoder, struct event *event)
 	return true;
 }
 
-/* Fills the fields from `thread` on with one store, where the compiler would make four. */
-static inline void copy_tail(struct event *event, const struct event *model)
+/* Field by field, since a copy of the whole would first put the event together on the stack. */
+static ALWAYS_INLINE void store_event(void *context, const struct event *event)
 {
-	memcpy((char *)event + offsetof(struct event, thread),
-	       (const char *)model + offsetof(struct event, thread),
-	       sizeof(*event) - offsetof(struct event, thread));
+	struct event **next = context;
+	struct event *copy = (*next)++;
+	uint64_t rest = event->thread | (uint64_t)event->payload_size << 32 |
+			(uint64_t)event->kind << 48 | (uint64_t)event->flags << 56;
+
+	copy->time = event->time;
+	copy->duration = event->duration;
+	copy->self = event->self;
+	copy->payload = event->payload;
+	copy->function = event->function;
+	copy->depth = event->depth;
+	memcpy((char *)copy + offsetof(struct event, thread), &rest, sizeof(rest));
 }
 
-/* True if the column goes on with a whole payload whose length takes one byte. */
-static inline bool has_short_payload(const struct bytes *payloads)
+_Static_assert(offsetof(struct event, flags) == offsetof(struct event, thread) + 7,
+	       "store_event fills four fields as one");
+
+/* Out of line, so that the loop has the registers to itself. */
+static __attribute__((noinline)) size_t decode_plain(struct decoder *decoder, struct event *events,
+						     size_t room)
 {
-	return payloads->left && payloads->next[0] < MIN(payloads->left, 0x80);
-}
-
-/*
- * Decodes entries and exits that have no flags, up to the first other event. Real programs repeat
- * themselves, so a branch on the kind is faster here than one path for both.
- */
-static inline __attribute__((always_inline)) size_t
-decode_plain(struct decoder *decoder, struct event *events, size_t count, bool has_payloads)
-{
-	const struct event entry = {.kind = EVENT_ENTRY, .thread = decoder->thread};
-	const struct event exit = {.kind = EVENT_EXIT, .thread = decoder->thread};
-	const uint8_t *codes = decoder->columns[COLUMN_CODES].next;
-	const uint8_t *deltas = decoder->columns[COLUMN_DELTAS].next;
-	const uint32_t function_count = MIN(decoder->function_count, CODE_ESCAPE - 1);
-	const uint64_t step = decoder->clock_step;
-	const uint64_t end_time = decoder->end_time;
-	struct bytes payloads = decoder->columns[COLUMN_PAYLOADS];
-	struct running_call *top = vector_last(&decoder->stack);
-	uint32_t depth = decoder_depth(decoder);
-	uint64_t time = decoder->time;
-	uint64_t self = top->self;
-	size_t done = 0;
-
-	for (struct event *event = events; done < count; done++, event++) {
-		uint64_t delta = deltas[done] * step;
-		uint16_t stored;
-
-		memcpy(&stored, codes + done * sizeof(stored), sizeof(stored));
-		bool has_payload = has_payloads && (stored & CODE_HAS_PAYLOAD);
-		uint16_t code = has_payload ? stored & ~CODE_HAS_PAYLOAD : stored;
-
-		if (UNLIKELY(deltas[done] == DELTA_ESCAPE || time + delta > end_time ||
-			     (has_payload && !has_short_payload(&payloads))))
-			break;
-		if (code == CODE_EXIT) {
-			if (UNLIKELY(!depth || top->flags))
-				break;
-			time += delta;
-			event->duration = time - top->start;
-			event->self = self + delta;
-			event->function = top->function;
-			event->depth = --depth;
-			copy_tail(event, &exit);
-			self = (--top)->self;
-		} else {
-			if (UNLIKELY(code > function_count))
-				break;
-			time += delta;
-			event->duration = 0;
-			event->self = 0;
-			event->function = code - 1;
-			event->depth = depth++;
-			copy_tail(event, &entry);
-			top->self = self + delta;
-			top++;
-			top->start = time;
-			top->function = code - 1;
-			top->flags = 0;
-			self = 0;
-		}
-		event->time = time;
-		event->payload = NULL;
-		if (has_payload) {
-			event->payload_size = bytes_u8(&payloads);
-			event->payload = bytes_take(&payloads, event->payload_size);
-		}
-	}
-	top->self = self;
-	bytes_take(&decoder->columns[COLUMN_CODES], done * sizeof(uint16_t));
-	bytes_take(&decoder->columns[COLUMN_DELTAS], done);
-	decoder->columns[COLUMN_PAYLOADS] = payloads;
-	decoder->stack.count = depth + 1;
-	decoder->time = time;
-	return done;
+	return plain_run(decoder, room, store_event, &events);
 }
 
 size_t decoder_run(struct decoder *decoder, struct event *events, size_t room)
 {
 	size_t count = 0;
 
-	vector_reserve(&decoder->stack, decoder->stack.count + room);
 	while (count < room && decoder_events_left(decoder)) {
 		count += decode_any(decoder, &events[count]);
-		if (decoder->is_suspended)
-			continue;
-		size_t most = MIN(room - count, decoder_events_left(decoder));
-
-		/* Two copies of the loop, so that a chunk without payloads does not pay for them.
-		 */
-		if (decoder->columns[COLUMN_PAYLOADS].left)
-			count += decode_plain(decoder, events + count, most, true);
-		else
-			count += decode_plain(decoder, events + count, most, false);
+		count += decode_plain(decoder, events + count, room - count);
 	}
 	return count;
 }

@@ -5,7 +5,7 @@
 
 struct running_call {
 	uint64_t start;
-	uint64_t self; /* so far */
+	uint64_t self_origin; /* `start` plus the time in ended callees and in suspensions */
 	uint32_t function;
 	uint32_t flags;
 };
