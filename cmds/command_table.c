@@ -117,6 +117,22 @@ const struct command command_table[] = {
 		.examples = {{"ftr html -o trace.html", "Write the page."}},
 	},
 	{
+		.name = "import",
+		.run = command_import,
+		.operands = OPERANDS_FILE,
+		.summary = "make a trace from perf's Intel PT recording",
+		.description =
+			"Decodes what 'perf record -e intel_pt//u' wrote into a trace directory, "
+			"which every other command reads. FILE is perf.data unless it is named; - "
+			"is the standard input.\n"
+			"The binaries that ran are checked by their build ids. One that is missing "
+			"is named, and the rest is decoded.",
+		.groups = {GROUP_IMPORT, GROUP_FILTERS, GROUP_GENERAL},
+		.examples = {{"ftr import perf.data", "Decode a recording into ftr.data."},
+			     {"ftr import --symfs . -d other.data perf.data",
+			      "Take the binaries from this folder."}},
+	},
+	{
 		.name = "info",
 		.run = command_info,
 		.summary = "describe a recording",

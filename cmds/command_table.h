@@ -9,6 +9,7 @@
 enum operands {
 	OPERANDS_NONE,
 	OPERANDS_FUNCTION, /* at most one */
+	OPERANDS_FILE,     /* at most one */
 	OPERANDS_COMMAND,  /* at most one */
 	OPERANDS_PROGRAM,  /* and its arguments: ftr's options end before it */
 };

@@ -214,6 +214,12 @@ static const struct option_row dump[] = {
 	{0},
 };
 
+static const struct option_row import[] = {
+	OPTION(0, "symfs", "DIR", STRING(pt.symfs),
+	       "Look for the binaries under DIR, by their whole paths or by their names"),
+	{0},
+};
+
 static const struct option_row info[] = {
 	OPTION(0, "task", NULL, FLAG(task), "List the processes and threads"),
 	OPTION(0, "symbols", NULL, FLAG(symbols), "List the functions in the trace"),
@@ -287,6 +293,7 @@ const struct option_rows option_table[OPTION_GROUPS] = {
 	[GROUP_GRAPH] = {"Graph options", graph},
 	[GROUP_SLOWEST] = {"Options", slowest},
 	[GROUP_DUMP] = {"Dump options", dump},
+	[GROUP_IMPORT] = {"Import options", import},
 	[GROUP_INFO] = {"Info options", info},
 	[GROUP_HELP] = {"Options", help},
 	[GROUP_UNLISTED] = {NULL, unlisted},

@@ -22,6 +22,7 @@ enum option_group {
 	GROUP_GRAPH,
 	GROUP_SLOWEST,
 	GROUP_DUMP,
+	GROUP_IMPORT,
 	GROUP_INFO,
 	GROUP_HELP,
 	GROUP_UNLISTED, /* other spellings, and what ftr lacks */

@@ -44,6 +44,11 @@ struct report_options {
 	bool avg_self;
 };
 
+/* For reading Intel PT. */
+struct pt_options {
+	const char *symfs;
+};
+
 struct command;
 
 struct options {
@@ -79,6 +84,7 @@ struct options {
 	struct record_options record;
 	struct replay_options replay;
 	struct report_options report;
+	struct pt_options pt;
 
 	char **operands; /* what follows the options, ended by NULL */
 	int operand_count;

@@ -33,6 +33,8 @@ static const char completer[] =
 	"		esac\n"
 	"	elif [[ $word == -* ]]; then\n"
 	"		words=$(compgen -W \"$options\" -- \"$word\")\n"
+	"	elif [[ $operands == file ]]; then\n"
+	"		compopt -o default 2>/dev/null\n"
 	"	elif [[ $operands == command || (! $command && $word != */*) ]]; then\n"
 	"		words=$(compgen -W \"$_ftr_commands\" -- \"$word\")\n"
 	"	elif [[ $operands == program ]]; then\n"
@@ -47,9 +49,8 @@ static const char completer[] =
 static void put_command(struct text *out, const struct command *command)
 {
 	static const char *const operands[] = {
-		[OPERANDS_NONE] = "none",
-		[OPERANDS_FUNCTION] = "function",
-		[OPERANDS_COMMAND] = "command",
+		[OPERANDS_NONE] = "none",       [OPERANDS_FUNCTION] = "function",
+		[OPERANDS_FILE] = "file",       [OPERANDS_COMMAND] = "command",
 		[OPERANDS_PROGRAM] = "program",
 	};
 

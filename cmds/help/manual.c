@@ -6,6 +6,7 @@ void manual_synopsis(struct text *out, const struct command *command)
 	static const char *const operands[] = {
 		[OPERANDS_NONE] = "",
 		[OPERANDS_FUNCTION] = " [FUNC]",
+		[OPERANDS_FILE] = " [FILE]",
 		[OPERANDS_COMMAND] = " [COMMAND]",
 		[OPERANDS_PROGRAM] = " PROGRAM [ARGUMENT...]",
 	};

@@ -54,6 +54,7 @@ static void put_command(struct text *out, const struct command *command)
 	static const char *const operands[] = {
 		[OPERANDS_NONE] = "",
 		[OPERANDS_FUNCTION] = "':function: '",
+		[OPERANDS_FILE] = "':file:_files'",
 		[OPERANDS_COMMAND] = "':command:_ftr_commands'",
 		[OPERANDS_PROGRAM] = "'(-)*::program:_normal'",
 	};

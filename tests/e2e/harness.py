@@ -4,6 +4,7 @@ import contextlib
 import fcntl
 import hashlib
 import os
+import re
 import resource
 import shutil
 import signal
@@ -20,6 +21,8 @@ PROGRAMS = ROOT / "tests" / "programs"
 FACTORIAL = ROOT / "doc" / "examples" / "factorial.c"
 FTR = Path(os.environ.get("FTR", ROOT / "ftr")).resolve()
 TIMEOUT = 60
+# The command lines that test_pt_commands.py runs in place of test_manual.py.
+NEEDS_PT_TRACE = re.compile(r"^import|^annotate|insn|branch|packets|perf-data|--sample |--mappings")
 CXX = {"gcc": "g++", "clang": "clang++"}
 
 

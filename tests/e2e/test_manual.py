@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from harness import FACTORIAL, FTR, ROOT, require, run
+from harness import FACTORIAL, FTR, NEEDS_PT_TRACE, ROOT, require, run
 
 COMMANDS = run(FTR, "help", "--format=names").stdout.split()
 MANUAL = FTR.parent / "build/manual"
@@ -33,7 +33,7 @@ def test_every_example_runs(ftr, build):
         assert examples
         if command == "replay":
             ftr.record("./prog", input="5")
-        for example in examples:
+        for example in filter(lambda line: not NEEDS_PT_TRACE.search(line), examples):
             assert "matches no" not in ftr(*shlex.split(example), input="5").stderr
 
 
@@ -45,7 +45,8 @@ def test_every_choice_of_fields_keys_and_formats_is_accepted(ftr, build):
     assert len(rows) > 5
     for command, option, choices in rows:
         for choice in choices.split() if command not in ("live", "tui") else []:
-            ftr(command, f"{option}={choice}")
+            if not NEEDS_PT_TRACE.search(choice):
+                ftr(command, f"{option}={choice}")
 
 
 def test_the_page_of_commands_lists_them_all():

@@ -86,6 +86,8 @@ static void put_exit_status(const struct trace *trace, struct text *out)
 {
 	int status = trace->status.wait_status;
 
+	if (trace_fact(trace, "exit status"))
+		return;
 	if (!trace->status.finished)
 		put_line(out, "exit status", "unknown");
 	else if (WIFSIGNALED(status))

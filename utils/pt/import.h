@@ -8,18 +8,20 @@
 #define PT_PACKETS_FILE "pt-packets"
 #define PT_CODE_FILE "pt-code"
 
-/* Takes a thread's calls in place of the trace, so that they can be merged with others. */
-struct pt_sink;
-
 struct pt_import {
-	int fd;            /* the perf.data, open for reading; it is the trace's PT_PACKETS_FILE */
-	const char *symfs; /* where the binaries are, or NULL */
+	int fd;                  /* the trace's PT_PACKETS_FILE, open for reading */
+	const char *symfs;       /* where the binaries are, or NULL */
+	const char *build_cache; /* perf's copies of binaries, or NULL */
 	const char *kernel_root; /* has `kcore` and `kallsyms` of the traced kernel, or is NULL */
-	const struct pt_sink *sink; /* or NULL */
-	progress_fn *progress;      /* or NULL */
+	const struct filter_rules *rules; /* say which calls are stored */
+	enum demangle_style demangle;     /* for the rules */
+	progress_fn *progress;            /* or NULL */
 	void *progress_context;
 };
 
-/* Adds modules, functions, threads, streams and facts to the writer, and losses to `status`. */
+/*
+ * Gives a writer that has no threads or functions yet its streams, with all that they mention. Adds
+ * losses to `status`, and to `warnings` a sentence for each binary that could not be read.
+ */
 MUST_CHECK struct error *pt_import(const struct pt_import *import, struct trace_writer *writer,
-				   struct trace_status *status);
+				   struct trace_status *status, string_vector *warnings);

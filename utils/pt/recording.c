@@ -209,6 +209,21 @@ uint32_t recording_program(const struct recording *recording, const struct recor
 	return first;
 }
 
+struct trace_thread recording_describe_thread(const struct recording *recording, uint32_t index)
+{
+	const struct recorded_thread *thread = &recording->threads.items[index];
+
+	return (struct trace_thread){
+		.pid = thread->pid,
+		.tid = thread->tid,
+		.parent_pid = thread->parent_pid,
+		.program = NO_ID,
+		.name = thread->name,
+		.start_time = recording->has_time ? MIN(thread->start_time, INT64_MAX) : 0,
+		.end_time = recording->has_time ? MIN(thread->end_time, INT64_MAX) : 0,
+	};
+}
+
 uint64_t recording_time(const struct recording *recording, uint64_t tsc, uint64_t reference)
 {
 	const struct auxtrace_info *info = &recording->info;

@@ -4,7 +4,7 @@
 #include <intel-pt.h>
 
 #include "utils/pt/perf/file.h"
-#include "utils/trace/event.h"
+#include "utils/trace/metadata.h"
 
 struct mapped_file {
 	char *path;
@@ -33,6 +33,12 @@ struct address_space {
 
 #define KERNEL_SPACE 0
 
+/* A process's own space, or for the upper half of the addresses the kernel's. */
+static inline uint32_t space_holding(uint32_t own, uint64_t address)
+{
+	return (int64_t)address < 0 ? KERNEL_SPACE : own;
+}
+
 /* A sample of another event, such as a branch miss. */
 struct event_sample {
 	uint64_t time;
@@ -48,7 +54,8 @@ struct recorded_thread {
 	uint32_t space;
 	uint32_t earlier; /* the last with this tid before it, or NO_ID */
 	uint32_t later;
-	bool is_forked; /* it starts in the middle of a call that another thread made */
+	uint32_t creator; /* of a new process, or NO_ID */
+	bool is_forked;   /* it starts in the middle of a call that another thread made */
 	char name[16];
 	uint64_t start_time;
 	uint64_t end_time; /* 0 if it is not known */
@@ -105,6 +112,8 @@ uint32_t recording_writer(const struct recording *recording, const struct packet
 			  uint64_t time);
 /* The file that is the thread's program, or NO_ID. */
 uint32_t recording_program(const struct recording *recording, const struct recorded_thread *thread);
+/* It borrows the name, and has no program. */
+struct trace_thread recording_describe_thread(const struct recording *recording, uint32_t index);
 /* The time in ns of a TSC packet. `reference` gives the bits that packets leave out. */
 uint64_t recording_time(const struct recording *recording, uint64_t tsc, uint64_t reference);
 

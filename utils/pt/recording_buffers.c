@@ -166,6 +166,17 @@ static void finish_buffer(struct packet_buffer *buffer)
 		      compare_switches);
 }
 
+/* A process inherits the calls of its creator, whose buffer must so be decoded first. */
+static int compare_buffers(const void *left, const void *right, void *recording)
+{
+	const struct packet_buffer *a = left;
+	const struct packet_buffer *b = right;
+
+	return COMPARE(a->cpu, b->cpu)
+		       ?: COMPARE(recording_thread(recording, a->tid, 0),
+				  recording_thread(recording, b->tid, 0));
+}
+
 void recording_read_buffers(struct recording *recording)
 {
 	struct buffer_reader reader = {.recording = recording};
@@ -187,6 +198,9 @@ void recording_read_buffers(struct recording *recording)
 
 	vector_for_each(buffer, &recording->buffers)
 		finish_buffer(buffer);
+	if (recording->buffers.count)
+		qsort_r(recording->buffers.items, recording->buffers.count,
+			sizeof(struct packet_buffer), compare_buffers, recording);
 	vector_for_each(progress, &reader.progress)
 		vector_deinit(&progress->losses);
 	vector_deinit(&reader.progress);

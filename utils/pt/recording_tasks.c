@@ -47,6 +47,7 @@ static struct recorded_thread *add_thread(struct recording *recording,
 	thread.start_time = origin->time;
 	thread.earlier = recording_thread(recording, origin->tid, UINT64_MAX);
 	thread.later = NO_ID;
+	thread.creator = NO_ID;
 	if (thread.earlier != NO_ID)
 		recording->threads.items[thread.earlier].later = index;
 	map_set(&recording->thread_by_tid, (uint32_t)origin->tid, index);
@@ -114,7 +115,12 @@ static void read_fork(struct recording *recording, const struct task_record *tas
 	}
 	if (parent)
 		memcpy(child.name, parent->name, sizeof(child.name));
-	add_thread(recording, &(struct perf_origin){task->pid, task->tid, time}, child);
+
+	bool is_process = parent && task->pid != task->parent_pid;
+	uint32_t creator = is_process ? parent - recording->threads.items : NO_ID;
+
+	add_thread(recording, &(struct perf_origin){task->pid, task->tid, time}, child)->creator =
+		creator;
 }
 
 static void read_task(struct recording *recording, struct perf_record *record, uint64_t time)

@@ -300,6 +300,52 @@ static bool locate_instruction(struct debug_info *info, uint64_t address,
 	return false;
 }
 
+static uint64_t row_address(Dwarf_Lines *rows, size_t index)
+{
+	Dwarf_Addr address = 0;
+
+	dwarf_lineaddr(dwarf_onesrcline(rows, index), &address);
+	return address;
+}
+
+/* Of several rows for one address, the last holds. */
+static void add_line(struct debug_info *info, Dwarf_Die *unit, Dwarf_Line *row, uint64_t address,
+		     line_vector *lines)
+{
+	const char *name = dwarf_linesrc(row, NULL, NULL);
+	bool is_end = true;
+	int line = 0;
+
+	if (!name || dwarf_lineendsequence(row, &is_end) || is_end || dwarf_lineno(row, &line))
+		return;
+	if (lines->count && vector_last(lines)->address == address)
+		lines->count--;
+	*vector_add(lines) = (struct source_line){address, {keep_path(info, unit, name), line}};
+}
+
+void debug_info_lines(struct debug_info *info, uint64_t address, uint64_t size, line_vector *lines)
+{
+	size_t left = ranges_up_to(info, address);
+	struct unit *unit = next_unit(info, address, &left);
+	Dwarf_Lines *rows;
+	size_t count;
+	size_t next = 0;
+
+	if (!unit || dwarf_getsrclines(&unit->die, &rows, &count))
+		return;
+	for (size_t high = count; next < high;) {
+		size_t middle = next + (high - next) / 2;
+
+		if (row_address(rows, middle) < address)
+			next = middle + 1;
+		else
+			high = middle;
+	}
+	for (; next < count && row_address(rows, next) - address < size; next++)
+		add_line(info, &unit->die, dwarf_onesrcline(rows, next), row_address(rows, next),
+			 lines);
+}
+
 bool debug_info_locate(struct debug_info *info, uint64_t entry, struct source_location *location)
 {
 	Dwarf_Die die;

@@ -3,6 +3,7 @@
 /* How an address is stored: the DW_EH_PE_* values. */
 enum {
 	FORMAT_POINTER = 0x00,
+	FORMAT_VARINT = 0x01,
 	FORMAT_2_BYTES = 0x02,
 	FORMAT_4_BYTES = 0x03,
 	FORMAT_8_BYTES = 0x04,
@@ -27,6 +28,8 @@ static uint64_t read_number(const struct table *table, struct bytes *bytes, uint
 	switch (encoding & FORMAT_SIZE_MASK) {
 	case FORMAT_POINTER:
 		break;
+	case FORMAT_VARINT:
+		return bytes_varint(bytes);
 	case FORMAT_2_BYTES:
 		size = 2;
 		break;
@@ -67,9 +70,16 @@ static struct bytes next_entry(struct bytes *entries)
 	return bytes_of(start, start ? size : 0);
 }
 
+struct encodings {
+	uint8_t code;
+	uint8_t handlers;
+};
+
 /* How the functions that share the common entry (CIE) at this offset store their addresses. */
-static uint8_t address_encoding(const struct table *table, size_t offset)
+static struct encodings read_encodings(const struct table *table, size_t offset)
 {
+	const struct encodings unknown = {ENCODING_UNKNOWN, ENCODING_UNKNOWN};
+	struct encodings found = {FORMAT_POINTER, ENCODING_UNKNOWN};
 	struct bytes rest = table->bytes;
 
 	bytes_take(&rest, offset);
@@ -77,26 +87,26 @@ static uint8_t address_encoding(const struct table *table, size_t offset)
 	struct bytes entry = next_entry(&rest);
 
 	if (bytes_fixed(&entry, 4) != 0 || !bytes_u8(&entry))
-		return ENCODING_UNKNOWN;
+		return unknown;
 
 	const char *letters = (const char *)entry.next;
 
 	if (!bytes_take(&entry, strnlen(letters, entry.left) + 1))
-		return ENCODING_UNKNOWN;
+		return unknown;
 	if (*letters != 'z')
-		return FORMAT_POINTER;
+		return found;
 	/* Two alignments, the return register and the size of what the letters describe. */
 	for (int i = 0; i < 4; i++)
 		bytes_varint(&entry);
 	for (letters++; *letters && !entry.failed; letters++) {
 		if (*letters == 'R')
-			return bytes_u8(&entry);
+			found.code = bytes_u8(&entry);
 		if (*letters == 'L')
-			bytes_u8(&entry);
+			found.handlers = bytes_u8(&entry);
 		if (*letters == 'P')
 			read_number(table, &entry, bytes_u8(&entry));
 	}
-	return entry.failed ? ENCODING_UNKNOWN : FORMAT_POINTER;
+	return entry.failed ? unknown : found;
 }
 
 static struct table table_at(const struct elf_file *file, uint64_t address)
@@ -131,28 +141,99 @@ static struct table find_table(const struct elf_file *file)
 	return bytes.failed ? (struct table){0} : table_at(file, address);
 }
 
-void eh_frame_list_functions(const struct elf_file *file, range_vector *functions)
+struct function_cursor {
+	struct table table;
+	struct bytes entries;
+	size_t last_common;
+	struct encodings encodings;
+	struct address_range code;
+	uint64_t handlers; /* the address of its table of call sites (LSDA), or 0 */
+};
+
+static struct function_cursor first_function(const struct elf_file *file)
 {
 	struct table table = find_table(file);
-	struct bytes entries = table.bytes;
-	size_t last_common = SIZE_MAX;
-	uint8_t encoding = ENCODING_UNKNOWN;
 
-	for (struct bytes entry; (entry = next_entry(&entries)).left;) {
-		size_t offset = entry.next - table.bytes.next;
+	return (struct function_cursor){
+		.table = table, .entries = table.bytes, .last_common = SIZE_MAX};
+}
+
+static bool next_function(struct function_cursor *cursor)
+{
+	const struct table *table = &cursor->table;
+	struct encodings *encodings = &cursor->encodings;
+
+	for (struct bytes entry; (entry = next_entry(&cursor->entries)).left;) {
+		size_t offset = entry.next - table->bytes.next;
 		size_t back_to_common = bytes_fixed(&entry, 4);
 
 		if (!back_to_common)
 			continue;
-		if (offset - back_to_common != last_common) {
-			last_common = offset - back_to_common;
-			encoding = address_encoding(&table, last_common);
+		if (offset - back_to_common != cursor->last_common) {
+			cursor->last_common = offset - back_to_common;
+			*encodings = read_encodings(table, cursor->last_common);
 		}
-
-		uint64_t start = read_address(&table, &entry, encoding);
-		uint64_t end = start + read_number(&table, &entry, encoding);
-
-		if (!entry.failed && end > start)
-			vector_push(functions, ((struct address_range){start, end}));
+		cursor->code.start = read_address(table, &entry, encodings->code);
+		cursor->code.end = cursor->code.start + read_number(table, &entry, encodings->code);
+		if (entry.failed || cursor->code.end <= cursor->code.start)
+			continue;
+		cursor->handlers = 0;
+		if (encodings->handlers != ENCODING_UNKNOWN && bytes_varint(&entry))
+			cursor->handlers = read_address(table, &entry, encodings->handlers);
+		return true;
 	}
+	return false;
+}
+
+void eh_frame_list_functions(const struct elf_file *file, range_vector *functions)
+{
+	for (struct function_cursor cursor = first_function(file); next_function(&cursor);)
+		vector_push(functions, cursor.code);
+}
+
+static void read_try_ranges(const struct table *table, struct address_range code,
+			    try_range_vector *ranges)
+{
+	struct bytes header = table->bytes;
+	uint8_t encoding = bytes_u8(&header);
+	uint64_t base =
+		encoding == ENCODING_UNKNOWN ? code.start : read_address(table, &header, encoding);
+
+	/* Where the types are. */
+	if (bytes_u8(&header) != ENCODING_UNKNOWN)
+		bytes_varint(&header);
+	encoding = bytes_u8(&header);
+	for (struct bytes rows = bytes_blob(&header); rows.left && !rows.failed;) {
+		uint64_t start = code.start + read_number(table, &rows, encoding);
+		uint64_t end = start + read_number(table, &rows, encoding);
+		uint64_t landing_pad = read_number(table, &rows, encoding);
+
+		bytes_varint(&rows);
+		if (start < code.start || end > code.end)
+			return;
+		if (landing_pad && start < end && !rows.failed)
+			*vector_add(ranges) = (struct try_range){start, end, base + landing_pad};
+	}
+}
+
+static int compare_try_ranges(const void *left, const void *right)
+{
+	const struct try_range *a = left;
+	const struct try_range *b = right;
+
+	return COMPARE(a->start, b->start);
+}
+
+void eh_frame_list_try_ranges(const struct elf_file *file, try_range_vector *ranges)
+{
+	for (struct function_cursor cursor = first_function(file); next_function(&cursor);) {
+		if (!cursor.handlers)
+			continue;
+
+		struct table table = table_at(file, cursor.handlers);
+
+		read_try_ranges(&table, cursor.code, ranges);
+	}
+	if (ranges->count)
+		qsort(ranges->items, ranges->count, sizeof(*ranges->items), compare_try_ranges);
 }

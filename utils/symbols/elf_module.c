@@ -5,6 +5,7 @@
 #include "utils/symbols/debug_file.h"
 #include "utils/symbols/debug_info.h"
 #include "utils/symbols/dwarf.h"
+#include "utils/symbols/eh_frame.h"
 #include "utils/symbols/imports.h"
 #include "utils/symbols/symbol_table.h"
 
@@ -183,6 +184,12 @@ const uint8_t *elf_module_bytes(struct elf_module *module, uint64_t address, siz
 	return elf_file_is_intact(module->file) ? bytes_take(&bytes, size) : NULL;
 }
 
+void elf_module_try_ranges(struct elf_module *module, try_range_vector *ranges)
+{
+	if (elf_file_is_intact(module->file))
+		eh_frame_list_try_ranges(module->file, ranges);
+}
+
 #ifdef HAVE_LIBDW
 
 static struct debug_info *debug_info_of(struct elf_module *module)
@@ -230,7 +237,25 @@ bool elf_module_locate(struct elf_module *module, uint64_t address,
 	return debug_info_locate(info, address, location);
 }
 
+void elf_module_lines(struct elf_module *module, uint64_t address, uint64_t size,
+		      line_vector *lines)
+{
+	struct debug_info *info = debug_info_of(module);
+
+	if (info)
+		debug_info_lines(info, address, size, lines);
+}
+
 #else
+
+void elf_module_lines(struct elf_module *module, uint64_t address, uint64_t size,
+		      line_vector *lines)
+{
+	(void)module;
+	(void)address;
+	(void)size;
+	(void)lines;
+}
 
 bool elf_module_locate(struct elf_module *module, uint64_t address,
 		       struct source_location *location)

@@ -61,6 +61,23 @@ struct source_location {
 	uint32_t line;
 };
 
+/* The code from an address on comes from this line. */
+struct source_line {
+	uint64_t address;
+	struct source_location source;
+};
+
+typedef VECTOR(struct source_line) line_vector;
+
+/* An exception that passes a call in this range goes on at the landing pad. */
+struct try_range {
+	uint64_t start;
+	uint64_t end;
+	uint64_t landing_pad;
+};
+
+typedef VECTOR(struct try_range) try_range_vector;
+
 struct elf_module;
 
 /* `path` is where the file is known to users; it is read from `fd`, which the module takes over. */
@@ -92,3 +109,8 @@ const uint8_t *elf_module_bytes(struct elf_module *module, uint64_t address, siz
 /* Where the function at this address is defined. False without DWARF. */
 bool elf_module_locate(struct elf_module *module, uint64_t address,
 		       struct source_location *location);
+/* Appends the lines of a function's code, in the order of their addresses. */
+void elf_module_lines(struct elf_module *module, uint64_t address, uint64_t size,
+		      line_vector *lines);
+/* Appends all that have a landing pad, sorted. */
+void elf_module_try_ranges(struct elf_module *module, try_range_vector *ranges);

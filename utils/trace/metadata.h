@@ -88,6 +88,9 @@ struct trace_status {
 	uint64_t wait_time;
 };
 
+/* Only a trace whose calls have weights has a fact with this key. */
+#define FACT_INSTRUCTIONS "instructions"
+
 /* A line of `ftr info`. Those whose section is "system" describe the machine. */
 struct trace_fact {
 	const char *section;

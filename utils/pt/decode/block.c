@@ -1,6 +1,9 @@
 #include "utils/pt/decode/block.h"
 
+#include <inttypes.h>
 #include <pthread.h>
+
+#include "utils/symbols/demangle.h"
 
 #define WINDOW_SIZE 256
 
@@ -179,6 +182,14 @@ static enum block_role role_at(const struct code_image *image, uint64_t address)
 	return range_holding(&image->stubs, address) ? BLOCK_STUB : BLOCK_CODE;
 }
 
+static uint64_t address_in_image(const struct code_image *image, const struct mapping *mapping,
+				 uint32_t space, uint64_t address)
+{
+	if (image->is_anonymous || space == KERNEL_SPACE)
+		return address;
+	return image_address(image, address - mapping->start + mapping->file_offset);
+}
+
 static struct block *decode_block(struct block_store *store, uint32_t space, uint64_t address,
 				  uint64_t time)
 {
@@ -191,10 +202,8 @@ static struct block *decode_block(struct block_store *store, uint32_t space, uin
 
 	struct code_image *image = image_set_open(store->images, mapping->file);
 	struct window window = {space, address, time, .mapped_time = mapping->time};
-	uint64_t file_offset = address - mapping->start + mapping->file_offset;
-	bool is_absolute = image->is_anonymous || space == KERNEL_SPACE;
 
-	head.image_address = is_absolute ? address : image_address(image, file_offset);
+	head.image_address = address_in_image(image, mapping, space, address);
 	head.role = role_at(image, head.image_address);
 	window.size = image_read(image, head.image_address, WINDOW_SIZE, window.bytes);
 	apply_patches(store, &window, &head.period);
@@ -202,10 +211,13 @@ static struct block *decode_block(struct block_store *store, uint32_t space, uin
 	struct block *block =
 		decode_window(store, &window, head, room_in_function(image, head.image_address));
 
-	if (block) {
-		block->function = image_set_function(store->images, image, head.image_address);
-		block->number = store->block_count++;
-	}
+	image->was_missed |= !block;
+	if (!block)
+		return NULL;
+	if (!image->functions.count)
+		image->load_bias = address - head.image_address;
+	block->function = image_set_function(store->images, image, head.image_address);
+	block->number = store->block_count++;
 	return block;
 }
 
@@ -228,6 +240,52 @@ const struct block *block_store_find(struct block_store *store, uint32_t space, 
 	}
 	block_store_unlock(store);
 	return block;
+}
+
+uint64_t block_store_landing_pad(struct block_store *store, struct code_image *image,
+				 uint64_t address)
+{
+	block_store_lock(store);
+
+	uint64_t landing_pad = image_landing_pad(image, address);
+
+	block_store_unlock(store);
+	return landing_pad;
+}
+
+static void describe_mapped(struct block_store *store, const struct mapping *mapping,
+			    uint32_t space, uint64_t address, struct text *out)
+{
+	const struct code_image *image = image_set_open(store->images, mapping->file);
+	uint64_t own = address_in_image(image, mapping, space, address);
+	const struct code_part *part = image_part_from(image, own);
+
+	if (part && part->address <= own && part->symbol) {
+		AUTO_FREE char *name = demangle(part->symbol, DEMANGLE_SIMPLE);
+
+		text_printf(out, "%s+0x%" PRIx64, name, own - part->address);
+	} else if (own == address && !image->segments.count) {
+		text_printf(out, "0x%" PRIx64 " in %s", address, image->name);
+	} else {
+		text_printf(out, "%s+0x%" PRIx64, image->name, own);
+	}
+}
+
+void block_store_describe(struct block_store *store, uint32_t space, uint64_t address,
+			  uint64_t time, struct text *out)
+{
+	space = space_holding(space, address);
+
+	const struct mapping *mapping = address_space_find(&store->recording->spaces.items[space],
+							   address, time, &(struct period){0});
+
+	if (!mapping) {
+		text_printf(out, "0x%" PRIx64, address);
+		return;
+	}
+	block_store_lock(store);
+	describe_mapped(store, mapping, space, address, out);
+	block_store_unlock(store);
 }
 
 int block_count_before(const struct block *block, uint64_t address)

@@ -52,6 +52,13 @@ void block_store_destroy(struct block_store *store);
 const struct block *block_store_find(struct block_store *store, uint32_t space, uint64_t address,
 				     uint64_t time);
 
+/* As image_landing_pad. */
+uint64_t block_store_landing_pad(struct block_store *store, struct code_image *image,
+				 uint64_t address);
+/* Appends `symbol+0x12`, `module+0x1234` or the bare address, whichever is known. */
+void block_store_describe(struct block_store *store, uint32_t space, uint64_t address,
+			  uint64_t time, struct text *out);
+
 /* Keeps the threads that decode away from the images. */
 void block_store_lock(struct block_store *store);
 void block_store_unlock(struct block_store *store);

@@ -3,6 +3,8 @@
 #include <pthread.h>
 #include <sched.h>
 
+#include "utils/base/thread.h"
+
 #define MAX_WORKERS 16
 #define JOBS_AHEAD_PER_WORKER 4
 
@@ -263,6 +265,21 @@ static void pipeline_deinit(struct pipeline *pipeline)
 	free(pipeline->cache);
 }
 
+uint64_t flow_start_time(const struct flow *flow)
+{
+	const struct recording *recording = flow->walk.recording;
+	uint64_t earliest = UINT64_MAX;
+
+	if (!recording->has_time)
+		return 0;
+	vector_for_each(buffer, &recording->buffers) {
+		uint64_t time = buffer_start_time(recording, buffer);
+
+		earliest = MIN(earliest, time);
+	}
+	return earliest == UINT64_MAX ? 0 : earliest;
+}
+
 struct error *flow_decode(const struct flow *flow, step_batch_fn *take, void *context)
 {
 	struct pipeline pipeline = {
@@ -280,7 +297,7 @@ struct error *flow_decode(const struct flow *flow, step_batch_fn *take, void *co
 
 	vector_extend_to(&pipeline.ahead, (wanted + 1) * JOBS_AHEAD_PER_WORKER);
 	while (worker_count < wanted &&
-	       !pthread_create(&workers[worker_count], NULL, work, &pipeline))
+	       start_helper_thread(&workers[worker_count], work, &pipeline))
 		worker_count++;
 
 	struct error *error = consume(&pipeline, take, context);

@@ -22,5 +22,8 @@ struct flow {
 	void *progress_context;
 };
 
+/* About when the first step is. */
+uint64_t flow_start_time(const struct flow *flow);
+
 /* In a recording without times, each instruction takes 1 ns. */
 MUST_CHECK struct error *flow_decode(const struct flow *flow, step_batch_fn *take, void *context);

@@ -47,6 +47,9 @@ static void image_deinit(struct code_image *image)
 	vector_deinit(&image->parts);
 	vector_deinit(&image->segments);
 	vector_deinit(&image->stubs);
+	vector_deinit(&image->try_ranges);
+	vector_deinit(&image->lines);
+	string_vector_deinit(&image->source_files);
 	elf_module_destroy(image->module);
 	close_at_exit(&image->fd);
 	free(image->problem);
@@ -100,7 +103,10 @@ static enum function_role role_of(const char *symbol)
 
 	if (!strcmp(name, "setjmp") || !strcmp(name, "sigsetjmp"))
 		return FUNCTION_SETJMP;
-	return strcmp(name, "Unwind_Resume") ? FUNCTION_PLAIN : FUNCTION_RESUME;
+	if (!strcmp(name, "Fork") || !strcmp(name, "fork") || !strcmp(name, "vfork") ||
+	    !strcmp(name, "libc_fork"))
+		return FUNCTION_FORK;
+	return FUNCTION_PLAIN;
 }
 
 struct code_function *image_set_function(struct image_set *set, struct code_image *image,
@@ -128,8 +134,33 @@ struct code_function *image_set_function(struct image_set *set, struct code_imag
 	function->symbol = function->has_symbol ? xstrdup(part->symbol)
 						: xasprintf("%s+0x%" PRIx64, image->name, address);
 	function->role = role_of(function->symbol);
+	if (image->module && image->has_own_dwarf && part)
+		elf_module_locate(image->module, address, &function->source);
 	map_set(&image->functions, address, (uintptr_t)function);
 	return function;
+}
+
+static int compare_try_range(const void *address, const void *item)
+{
+	const struct try_range *range = item;
+
+	return *(const uint64_t *)address < range->start ? -1
+							 : *(const uint64_t *)address >= range->end;
+}
+
+uint64_t image_landing_pad(struct code_image *image, uint64_t address)
+{
+	if (image->module && !image->has_try_ranges)
+		elf_module_try_ranges(image->module, &image->try_ranges);
+	image->has_try_ranges = true;
+	if (!image->try_ranges.count)
+		return 0;
+
+	const struct try_range *range =
+		bsearch(&address, image->try_ranges.items, image->try_ranges.count, sizeof(*range),
+			compare_try_range);
+
+	return range ? range->landing_pad : 0;
 }
 
 const uint8_t *image_page(struct code_image *image, uint64_t file_offset)

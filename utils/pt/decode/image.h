@@ -13,7 +13,7 @@
 enum function_role {
 	FUNCTION_PLAIN,
 	FUNCTION_SETJMP,
-	FUNCTION_RESUME, /* goes on with an exception, past its caller */
+	FUNCTION_FORK,
 };
 
 struct code_function {
@@ -24,6 +24,7 @@ struct code_function {
 	enum function_role role;
 	char *symbol; /* `module+0xoffset` if it has none */
 	bool has_symbol;
+	struct source_location source; /* only while a trace is made, and if there is DWARF */
 };
 
 /* A function, its cold part or a stub. */
@@ -46,19 +47,25 @@ struct code_image {
 	bool is_anonymous;
 	bool is_hooks; /* ftr's own runtime */
 	bool was_opened;
-	char *problem; /* why it has no code, or NULL */
+	bool was_missed; /* code of it ran that could not be read */
+	char *problem;   /* why it has no code, or NULL */
 	char *build_id;
 	char *found_path;
-	uint64_t entry;
 	VECTOR(struct code_segment) segments;
 	range_vector stubs;
 	VECTOR(struct code_part) parts; /* sorted, without overlaps */
-	struct map pages;               /* by file offset: those that were read */
-	struct map functions;           /* by address: those that were met */
+	try_range_vector try_ranges;    /* sorted; read when the first exception lands */
+	line_vector lines;              /* sorted: those that were loaded with the image */
+	string_vector source_files;
+	struct map pages;     /* by file offset: those that were read */
+	struct map functions; /* by address: those that were met */
 
 	/* While a trace is made. */
 	int fd;
 	struct elf_module *module;
+	bool has_own_dwarf; /* a separate debug file is too slow to read unasked */
+	bool has_try_ranges;
+	uint64_t load_bias;
 };
 
 /* Where the files are. */
@@ -98,6 +105,13 @@ uint64_t image_file_offset(const struct code_image *image, uint64_t address);
 const struct code_part *image_part_from(const struct code_image *image, uint64_t address);
 /* Copies code up to the first missing page, and returns its size. */
 size_t image_read(struct code_image *image, uint64_t address, size_t size, uint8_t *out);
+
+/* Where an exception goes that passes the call at this address, or 0. */
+uint64_t image_landing_pad(struct code_image *image, uint64_t address);
+/* The parts of the function, its cold one included, in turn. */
+#define function_for_each_part(part, function)           \
+	vector_for_each(part, &(function)->image->parts) \
+		if ((part)->size && (part)->owner == (function)->address)
 
 /* Finds and reads the image's file, or sets its `problem`. */
 void image_open_file(struct code_image *image, const struct image_search *search);

@@ -75,7 +75,7 @@ static void read_layout(struct code_image *image, const struct elf_file *file)
 {
 	range_vector code = {0};
 
-	image->entry = file->header.e_entry;
+	image->has_own_dwarf = elf_file_section(file, ".debug_line", &(GElf_Shdr){0});
 	image->build_id = xstrdup(file->build_id);
 	vector_for_each(header, &file->segments)
 		if (header->p_type == PT_LOAD)

@@ -28,12 +28,49 @@ static void put_parts(struct text *out, struct code_image *image)
 	put_varint(out, 0);
 }
 
+static bool has_run(const struct code_image *image, uint64_t address)
+{
+	const struct code_part *part = image_part_from(image, address);
+
+	return part && map_find(&image->functions, part->owner);
+}
+
+static void put_try_ranges(struct text *out, const struct code_image *image)
+{
+	vector_for_each(range, &image->try_ranges) {
+		if (!has_run(image, range->start))
+			continue;
+		put_varint(out, range->end - range->start);
+		put_varint(out, range->start);
+		put_varint(out, range->landing_pad);
+	}
+	put_varint(out, 0);
+}
+
+static void put_lines(struct text *out, const struct code_image *image)
+{
+	struct source_line last = {0};
+	line_vector lines = {0};
+
+	vector_for_each(part, &image->parts)
+		if (image->module && image->has_own_dwarf &&
+		    map_find(&image->functions, part->owner))
+			elf_module_lines(image->module, part->address, part->size, &lines);
+	put_varint(out, lines.count);
+	vector_for_each(line, &lines) {
+		put_varint(out, line->address - last.address);
+		put_varint(out, line->source.line);
+		put_string(out, line->source.file == last.source.file ? "" : line->source.file);
+		last = *line;
+	}
+	vector_deinit(&lines);
+}
+
 static void put_image(struct text *out, struct code_image *image)
 {
 	put_string(out, image->problem);
 	put_string(out, image->build_id);
 	put_string(out, image->found_path);
-	put_varint(out, image->entry);
 	put_varint(out, image->segments.count);
 	vector_for_each(segment, &image->segments) {
 		put_varint(out, segment->file_offset);
@@ -46,6 +83,8 @@ static void put_image(struct text *out, struct code_image *image)
 		put_varint(out, range->end);
 	}
 	put_parts(out, image);
+	put_try_ranges(out, image);
+	put_lines(out, image);
 	put_varint(out, image->pages.count);
 	map_for_each(page, &image->pages)
 	{
@@ -110,14 +149,44 @@ static void take_layout(struct bytes *in, struct code_image *image)
 	}
 }
 
+static void take_try_ranges(struct bytes *in, struct code_image *image)
+{
+	for (uint64_t size; (size = bytes_varint(in));) {
+		struct try_range *range = vector_add(&image->try_ranges);
+
+		range->start = bytes_varint(in);
+		range->end = range->start + size;
+		range->landing_pad = bytes_varint(in);
+	}
+}
+
+static void take_lines(struct bytes *in, struct code_image *image)
+{
+	struct source_line line = {.source.file = ""};
+
+	for (uint64_t left = bytes_varint(in); left && !in->failed; left--) {
+		line.address += bytes_varint(in);
+		line.source.line = bytes_varint(in);
+
+		char *file = take_optional_string(in);
+
+		if (file) {
+			vector_push(&image->source_files, file);
+			line.source.file = file;
+		}
+		vector_push(&image->lines, line);
+	}
+}
+
 static void take_image(struct bytes *in, struct code_image *image)
 {
 	image->was_opened = true;
 	image->problem = take_optional_string(in);
 	image->build_id = take_optional_string(in);
 	image->found_path = take_optional_string(in);
-	image->entry = bytes_varint(in);
 	take_layout(in, image);
+	take_try_ranges(in, image);
+	take_lines(in, image);
 	for (uint64_t left = bytes_varint(in); left && !in->failed; left--) {
 		uint64_t offset = bytes_varint(in);
 		const uint8_t *page = bytes_take(in, CODE_PAGE_SIZE);

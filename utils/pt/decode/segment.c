@@ -63,6 +63,17 @@ static bool find_sync(const struct recording *recording, const struct packet_buf
 	return false;
 }
 
+uint64_t buffer_start_time(const struct recording *recording, const struct packet_buffer *buffer)
+{
+	const struct packet_span *last = buffer->spans.count ? vector_last(&buffer->spans) : NULL;
+	struct sync_point point;
+
+	if (!last || !find_sync(recording, buffer, 0, last->position + last->size, &point) ||
+	    !point.tsc)
+		return UINT64_MAX;
+	return recording_time(recording, point.tsc, buffer->spans.items->reference);
+}
+
 /* Cuts a stretch in which nothing was lost. `segment` is the one before, and then the last. */
 static void cut_stretch(const struct recording *recording, struct segment *segment, uint64_t start,
 			uint64_t end, segment_vector *segments)

@@ -20,5 +20,8 @@ typedef VECTOR(struct segment) segment_vector;
 void find_segments(const struct recording *recording, const struct packet_buffer *buffer,
 		   segment_vector *segments);
 
+/* The time of its first PSB, or UINT64_MAX. */
+uint64_t buffer_start_time(const struct recording *recording, const struct packet_buffer *buffer);
+
 /* A libipt configuration for packets in memory. */
 struct pt_config packet_config(const struct recording *recording, uint8_t *packets, size_t size);

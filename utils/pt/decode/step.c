@@ -15,8 +15,6 @@ static void describe_gap(const struct step *gap, struct text *out)
 	};
 
 	text_puts(out, reasons[gap->detail]);
-	if (gap->value)
-		text_printf(out, " at 0x%" PRIx64, gap->value);
 }
 
 static unsigned int c_state(uint64_t field)

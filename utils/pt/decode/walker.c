@@ -113,7 +113,7 @@ void walker_lose_way(struct walker *walker, enum gap_reason reason, uint64_t add
 static inline const struct block *current_block(struct walker *walker)
 {
 	uint64_t address = walker->address;
-	uint32_t space = (int64_t)address < 0 ? KERNEL_SPACE : walker->space;
+	uint32_t space = space_holding(walker->space, address);
 	const struct block *block = NULL;
 
 	if (UNLIKELY(++walker->blocks_unasked > MAX_BLOCKS_UNASKED)) {

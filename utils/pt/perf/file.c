@@ -222,6 +222,21 @@ static void name_sources(struct perf_file *file)
 	}
 }
 
+void perf_source_describe(const struct perf_source *source, struct text *out)
+{
+	static const char *const hardware[] = {"cycles",       "instructions", "cache-references",
+					       "cache-misses", "branches",     "branch-misses"};
+	const struct perf_event_attr *attribute = &source->attribute;
+
+	text_puts(out, "perf:");
+	if (source->name)
+		text_puts(out, source->name);
+	else if (attribute->type == PERF_TYPE_HARDWARE && attribute->config < ARRAY_SIZE(hardware))
+		text_puts(out, hardware[attribute->config]);
+	else
+		text_printf(out, "event-%u-0x%llx", attribute->type, attribute->config);
+}
+
 struct error *perf_file_init(struct perf_file *file, int fd)
 {
 	struct stat status;

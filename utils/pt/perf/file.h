@@ -14,6 +14,9 @@ struct perf_source {
 	char *name; /* or NULL */
 };
 
+/* Appends its name. */
+void perf_source_describe(const struct perf_source *source, struct text *out);
+
 struct perf_file {
 	struct bytes whole;
 	struct bytes records;

@@ -1,0 +1,231 @@
+/* Decides what it means for the stack that a thread has come to a block. */
+#include "utils/pt/calls/frames.h"
+
+static bool starts_function(const struct block *block)
+{
+	return block->function->size && block->image_address == block->function->address;
+}
+
+static bool is_indirect(const struct transfer *transfer)
+{
+	const struct block *from = transfer->from;
+
+	return from && from->last.kind == BRANCH_JUMP && !from->last.is_direct;
+}
+
+static const char *plain_name(const struct code_function *function)
+{
+	return function->symbol + strspn(function->symbol, "_");
+}
+
+/* The runtime stands in for some of libc, such as dlopen. The real functions are the program's. */
+static bool is_stood_in_for(const struct call_stack *stack, const struct code_function *function)
+{
+	const struct frame *frame = frames_top(stack);
+
+	if (!frame->function || !frame->function->image->is_hooks)
+		return false;
+	while (frame->is_hidden && frame->kind != FRAME_HOOK)
+		frame--;
+	if (frame->kind != FRAME_HOOK)
+		return false;
+
+	const char *own = plain_name(frame->function);
+	const char *real = plain_name(function);
+
+	return !strcmp(own, real) || (!strncmp(own, "exec", 4) && !strncmp(real, "exec", 4));
+}
+
+static void enter(struct call_stack *stack, const struct block *block, struct frame frame,
+		  uint8_t event_flags)
+{
+	const struct call_listener *listener = &stack->builder->listener;
+	bool is_hook = block->role == BLOCK_HOOK;
+
+	frame.function = block->function;
+	frame.arrival = stack->transfer;
+	stack->transfer = (struct transfer){0};
+	if (UNLIKELY(frames_top(stack)->is_hidden)) {
+		frame.is_hidden = is_hook || !is_stood_in_for(stack, block->function);
+	} else if (UNLIKELY(is_hook)) {
+		frame.kind = FRAME_HOOK;
+		frame.is_hidden = true;
+		if (listener->notice_hook)
+			listener->notice_hook(listener->context, stack->thread, block->function);
+	} else if (UNLIKELY(frame.arrival.stub_blocks > 1)) {
+		/* A stub goes on to a second one only while its symbol is not bound. */
+		frame.kind = FRAME_RESOLVER;
+	}
+	frames_push(stack, &frame, event_flags);
+}
+
+static void call(struct call_stack *stack, const struct block *block)
+{
+	uint64_t return_address = instruction_end(&stack->transfer.from->last);
+
+	if (UNLIKELY(block->function->role == FUNCTION_SETJMP)) {
+		frames_top(stack)->setjmp_site = return_address;
+		map_set(&stack->builder->setjmp_sites, return_address, 1);
+	}
+	enter(stack, block, (struct frame){.return_address = return_address}, 0);
+}
+
+/* No call was seen that leads here. */
+static void enter_unseen(struct call_stack *stack, const struct block *block)
+{
+	const struct recorded_thread *thread =
+		&stack->builder->recording->threads.items[stack->thread];
+	uint8_t flags = thread->is_forked && !stack->has_run ? EVENT_INHERITED : EVENT_EARLIER;
+
+	enter(stack, block, (struct frame){0}, starts_function(block) ? 0 : flags);
+}
+
+static void find_again(struct call_stack *stack, const struct block *block)
+{
+	size_t depth = starts_function(block) ? 0 : frames_find_landing(stack, block);
+
+	if (depth)
+		frames_cut(stack, depth, EVENT_ESTIMATED);
+	else
+		enter_unseen(stack, block);
+}
+
+/* The depth of the frame for a block among the innermost call and those it returns for, or 0. */
+static size_t find_in_chain(const struct call_stack *stack, const struct block *block)
+{
+	for (size_t depth = stack->frames.count;; depth--) {
+		const struct frame *frame = &stack->frames.items[depth - 1];
+
+		if (frame_holds(frame, block))
+			return depth;
+		if (!frame->is_tail)
+			return 0;
+	}
+}
+
+/* A tail call nests under its caller. One that comes back into its chain closes the chain. */
+static void call_by_jump(struct call_stack *stack, const struct block *block)
+{
+	const struct frame *top = frames_top(stack);
+	struct frame frame = {.is_tail = top->function != NULL};
+	size_t depth = find_in_chain(stack, block);
+
+	frame.return_address = frame.is_tail ? top->return_address : 0;
+	if (depth && !starts_function(block)) {
+		frames_cut(stack, depth, 0);
+		return;
+	}
+	if (depth) {
+		frame.is_tail = stack->frames.items[depth - 1].is_tail;
+		frames_cut(stack, depth - 1, 0);
+	}
+	enter(stack, block, frame, 0);
+}
+
+/* The innermost frame was a detour, and what led into it now leads here. */
+static void end_detour(struct call_stack *stack, const struct block *block)
+{
+	const struct frame *detour = frames_top(stack);
+	struct transfer *transfer = &stack->transfer;
+
+	transfer->kind = detour->arrival.kind;
+	transfer->from = detour->arrival.from;
+	if (detour->is_hidden) {
+		transfer->stub_instructions += detour->arrival.stub_instructions;
+		transfer->stub_branches += detour->arrival.stub_branches;
+	}
+	frames_pop(stack, 0);
+	frames_arrive(stack, block);
+}
+
+static void jump(struct call_stack *stack, const struct block *block)
+{
+	const struct frame *top = frames_top(stack);
+	bool is_far = stack->transfer.kind == TRANSFER_JUMP && is_indirect(&stack->transfer);
+	size_t depth = 0;
+
+	if (frame_holds(top, block) && stack->transfer.kind == TRANSFER_JUMP)
+		return;
+	if ((top->kind == FRAME_RESOLVER && is_far) ||
+	    (top->kind == FRAME_HOOK && block->role != BLOCK_HOOK)) {
+		end_detour(stack, block);
+		return;
+	}
+	if (is_far && !starts_function(block) && !find_in_chain(stack, block))
+		depth = frames_find_landing(stack, block);
+	if (depth)
+		frames_cut(stack, depth, EVENT_UNWOUND);
+	else
+		call_by_jump(stack, block);
+}
+
+static void return_elsewhere(struct call_stack *stack, const struct block *block)
+{
+	bool was_called = frames_top(stack)->return_address;
+	size_t depth =
+		was_called && !starts_function(block) ? frames_find_landing(stack, block) : 0;
+
+	if (depth && depth < stack->frames.count) {
+		frames_cut(stack, depth, EVENT_UNWOUND);
+		return;
+	}
+	frames_return(stack);
+	if (frames_top(stack)->kind == FRAME_SIGNAL)
+		enter(stack, block, (struct frame){.kind = FRAME_RESTORER}, 0);
+	else if (was_called && starts_function(block))
+		call_by_jump(stack, block); /* a retpoline */
+	else
+		find_again(stack, block);
+}
+
+static void return_to(struct call_stack *stack, const struct block *block)
+{
+	const struct frame *top = frames_top(stack);
+
+	if (top->return_address == block->address) {
+		frames_return(stack);
+		if (!frame_holds(frames_top(stack), block))
+			call_by_jump(stack, block);
+	} else if (block->role == BLOCK_HOOK && !top->is_hidden) {
+		/* A return thunk, which jumps to the real return address. */
+		enter(stack, block, (struct frame){0}, 0);
+	} else {
+		return_elsewhere(stack, block);
+	}
+}
+
+static void handle_signal(struct call_stack *stack, const struct block *block)
+{
+	if (starts_function(block) || !block->function->size) {
+		enter(stack, block, (struct frame){0}, 0);
+		return;
+	}
+	/* No handler, then: the kernel, a debugger or a handler has moved the thread. */
+	frames_pop(stack, 0);
+	find_again(stack, block);
+}
+
+void frames_arrive(struct call_stack *stack, const struct block *block)
+{
+	switch (stack->transfer.kind) {
+	case TRANSFER_CALL:
+		call(stack, block);
+		break;
+	case TRANSFER_JUMP:
+	case TRANSFER_STUB:
+		jump(stack, block);
+		break;
+	case TRANSFER_RETURN:
+		return_to(stack, block);
+		break;
+	case TRANSFER_SIGNAL:
+		handle_signal(stack, block);
+		break;
+	case TRANSFER_KERNEL:
+		enter(stack, block, (struct frame){0}, 0);
+		break;
+	case TRANSFER_UNKNOWN:
+		find_again(stack, block);
+		break;
+	}
+}

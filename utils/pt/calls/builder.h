@@ -1,0 +1,37 @@
+/* Turns the steps of each thread into entries, exits with weights, and marks. */
+#pragma once
+
+#include "utils/pt/decode/flow.h"
+
+/* Threads are numbered as in the recording. */
+struct call_listener {
+	void *context;
+	/* The id for a function's events. It is asked once for each function. */
+	uint32_t (*identify)(void *context, const struct code_function *function);
+	void (*take)(void *context, const struct event *event);
+	/* Optional: a step outside ftr's hooks, after the entries that lead to it and before exits.
+	 */
+	void (*observe)(void *context, const struct step *step);
+	/* Optional: the program went into one of ftr's hooks, which makes no event. */
+	void (*notice_hook)(void *context, uint32_t thread, const struct code_function *hook);
+};
+
+struct call_builder;
+
+/* It borrows the walk's recording and blocks. */
+struct call_builder *call_builder_create(const struct walk_settings *walk,
+					 const struct call_listener *listener);
+void call_builder_destroy(struct call_builder *builder);
+
+void call_builder_take(struct call_builder *builder, const struct step_batch *batch);
+/* Ends the calls that a thread has left open, and returns the time of its last event. */
+uint64_t call_builder_finish(struct call_builder *builder, uint32_t thread);
+
+struct pt_totals {
+	uint64_t instructions;
+	uint64_t branches;
+	uint64_t gaps;
+};
+
+/* The counts are those of the calls that have ended. */
+struct pt_totals call_builder_totals(const struct call_builder *builder);

@@ -1,0 +1,209 @@
+#include "utils/pt/import.h"
+
+#include <inttypes.h>
+
+#include "utils/base/escape.h"
+#include "utils/pt/decoder.h"
+#include "utils/record/facts.h"
+#include "utils/record/outlet.h"
+
+struct importer {
+	const struct pt_import *import;
+	struct pt_decoder decoder;
+	struct call_builder *builder;
+	struct trace_writer *writer;
+	uint32_t *modules;             /* by file: its id, or NO_ID */
+	struct outlet_stream *streams; /* by thread */
+	string_vector names;           /* the filter borrows them */
+	struct outlet outlet;
+};
+
+/* The caller keeps the decoding threads away. */
+static uint32_t module_of(struct importer *importer, uint32_t file)
+{
+	struct pt_decoder *decoder = &importer->decoder;
+	const struct code_image *image = &decoder->images.images.items[file];
+
+	if (importer->modules[file] != NO_ID)
+		return importer->modules[file];
+
+	struct trace_module module = {
+		.path = image->is_anonymous ? image->name : image->file->path,
+		.build_id = image->build_id ?: image->file->build_id ?: "",
+		.load_bias = image->load_bias,
+	};
+
+	return importer->modules[file] = trace_writer_add_module(importer->writer, &module);
+}
+
+static uint32_t add_function(void *context, const struct code_function *code)
+{
+	struct importer *importer = context;
+	struct pt_decoder *decoder = &importer->decoder;
+	struct trace_function function = code_function_describe(code);
+	char *name = demangle(code->symbol, importer->import->demangle);
+
+	vector_push(&importer->names, name);
+	function.name = name;
+	block_store_lock(decoder->flow.walk.blocks);
+	function.module = module_of(importer, code->image - decoder->images.images.items);
+	block_store_unlock(decoder->flow.walk.blocks);
+	filter_add_function(importer->outlet.filter, &function, code->image->name);
+	return trace_writer_add_function(importer->writer, &function);
+}
+
+static void store_event(void *context, const struct event *event)
+{
+	struct importer *importer = context;
+
+	outlet_add(&importer->outlet, &importer->streams[event->thread], event);
+}
+
+static bool take_steps(void *context, const struct step_batch *batch)
+{
+	struct importer *importer = context;
+
+	call_builder_take(importer->builder, batch);
+	return true;
+}
+
+static struct trace_thread describe_thread(struct importer *importer, uint32_t index)
+{
+	const struct recording *recording = &importer->decoder.recording;
+	const struct recorded_thread *thread = &recording->threads.items[index];
+	struct trace_thread described = recording_describe_thread(recording, index);
+	uint32_t program = recording_program(recording, thread);
+
+	if (program != NO_ID)
+		described.program = module_of(importer, program);
+	return described;
+}
+
+static void add_threads(struct importer *importer)
+{
+	const struct recording *recording = &importer->decoder.recording;
+
+	for (uint32_t i = 0; i < recording->threads.count; i++) {
+		struct trace_thread thread = recording_describe_thread(recording, i);
+
+		trace_writer_add_thread(importer->writer, &thread);
+		filter_add_thread(importer->outlet.filter, &thread);
+	}
+}
+
+static void end_threads(struct importer *importer)
+{
+	for (uint32_t i = 0; i < importer->decoder.recording.threads.count; i++) {
+		uint64_t last_time = call_builder_finish(importer->builder, i);
+		struct trace_thread thread = describe_thread(importer, i);
+
+		outlet_close(&importer->outlet, &importer->streams[i]);
+		thread.end_time = MAX(MAX(thread.end_time, thread.start_time), last_time);
+		trace_writer_update_thread(importer->writer, i, &thread);
+	}
+}
+
+static void add_facts(const struct importer *importer)
+{
+	const struct recording *recording = &importer->decoder.recording;
+	struct pt_totals totals = call_builder_totals(importer->builder);
+	struct trace_writer *writer = importer->writer;
+
+	write_fact(writer, "process", FACT_INSTRUCTIONS, "%" PRIu64, totals.instructions);
+	write_fact(writer, "process", "branches", "%" PRIu64, totals.branches);
+	write_fact(writer, "process", "pt buffers", "%zu (one for each %s%s)",
+		   recording->buffers.count, recording->info.is_per_cpu ? "CPU" : "thread",
+		   recording->info.is_snapshot ? ", as snapshots" : "");
+	write_fact(writer, "process", "mapped files", "%zu (see --mappings)",
+		   recording->files.count);
+	if (!recording->has_time)
+		write_fact(writer, "process", "pt times", "none; an instruction counts as 1 ns");
+	vector_for_each(image, &importer->decoder.images.images)
+		if (image->problem && image->was_missed)
+			write_fact(writer, "process", "missing code", "%s", image->problem);
+}
+
+static void add_warnings(const struct importer *importer, string_vector *warnings)
+{
+	const struct recording *recording = &importer->decoder.recording;
+	AUTO_TEXT struct text sentence = {0};
+
+	vector_for_each(image, &importer->decoder.images.images) {
+		if (!image->problem || !image->was_missed)
+			continue;
+		text_escape(&sentence, image->problem, strlen(image->problem), 0);
+		text_puts(&sentence, ", so its code is left out");
+		if (image->file->path[0] == '/')
+			text_puts(&sentence, "; say where it is with 'ftr import --symfs DIR'");
+		vector_push(warnings, text_take(&sentence));
+	}
+	if (recording->lost_records)
+		vector_push(warnings,
+			    xasprintf("the kernel dropped %" PRIu64 " records about tasks "
+				      "and mappings, so some code may be unknown",
+				      recording->lost_records));
+	if (!recording->has_branches)
+		vector_push(warnings, xstrdup("branches were not traced, so there are no calls"));
+	else if (!recording->buffers.count)
+		vector_push(warnings, xstrdup("the recording holds no packets"));
+}
+
+static struct error *save_code(struct importer *importer)
+{
+	AUTO_CLOSE int fd = -1;
+
+	TRY(trace_writer_create_side_file(importer->writer, PT_CODE_FILE, &fd));
+	return image_set_save(&importer->decoder.images, fd);
+}
+
+static void importer_start(struct importer *importer)
+{
+	const struct recording *recording = &importer->decoder.recording;
+	struct call_listener listener = {importer, add_function, store_event, NULL, NULL};
+	struct flow *flow = &importer->decoder.flow;
+
+	importer->modules = xcalloc(recording->files.count + 1, sizeof(*importer->modules));
+	for (size_t i = 0; i < recording->files.count; i++)
+		importer->modules[i] = NO_ID;
+	importer->streams = xcalloc(recording->threads.count + 1, sizeof(*importer->streams));
+	importer->builder = call_builder_create(&flow->walk, &listener);
+	importer->outlet.writer = importer->writer;
+	importer->outlet.filter = filter_create(importer->import->rules, flow_start_time(flow));
+	flow->in_time_order = filter_has_switches(importer->outlet.filter);
+	flow->progress = importer->import->progress;
+	flow->progress_context = importer->import->progress_context;
+}
+
+static void importer_stop(struct importer *importer)
+{
+	call_builder_destroy(importer->builder);
+	filter_destroy(importer->outlet.filter);
+	string_vector_deinit(&importer->names);
+	free(importer->streams);
+	free(importer->modules);
+	pt_decoder_deinit(&importer->decoder);
+}
+
+struct error *pt_import(const struct pt_import *import, struct trace_writer *writer,
+			struct trace_status *status, string_vector *warnings)
+{
+	struct image_search search = {import->symfs, import->build_cache, import->kernel_root};
+	AUTO_FREE struct importer *importer = xcalloc(1, sizeof(*importer));
+
+	importer->import = import;
+	importer->writer = writer;
+	TRY(pt_decoder_init(&importer->decoder, import->fd, &search));
+	importer_start(importer);
+	add_threads(importer);
+
+	struct error *error = flow_decode(&importer->decoder.flow, take_steps, importer);
+
+	end_threads(importer);
+	add_facts(importer);
+	add_warnings(importer, warnings);
+	status->losses[LOSS_PT_GAPS] += call_builder_totals(importer->builder).gaps;
+	if (!error)
+		error = save_code(importer);
+	importer_stop(importer);
+	return error;
+}
