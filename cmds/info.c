@@ -31,6 +31,7 @@ static struct error *show_summary(const struct view *view)
 
 	/* Damage inside a chunk is found only by reading it. */
 	unfiltered.filter = NULL;
+	unfiltered.compensates = false;
 	unfiltered.shortcut = ignore_run;
 	TRY(reader_in_parts(&unfiltered, ignore_batch, no_contexts,
 			    reader_part_count(&unfiltered)));

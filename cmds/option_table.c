@@ -38,6 +38,8 @@
 	       "Choose the columns; a leading + adds to the usual ones", CHOICES(words))
 #define NO_ARGS OPTION(0, "no-args", NULL, FLAG(no_args), "Leave out arguments and return values")
 #define ARG_NAMES OPTION(0, "arg-names", NULL, FLAG(arg_names), "Name the arguments: f(n=5)")
+#define COMPENSATE \
+	OPTION(0, "compensate", NULL, FLAG(compensate), "Take the cost of tracing out of the times")
 #define SRCLINE OPTION(0, "srcline", NULL, FLAG(srcline), "Show where functions are defined")
 
 #define TIME_FIELDS "total total-avg total-min total-max self self-avg self-min self-max"
@@ -167,6 +169,7 @@ static const struct option_row report[] = {
 	OPTION(0, "avg-self", NULL, FLAG(report.avg_self),
 	       "Show the mean, range and deviation of self times"),
 	OPTION(0, "task", NULL, FLAG(task), "Print a row for each thread"),
+	COMPENSATE,
 	OPTION(0, "histogram", "FUNC", STRING(report.histogram),
 	       "Show how the durations of FUNC are spread"),
 	OPTION(0, "diff", "DIR", STRING(report.diff), "Compare with the trace in DIR"),
@@ -187,6 +190,7 @@ static const struct option_row graph[] = {
 	       CHOICES("total self call func")),
 	OPTION(0, "min-percent", "N", PERCENT(min_percent),
 	       "Sum up on one line the callees under N percent of the whole"),
+	COMPENSATE,
 	OPTION(0, "callers", "FUNC", STRING(callers), "Show the inverted tree of FUNC's callers"),
 	OPTION(0, "task", NULL, FLAG(task), "Show the tree of processes and threads"),
 	SRCLINE,
@@ -195,6 +199,7 @@ static const struct option_row graph[] = {
 
 static const struct option_row slowest[] = {
 	OPTION('n', "top", "N", INTEGER(count, 1, 100000), "List N calls (default: 5)"),
+	COMPENSATE,
 	ARG_NAMES,
 	NO_ARGS,
 	{0},

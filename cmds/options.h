@@ -74,6 +74,7 @@ struct options {
 	double min_percent;
 	uint64_t sample_time;
 	int64_t count; /* -n; 0 for the default */
+	bool compensate;
 	bool task;
 	bool srcline;
 	bool symbols;

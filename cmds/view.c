@@ -26,7 +26,7 @@ static struct error *open_reader(struct open_view *open, const char *directory,
 	}
 	reader->progress = progress_update;
 	reader->progress_context = &open->destination.progress;
-	return NULL;
+	return open->view.options->compensate ? reader_compensate(reader) : NULL;
 }
 
 static void close_reader(struct reader *reader)

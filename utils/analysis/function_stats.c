@@ -8,7 +8,9 @@
 struct open_calls {
 	bool is_in_parts;
 	call_pieces pieces;
-	uint32_t *name_ids; /* by function: a copy that is dense in the cache */
+	bool is_compensated;
+	VECTOR(uint64_t) starts; /* by depth, if it is */
+	uint32_t *name_ids;      /* by function: a copy that is dense in the cache */
 };
 
 uint64_t spread_mean(const struct spread *spread)
@@ -113,6 +115,7 @@ void function_stats_deinit(struct function_stats *stats)
 	if (!stats->open)
 		return;
 	vector_deinit(&stats->open->pieces);
+	vector_deinit(&stats->open->starts);
 	free(stats->open->name_ids);
 	free(TAKE(stats->open));
 }
@@ -165,18 +168,35 @@ static ALWAYS_INLINE void add_call(struct function_stats *stats, const struct ev
 	spread_add(&spreads->self, stats->details, exit->self, start_time);
 }
 
+static inline void add_exit(struct function_stats *stats, uint32_t stream, const struct event *exit)
+{
+	if (UNLIKELY(may_be_piece(exit)) && stats->open->is_in_parts)
+		*vector_add(&stats->open->pieces) = (struct call_piece){*exit, stream, 0};
+	else if (!(exit->flags & EVENT_INHERITED))
+		add_call(stats, exit);
+}
+
+/* A shortened call is taken to end early, so that it keeps the time of its entry. */
+static void add_compensated(struct function_stats *stats, uint32_t stream, struct event event)
+{
+	if (event.kind == EVENT_ENTRY) {
+		vector_push(&stats->open->starts, event.time);
+	} else if (event.kind == EVENT_EXIT) {
+		event.time =
+			stats->open->starts.items[--stats->open->starts.count] + event.duration;
+		add_exit(stats, stream, &event);
+	}
+}
+
 static void add_spreads(struct function_stats *stats, const struct batch *batch)
 {
 	const struct event *end = batch->events + batch->count;
 
 	for (const struct event *event = batch->events; event < end; event++) {
-		if (event->kind != EVENT_EXIT)
-			continue;
-		if (UNLIKELY(may_be_piece(event)) && stats->open->is_in_parts)
-			*vector_add(&stats->open->pieces) =
-				(struct call_piece){*event, batch->stream, 0};
-		else if (!(event->flags & EVENT_INHERITED))
-			add_call(stats, event);
+		if (UNLIKELY(stats->open->is_compensated))
+			add_compensated(stats, batch->stream, *event);
+		else if (event->kind == EVENT_EXIT)
+			add_exit(stats, batch->stream, event);
 	}
 }
 
@@ -228,6 +248,7 @@ static void *create_part(const void *whole)
 
 	function_stats_init(part, stats->trace, stats->details);
 	part->open->is_in_parts = true;
+	part->open->is_compensated = stats->open->is_compensated;
 	return part;
 }
 
@@ -267,6 +288,7 @@ struct error *function_stats_read(struct function_stats *stats, const struct rea
 	};
 
 	stats->open->is_in_parts = true;
+	stats->open->is_compensated = reader->compensates;
 	TRY(summation_run(&summation, reader, stats));
 	call_pieces_join(&stats->open->pieces);
 	vector_for_each(call, &stats->open->pieces)

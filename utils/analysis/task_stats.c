@@ -13,6 +13,16 @@ void task_stats_deinit(struct task_stats *stats)
 	vector_deinit(&stats->tasks);
 }
 
+static void end_outermost(struct task_stats *stats, const struct event *exit, bool is_own_stack)
+{
+	struct task_sums *task = &stats->tasks.items[exit->thread];
+	uint64_t compensation = exit->time - stats->outermost_start - exit->duration;
+
+	task->self -= MIN(compensation, task->self);
+	if (is_own_stack)
+		task->own_stack_time += exit->duration;
+}
+
 static void add_event(struct task_stats *stats, const struct event *event, bool is_own_stack)
 {
 	struct task_sums *task = &stats->tasks.items[event->thread];
@@ -23,11 +33,12 @@ static void add_event(struct task_stats *stats, const struct event *event, bool 
 	stats->last_time = event->time;
 	if (event->kind == EVENT_SUSPEND || event->kind == EVENT_RESUME)
 		stats->is_suspended = event->kind == EVENT_SUSPEND;
-	if (event->kind == EVENT_EXIT) {
+	if (event->kind == EVENT_EXIT)
 		task->calls += !(event->flags & EVENT_INHERITED);
-		if (!event->depth && is_own_stack)
-			task->own_stack_time += event->duration;
-	}
+	if (!event->depth && event->kind == EVENT_ENTRY)
+		stats->outermost_start = event->time;
+	if (!event->depth && event->kind == EVENT_EXIT)
+		end_outermost(stats, event, is_own_stack);
 	task->total = MAX(task->self, task->own_stack_time);
 }
 

@@ -16,6 +16,7 @@ struct task_stats {
 
 	/* The stream that is being added. */
 	uint32_t stream;
+	uint64_t outermost_start;
 	uint64_t last_time;
 	bool is_suspended;
 };

@@ -181,6 +181,11 @@ void filter_window(const struct filter *filter, uint64_t *from, uint64_t *to)
 	*to = can_seek ? filter->to : NEVER;
 }
 
+uint64_t filter_range_start(const struct filter *filter)
+{
+	return filter->from;
+}
+
 const struct actions *bound_function_actions(const struct bound_function *function,
 					     const struct event *entry, struct actions *room)
 {

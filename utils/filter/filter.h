@@ -53,6 +53,8 @@ struct function_display filter_display(const struct filter *filter, uint32_t fun
  * -r, or if conditions or switches make what is kept depend on events before the window.
  */
 void filter_window(const struct filter *filter, uint64_t *from, uint64_t *to);
+/* Where -r clips the calls that are open; 0 without it. */
+uint64_t filter_range_start(const struct filter *filter);
 /* False if --tid leaves the thread out. A fiber's events count for the thread that runs them. */
 bool filter_wants_thread(const struct filter *filter, uint32_t thread);
 

@@ -73,7 +73,6 @@ static void deal_in_pieces(struct dealer *dealer, struct span span)
 	vector_push(hand, span);
 }
 
-/* What a filter keeps depends on whole calls, so filtered streams are not cut. */
 static void deal(struct part *parts, size_t count)
 {
 	const struct pass *pass = &parts->pass;
@@ -89,7 +88,7 @@ static void deal(struct part *parts, size_t count)
 
 	struct dealer dealer = {.parts = parts, .share = pass->tally->total_events / count + 1};
 	vector_for_each(span, &spans) {
-		if (pass->filter) {
+		if (!pass_is_verbatim(pass)) {
 			span_vector *hand = next_hand(&dealer);
 
 			vector_push(hand, *span);
@@ -127,9 +126,9 @@ struct error *reader_in_parts(const struct reader *reader, batch_fn *take, void 
 
 	for (size_t i = 0; i < count; i++) {
 		pass_init(&parts[i].pass, reader, &tally);
-		if (count == 1 || parts[i].pass.filter)
+		if (count == 1 || !pass_is_verbatim(&parts[i].pass))
 			parts[i].pass.ahead = read_ahead_create(reader->trace);
-		if (!parts[i].pass.filter)
+		if (pass_is_verbatim(&parts[i].pass))
 			parts[i].pass.shortcut = reader->shortcut;
 		parts[i].pass.shortcut_context = contexts[i];
 		parts[i].take = take;

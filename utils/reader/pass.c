@@ -13,6 +13,8 @@ void pass_init(struct pass *pass, const struct reader *reader, struct tally *tal
 	*pass = (struct pass){
 		.trace = reader->trace,
 		.to = UINT64_MAX,
+		.compensates = reader->compensates,
+		.costs = reader->costs,
 		.wants_all_threads = true,
 		.batch_size = BATCH_SIZE,
 		.tally = tally,

@@ -22,6 +22,8 @@ struct pass {
 	const struct filter *filter; /* NULL if every event is kept */
 	uint64_t from;               /* the times that must be read */
 	uint64_t to;
+	bool compensates;
+	struct hook_costs costs;
 	bool wants_all_threads;
 	bool is_following; /* streams wait for the recorder at their ends */
 	size_t batch_size;
@@ -57,6 +59,12 @@ bool pass_span(const struct pass *pass, uint32_t stream, struct span *span);
 uint64_t pass_span_events(const struct pass *pass, const struct span *span);
 
 void pass_count_chunk(struct pass *pass, const struct trace_chunk *chunk);
+
+/* False if what becomes of an event depends on whole calls. */
+static inline bool pass_is_verbatim(const struct pass *pass)
+{
+	return !pass->filter && !pass->compensates;
+}
 
 static inline bool pass_is_stopped(const struct pass *pass)
 {

@@ -14,17 +14,27 @@ typedef bool progress_fn(void *context, double done);
 /*
  * A faster way to sums: calls plain_run (utils/trace/plain_run.h) on the decoder, with
  * `most`, and returns its result. The events that it takes are left out of the batches, which still
- * come in their turn. reader_in_parts uses it, with the part's context, if there is no filter.
+ * come in their turn. reader_in_parts uses it, with the part's context, if it need not filter or
+ * compensate.
  */
 struct decoder;
 typedef size_t shortcut_fn(void *context, uint32_t stream, struct decoder *decoder, size_t most);
+
+/* What tracing adds to each call, in the units of compensation.c. */
+struct hook_costs {
+	uint64_t inside;   /* to its own self time */
+	uint64_t outside;  /* to its caller's */
+	uint64_t rounding; /* the clock's step */
+};
 
 struct reader {
 	struct trace *trace;
 	struct filter *filter; /* NULL lets everything through */
 	progress_fn *progress; /* may be NULL */
 	void *progress_context;
-	shortcut_fn *shortcut;        /* may be NULL */
+	shortcut_fn *shortcut; /* may be NULL */
+	bool compensates;      /* see reader_compensate */
+	struct hook_costs costs;
 	struct switch_scan *switches; /* private; may be NULL */
 };
 
@@ -32,6 +42,12 @@ struct reader {
 MUST_CHECK struct error *reader_init(struct reader *reader, struct trace *trace,
 				     const struct filter_rules *rules);
 void reader_deinit(struct reader *reader);
+
+/*
+ * From now on the `duration` and `self` of exits leave out the hooks' calibrated cost, and the
+ * waits for the recorder. An exit's `time` less its `duration` is then later than its entry.
+ */
+MUST_CHECK struct error *reader_compensate(struct reader *reader);
 
 /* Consecutive events of one stream. They and their payloads last until the next batch. */
 struct batch {
