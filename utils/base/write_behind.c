@@ -79,15 +79,18 @@ bool write_behind_give(struct write_behind *writer, struct text *text, size_t si
 	while (writer->given - writer->written == QUEUE_LENGTH)
 		pthread_cond_wait(&writer->changed, &writer->lock);
 
-	struct text *block = &writer->blocks[writer->given++ % QUEUE_LENGTH];
-	struct text rest = *block;
+	struct text *block = &writer->blocks[writer->given % QUEUE_LENGTH];
 	bool is_working = !writer->failure;
 
-	rest.length = 0;
-	text_append(&rest, text->data + size, text->length - size);
-	*block = *text;
-	block->length = size;
-	*text = rest;
+	pthread_mutex_unlock(&writer->lock);
+	/* Copying beats swapping: small stores into memory that another core has read are slow. */
+	block->length = 0;
+	text_append(block, text->data, size);
+	text->length -= size;
+	memmove(text->data, text->data + size, text->length);
+
+	pthread_mutex_lock(&writer->lock);
+	writer->given++;
 	pthread_cond_signal(&writer->changed);
 	pthread_mutex_unlock(&writer->lock);
 	return is_working;
