@@ -1,12 +1,15 @@
 #include "utils/base/write_behind.h"
 
 #include <errno.h>
+#include <fcntl.h>
 
 #include "utils/base/memory.h"
+#include "utils/base/monotonic.h"
 #include "utils/base/output.h"
 #include "utils/base/thread.h"
 
 #define QUEUE_LENGTH 8
+#define BLOCKS_PER_RELEASE 128
 
 struct write_behind {
 	int fd;
@@ -20,9 +23,30 @@ struct write_behind {
 	bool is_closing;
 };
 
+struct release_budget {
+	uint64_t start;
+	uint64_t spent;
+};
+
+/*
+ * Sends a long file to the disk as it grows, and frees the pages that have got there. Gigabytes of
+ * output then reuse a little memory and evict nothing; in a virtual machine, fresh memory can cost
+ * more than all the rest. A slow disk makes this wait, so it may take only a third of the time.
+ */
+static void release_pages(int fd, struct release_budget *budget)
+{
+	uint64_t now = monotonic_ns();
+
+	if (budget->spent > (now - budget->start) / 3)
+		return;
+	(void)posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
+	budget->spent += monotonic_ns() - now;
+}
+
 static void *write_blocks(void *context)
 {
 	struct write_behind *writer = context;
+	struct release_budget budget = {.start = monotonic_ns()};
 	int failure = 0;
 
 	pthread_mutex_lock(&writer->lock);
@@ -36,6 +60,8 @@ static void *write_blocks(void *context)
 		pthread_mutex_unlock(&writer->lock);
 		if (!failure && !write_all(writer->fd, block->data, block->length))
 			failure = errno;
+		if ((writer->written + 1) % BLOCKS_PER_RELEASE == 0)
+			release_pages(writer->fd, &budget);
 		pthread_mutex_lock(&writer->lock);
 		writer->failure = failure;
 		writer->written++;
