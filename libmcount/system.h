@@ -5,11 +5,11 @@
 #include <sys/syscall.h>
 
 #include "arch/x86_64/runtime/cpu.h"
+#include "utils/base/macros.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 /* Defined in another file of the runtime, and so reached without the GOT. */
 #define INTERNAL __attribute__((visibility("hidden")))
-#define NOT_INLINED __attribute__((noinline))
 
 #define SYSCALL(...) SYSCALL_OF_SIX(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
 #define SYSCALL_OF_SIX(name, a, b, c, d, e, f, ...) \

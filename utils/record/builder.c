@@ -90,15 +90,8 @@ static struct frame frame_of(const struct stack *stack, const struct call_record
 	bool starts_segment =
 		!parent || parent->slot < record->slot || record->kind->flags & CALL_SIGNAL;
 
-	return (struct frame){
-		.slot = record->slot,
-		.definition = record->definition,
-		.plain_exit = record->kind->plain_exit,
-		.function = record->kind->function,
-		.body = record->kind->body,
-		.segment = starts_segment ? stack->frames.count : parent->segment,
-		.flags = record->kind->flags,
-	};
+	return frame_of_kind(record->kind, record->definition, record->slot,
+			     starts_segment ? stack->frames.count : parent->segment);
 }
 
 static bool repeats_library_call(const struct workshop *shop, const struct stack *stack,

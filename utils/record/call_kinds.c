@@ -2,9 +2,6 @@
 
 #include "utils/record/planner.h"
 
-#define UNUSUAL_ENTRY (CALL_TAIL | CALL_ROOT | CALL_SIGNAL | KIND_INLINED | KIND_HIDDEN)
-#define UNUSUAL_EXIT (CALL_TAIL | CALL_ROOT | CALL_PAIRED | CALL_NO_EXIT)
-
 void call_kinds_init(struct call_kinds *kinds, const struct arena *arena,
 		     struct functions *functions)
 {

@@ -19,12 +19,16 @@ enum kind_flag {
 	KIND_HIDDEN = 1 << 19, /* made by the profiling start-up code, not by the program */
 };
 
+/* What keeps a record from the fast loop's first test. */
+#define UNUSUAL_ENTRY (CALL_TAIL | CALL_ROOT | CALL_SIGNAL | KIND_INLINED | KIND_HIDDEN)
+#define UNUSUAL_EXIT (CALL_TAIL | CALL_ROOT | CALL_PAIRED | CALL_NO_EXIT)
+
 struct call_kind {
-	uint32_t plain_caller; /* `caller`, if that alone says where an entry belongs */
 	uint32_t function;
 	uint32_t body;
 	uint32_t plain_exit; /* the definition of exits that need no more than a pop, or 0 */
 	uint32_t flags;
+	uint32_t plain_caller; /* `caller`, if that alone says where an entry belongs */
 	uint32_t caller;
 	uint64_t return_location;
 };

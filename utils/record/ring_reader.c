@@ -2,11 +2,10 @@
 
 #include "utils/record/builder.h"
 #include "utils/record/forks.h"
+#include "utils/record/plain_calls.h"
 
 /* Requests and other rings get their turn after this many words. */
 #define WORDS_IN_A_TURN 8192
-/* No fiber's stack is so small, so a callee this near to its caller is on the same one. */
-#define PLAIN_GAP 2048
 
 void ring_cursor_init(struct ring_cursor *cursor, struct arena *arena, uint32_t ring)
 {
@@ -23,134 +22,10 @@ static void set_clock_base(struct ring_cursor *cursor, const struct tick_clock *
 {
 	uint64_t ns = tick_clock_time(clock, ticks);
 
-	cursor->base_time = ns - ns % TRACE_CLOCK_STEP;
-	cursor->base_fraction = ((ns % TRACE_CLOCK_STEP) << CLOCK_SCALE_BITS) / TRACE_CLOCK_STEP;
-	cursor->step_scale = clock->scale / TRACE_CLOCK_STEP;
-}
-
-static inline uint64_t time_of(const struct ring_cursor *cursor, uint64_t word)
-{
-	uint64_t steps = cursor->base_fraction + word_clock_offset(word) * cursor->step_scale;
-	uint64_t time = cursor->base_time + (steps >> CLOCK_SCALE_BITS) * TRACE_CLOCK_STEP;
-
-	return MAX(time, cursor->time);
-}
-
-/* Adds the word's bytes to a payload of this size, with room for 8 more, and returns its new size.
- */
-static inline size_t add_payload_word(uint8_t *payload, size_t size, uint64_t word)
-{
-	uint64_t bytes = word_bytes(word);
-
-	size = word & PAYLOAD_FIRST_BIT ? 0 : size;
-	memcpy(payload + size, &bytes, sizeof(bytes));
-	return MIN(size + word_byte_count(word), UINT16_MAX);
-}
-
-/*
- * The common case: a call from the innermost function, or its return. It stays above the outermost
- * frame, and stops at the first record of any other sort. True if only the limit stopped it.
- * `with_values` is a constant, so that calls without values do not pay for those with.
- */
-static inline __attribute__((always_inline)) bool
-read_plain_calls(struct workshop *shop, struct task *task, size_t limit, bool with_values)
-{
-	struct ring_cursor cursor = task->cursor;
-	struct stack *stack = task->stack;
-	const struct call_kind *kinds = shop->kinds.all;
-	const uint64_t *words = cursor.words + (cursor.position & (cursor.size - 1));
-	const uint64_t lap = lap_bit(cursor.position, cursor.size);
-	const struct frame *bottom = stack->frames.items;
-	struct frame *top = stack_top(stack);
-	struct event *events = shop->outlet.events + shop->outlet.count;
-	const uint32_t thread = task->thread;
-	size_t count = 0;
-	size_t seen = 0;
-	size_t taken = 0; /* a payload is taken only with its call */
-	uint8_t *payload = shop->outlet.payloads + shop->outlet.payload_used;
-	size_t payload_size = 0;
-
-	cursor.time = MAX(cursor.time, stack->last_time);
-	for (; seen < limit; seen++) {
-		uint64_t word = LOAD(words[seen]);
-		uint64_t slot = cursor.slot_base + word_slot_offset(word);
-		uint32_t id = word_definition(word);
-		uint32_t function = top->function;
-		uint32_t has_values = top->flags & CALL_RETVAL;
-		uint8_t event_kind = EVENT_EXIT;
-
-		if ((word & 1) != lap)
-			break;
-		if (with_values && word_kind(word) == WORD_PAYLOAD) {
-			payload_size = add_payload_word(payload, payload_size, word);
-			continue;
-		}
-		if (word_kind(word) == WORD_ENTRY) {
-			const struct call_kind *kind = &kinds[id];
-
-			if (kind->plain_caller != top->body || top->slot - slot - 1 >= PLAIN_GAP)
-				break;
-			function = kind->function;
-			has_values = kind->flags & CALL_ARGUMENTS;
-			event_kind = EVENT_ENTRY;
-			top[1] =
-				(struct frame){slot,       id,           kind->plain_exit, function,
-					       kind->body, top->segment, kind->flags};
-			top++;
-		} else if (word_kind(word) == WORD_EXIT && top->plain_exit == id &&
-			   top->slot == slot && top != bottom) {
-			top--;
-		} else {
-			break;
-		}
-		cursor.time = time_of(&cursor, word);
-		events[count] = (struct event){.time = cursor.time,
-					       .function = function,
-					       .thread = thread,
-					       .kind = event_kind};
-		if (with_values && has_values) {
-			functions_map_symbols(shop->kinds.functions, function, event_kind, payload,
-					      payload_size);
-			events[count].payload = payload;
-			events[count].payload_size = payload_size;
-			payload += payload_size;
-		}
-		payload_size = 0;
-		count++;
-		taken = seen + 1;
-	}
-	if (!count)
-		return false;
-	shop->outlet.count += count;
-	shop->outlet.payload_used = payload - shop->outlet.payloads;
-	shop->outlet.last_may_change =
-		events[count - 1].kind == EVENT_ENTRY && top->flags & CALL_LIBRARY;
-	stack->frames.count = top - bottom + 1;
-	stack->last_time = cursor.time;
-	task->cursor.time = cursor.time;
-	task->cursor.position += taken;
-	return seen == limit;
-}
-
-static void read_plain_run(struct workshop *shop, struct task *task, uint64_t end)
-{
-	const struct ring_cursor *cursor = &task->cursor;
-	struct stack *stack = task->stack;
-	bool with_values = cursor->payload.length;
-	size_t limit;
-
-	if (!stack_top(stack) || cursor->waited || cursor->lost_calls)
-		return;
-	do {
-		outlet_select(&shop->outlet, &stack->stream);
-		/* The frames grow by doubling, so a shallow stack stays small. */
-		vector_reserve(&stack->frames, stack->frames.count + (with_values ? 128 : 16));
-		limit = MIN(end - cursor->position,
-			    cursor->size - (cursor->position & (cursor->size - 1)));
-		limit = MIN(limit, OUTLET_EVENTS - shop->outlet.count);
-		limit = MIN(limit, stack->frames.capacity - stack->frames.count);
-	} while (with_values ? read_plain_calls(shop, task, limit, true)
-			     : read_plain_calls(shop, task, limit, false));
+	cursor->clock_base.time = ns - ns % TRACE_CLOCK_STEP;
+	cursor->clock_base.fraction =
+		((ns % TRACE_CLOCK_STEP) << CLOCK_SCALE_BITS) / TRACE_CLOCK_STEP;
+	cursor->clock_base.step_scale = clock->scale / TRACE_CLOCK_STEP;
 }
 
 static void take_payload(struct ring_cursor *cursor, uint64_t word)
@@ -266,7 +141,7 @@ static enum ring_result read_words(struct workshop *shop, struct task *task, uin
 			cursor->position++;
 			continue;
 		}
-		*next_time = time_of(cursor, word);
+		*next_time = MAX(time_of_word(&cursor->clock_base, word), cursor->time);
 		if (*next_time > time_limit)
 			return RING_AT_LIMIT;
 		if (!take_call(shop, task, word, *next_time))
@@ -276,7 +151,7 @@ static enum ring_result read_words(struct workshop *shop, struct task *task, uin
 		cursor->time = *next_time;
 		cursor->position++;
 		if (time_limit == NO_TIME_LIMIT)
-			read_plain_run(shop, task, end);
+			read_plain_calls(shop, task, end);
 		cursor->payload.length = 0;
 	}
 	return RING_HAS_MORE;

@@ -13,14 +13,16 @@
 struct task;
 
 struct frame {
-	uint64_t slot;
-	uint32_t definition;
-	uint32_t plain_exit; /* as in struct call_kind */
+	/* These four are in the order of struct call_kind, so that one move copies them. */
 	uint32_t function;
 	uint32_t body;
+	uint32_t plain_exit;
+	uint32_t flags;
+
+	uint64_t slot;
+	uint32_t definition;
 	/* A signal handler may run on another stack. Slots descend from this frame on. */
 	uint32_t segment;
-	uint32_t flags;
 };
 
 typedef VECTOR(struct frame) frame_vector;
@@ -49,6 +51,20 @@ struct moment {
 	const uint8_t *payload;
 	uint16_t payload_size;
 };
+
+static inline struct frame frame_of_kind(const struct call_kind *kind, uint32_t definition,
+					 uint64_t slot, uint32_t segment)
+{
+	return (struct frame){
+		.function = kind->function,
+		.body = kind->body,
+		.plain_exit = kind->plain_exit,
+		.flags = kind->flags,
+		.slot = slot,
+		.definition = definition,
+		.segment = segment,
+	};
+}
 
 static inline struct frame *stack_top(const struct stack *stack)
 {

@@ -1,26 +1,9 @@
 /* One traced thread, for as long as it has a ring. */
 #pragma once
 
-#include "utils/record/clock.h"
+#include "utils/record/ring_cursor.h"
 #include "utils/record/stack.h"
 #include "utils/record/survey.h"
-
-/* Where the recorder is in a ring, and what the records so far have set. */
-struct ring_cursor {
-	struct ring *ring;
-	const uint64_t *words;
-	uint64_t size;
-	uint64_t position;
-	bool is_last_lap; /* its owner gets no more room */
-	uint64_t slot_base;
-	uint64_t base_time;     /* the clock base: a whole number of clock steps... */
-	uint64_t base_fraction; /* ...and what is left of a step */
-	uint64_t step_scale;    /* steps for each tick; both have CLOCK_SCALE_BITS of fraction */
-	uint64_t time;          /* of the last call record */
-	struct text payload;
-	uint64_t waited; /* these two are marked at the next call */
-	uint64_t lost_calls;
-};
 
 struct task {
 	struct ring_cursor cursor;

@@ -1,0 +1,45 @@
+/* Where the recorder is in a ring, and what the records so far have set. */
+#pragma once
+
+#include "libmcount/shared.h"
+#include "utils/base/text.h"
+#include "utils/record/clock.h"
+#include "utils/trace/writer.h"
+
+/* Turns the clock bits of records into times, rounded to the trace's steps. */
+struct clock_base {
+	uint64_t time;       /* a whole number of steps... */
+	uint64_t fraction;   /* ...and what is left of a step */
+	uint64_t step_scale; /* steps for each tick; both have CLOCK_SCALE_BITS of fraction */
+};
+
+struct ring_cursor {
+	struct ring *ring;
+	const uint64_t *words;
+	uint64_t size;
+	uint64_t position;
+	bool is_last_lap; /* its owner gets no more room */
+	uint64_t slot_base;
+	struct clock_base clock_base;
+	uint64_t time; /* of the last call record */
+	struct text payload;
+	uint64_t waited; /* these two are marked at the next call */
+	uint64_t lost_calls;
+};
+
+static inline uint64_t time_of_word(const struct clock_base *base, uint64_t word)
+{
+	uint64_t steps = base->fraction + word_clock_offset(word) * base->step_scale;
+
+	return base->time + (steps >> CLOCK_SCALE_BITS) * TRACE_CLOCK_STEP;
+}
+
+/* The payload needs room for 8 more bytes. Returns its new size. */
+static inline size_t add_payload_word(uint8_t *payload, size_t size, uint64_t word)
+{
+	uint64_t bytes = word_bytes(word);
+
+	size = word & PAYLOAD_FIRST_BIT ? 0 : size;
+	memcpy(payload + size, &bytes, sizeof(bytes));
+	return MIN(size + word_byte_count(word), UINT16_MAX);
+}
