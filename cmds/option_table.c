@@ -45,7 +45,8 @@
 #define TIME_FIELDS "total total-avg total-min total-max self self-avg self-min self-max"
 #define REPORT_FIELDS                                                                       \
 	TIME_FIELDS " call size total-stdv self-stdv total-stddev self-stddev p50 p90 p99 " \
-		    "self-p50 self-p90 self-p99 total-min-ts total-max-ts self-min-ts self-max-ts"
+		    "self-p50 self-p90 self-p99 total-min-ts total-max-ts self-min-ts self-max-ts" \
+ " on-cpu off-cpu"
 
 static const struct option_row general[] = {
 	OPTION('d', "data", "DIR", STRING(directory), "The trace directory (default: ftr.data)"),
@@ -88,7 +89,10 @@ static const struct option_row filters[] = {
 	       CHOICES("regex glob")),
 	OPTION(0, "no-libcall", NULL, FLAG(filter.no_libcall), "Drop calls into libraries"),
 	OPTION(0, "no-event", NULL, FLAG(filter.no_event),
-	       "Drop events that are not calls. Gaps are always shown"),
+	       "Drop events that are not calls, such as scheduling. Gaps are always shown"),
+	OPTION(0, "no-sched", NULL, FLAG(filter.kernel.no_sched), "Drop scheduling events"),
+	OPTION(0, "no-sched-preempt", NULL, FLAG(filter.kernel.no_preemption),
+	       "Drop pre-emptions, and keep the times that a thread blocked"),
 	{0},
 };
 
@@ -250,7 +254,6 @@ static const struct option_row unlisted[] = {
 	OPTION(0, "disable", NULL, FLAG(filter.start_off), "--trace=off"),
 	OPTION(0, "library-path", "DIR", STRING(record.libmcount_path), "--libmcount-path"),
 	OPTION(0, "force", NULL, .kind = OPTION_SATISFIED, "Any program can be recorded"),
-	OPTION(0, "no-sched", NULL, .kind = OPTION_SATISFIED, "No scheduling is recorded"),
 
 	MISSING('P', "patch", NO_PATCHING),
 	MISSING('U', "unpatch", "drop the function with -H or -N"),
@@ -265,7 +268,6 @@ static const struct option_row unlisted[] = {
 	MISSING(0, "Event", NO_EVENTS),
 	MISSING(0, "event-full", NO_EVENTS),
 	MISSING(0, "list-event", NO_EVENTS),
-	MISSING(0, "no-sched-preempt", NO_EVENTS),
 	MISSING('W', "watch", NO_EVENTS),
 	MISSING(0, "system", "'ftr info' describes the machine that made a trace"),
 	MISSING('S', "script", "run your script on the output of 'ftr dump --chrome'"),

@@ -37,6 +37,8 @@ bool flat_listing_add(void *context, const struct batch *batch)
 	for (size_t i = 0; i < batch->count; i++) {
 		const struct event *event = &batch->events[i];
 
+		if (is_off_cpu_mark(event))
+			continue;
 		text_printf(out, "[%" PRIu64 "] ", listing->lines++);
 		if (event->kind == EVENT_ENTRY || event->kind == EVENT_EXIT)
 			put_call(listing->trace, event, out);

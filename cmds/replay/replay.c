@@ -58,7 +58,7 @@ static struct error *show_nested(struct view *view, void *fields)
 	struct replay replay = {
 		.maker = {.take = listing_add,
 			  .context = listing,
-			  .no_merge = options->replay.no_merge},
+			  .no_merge = options->replay.no_merge, .trace = view->reader.trace},
 		.output = view->output,
 	};
 

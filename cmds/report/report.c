@@ -39,6 +39,11 @@ static struct error *read_tasks(const struct reader *reader, struct table *table
 static struct error *read_table(const struct report *report, const struct reader *reader,
 				struct table *table)
 {
+	if (report->needs_scheduling && !trace_has_scheduling(reader->trace))
+		return error_create(ERROR_UNSUPPORTED,
+				    "on-cpu and off-cpu need scheduling events, and %s has none (%s)",
+				    reader->trace->directory,
+				    trace_fact(reader->trace, SCHEDULING_FACT) ?: "make it with 'ftr record'");
 	return report->by_task ? read_tasks(reader, table) : read_functions(report, reader, table);
 }
 
@@ -92,6 +97,8 @@ static struct error *parse_request(const struct options *options, struct report 
 	*report = (struct report){
 		.set = options->task ? &task_fields : &report_fields,
 		.by_task = options->task,
+		/* `-f all` leaves those columns empty instead. */
+		.needs_scheduling = strstr(options->fields ?: "", "cpu") || strstr(sort, "cpu"),
 		.srcline = options->srcline && !options->task,
 	};
 	if (own->histogram && (own->diff || options->task))

@@ -13,6 +13,7 @@ struct report {
 	struct diff_policy policy;
 	enum text_format format;
 	bool by_task;
+	bool needs_scheduling;
 	bool srcline;
 };
 

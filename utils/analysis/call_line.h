@@ -21,12 +21,12 @@ struct call_line {
 /* The line and its events last until the function returns. */
 typedef void line_fn(void *context, const struct call_line *line);
 
-/* Joins an entry with an exit that follows it at once. Set the first three members; zero the rest.
- */
+/* Joins an entry with an exit that follows it at once. Set the first four members only. */
 struct line_maker {
 	line_fn *take;
 	void *context;
 	bool no_merge;
+	const struct trace *trace; /* needed with `no_merge` */
 
 	bool is_holding; /* the last batch ended with this entry */
 	uint32_t held_stream;

@@ -32,6 +32,9 @@ static void describe_mark(struct text *out, const struct event *mark)
 		text_puts(out, "waited ");
 		text_duration_short(out, mark->duration);
 		text_puts(out, " for the recorder");
+	} else if (mark->function == MARK_OFF_CPU) {
+		text_duration_short(out, mark->duration);
+		text_puts(out, " off the CPU");
 	} else if (mark->function == MARK_TEXT ||
 		   (mark->function == MARK_GAP && mark->payload_size)) {
 		text_puts(out, mark->function == MARK_GAP ? "gap: " : "");

@@ -92,11 +92,13 @@ void function_stats_init(struct function_stats *stats, const struct trace *trace
 {
 	size_t name_count = trace->names.count;
 
-	*stats = (struct function_stats){.trace = trace, .details = details};
+	*stats = (struct function_stats){.trace = trace, .details = details & ~STATS_OFF_CPU};
+	if (details & STATS_OFF_CPU && trace_has_scheduling(trace))
+		stats->off_cpu = off_cpu_stats_create(trace);
 	vector_extend_to(&stats->sums, name_count);
 	vector_for_each(sums, &stats->sums)
 		sums->function = NO_ID;
-	if (details)
+	if (stats->details)
 		vector_extend_to(&stats->spreads, name_count);
 	stats->open = xcalloc(1, sizeof(*stats->open));
 	stats->open->name_ids = xcalloc(trace->functions.count + 1, sizeof(uint32_t));
@@ -112,6 +114,7 @@ void function_stats_deinit(struct function_stats *stats)
 	}
 	vector_deinit(&stats->spreads);
 	vector_deinit(&stats->sums);
+	free(TAKE(stats->off_cpu));
 	if (!stats->open)
 		return;
 	vector_deinit(&stats->open->pieces);
@@ -205,6 +208,8 @@ void function_stats_add(struct function_stats *stats, const struct batch *batch)
 	if (!batch->count)
 		return;
 	add_sums(stats, batch);
+	if (stats->off_cpu)
+		off_cpu_stats_add(stats->off_cpu, batch);
 	if (stats->details)
 		add_spreads(stats, batch);
 }
@@ -246,7 +251,7 @@ static void *create_part(const void *whole)
 	const struct function_stats *stats = whole;
 	struct function_stats *part = xcalloc(1, sizeof(*part));
 
-	function_stats_init(part, stats->trace, stats->details);
+	function_stats_init(part, stats->trace, stats->details | (stats->off_cpu ? STATS_OFF_CPU : 0));
 	part->open->is_in_parts = true;
 	part->open->is_compensated = stats->open->is_compensated;
 	return part;
@@ -271,6 +276,8 @@ static void absorb_part(void *whole, void *context)
 		spread_merge(&stats->spreads.items[i].total, &part->spreads.items[i].total);
 		spread_merge(&stats->spreads.items[i].self, &part->spreads.items[i].self);
 	}
+	if (stats->off_cpu)
+		off_cpu_stats_absorb(stats->off_cpu, part->off_cpu);
 	vector_for_each(piece, &part->open->pieces)
 		vector_push(&stats->open->pieces, *piece);
 	function_stats_deinit(part);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "utils/analysis/histogram.h"
+#include "utils/analysis/off_cpu.h"
 #include "utils/reader/reader.h"
 
 /* What to work out beside calls, total and self. Each costs time on every call. */
@@ -9,6 +10,7 @@ enum stats_detail {
 	STATS_RANGE = 1 << 0,       /* mean, min and max */
 	STATS_DEVIATION = 1 << 1,   /* implies STATS_RANGE */
 	STATS_PERCENTILES = 1 << 2, /* implies STATS_RANGE */
+	STATS_OFF_CPU = 1 << 3,
 };
 
 /* How the times of single calls are spread. Recursive calls each count. */
@@ -49,6 +51,7 @@ struct function_stats {
 	VECTOR(struct function_sums) sums;       /* by name_id */
 	VECTOR(struct function_spreads) spreads; /* by name_id; empty without details */
 	struct open_calls *open;
+	struct off_cpu_stats *off_cpu; /* NULL unless it was asked for and the trace can tell */
 };
 
 /* The trace must not grow while the statistics are in use. */

@@ -280,6 +280,34 @@ static void put_mark(const struct line_format *format, const struct event *mark,
 	close_comment(format, out);
 }
 
+/* Time off the CPU and tracepoints are no code, so they are written as comments. */
+static bool put_kernel_event(const struct line_format *format, const struct call_line *line,
+			     struct text *out)
+{
+	const struct event *first = line->first;
+	enum function_origin origin = format->reader->trace->functions.items[first->function].origin;
+
+	if (!is_off_cpu(origin) && origin != ORIGIN_TRACEPOINT)
+		return false;
+	open_comment(format, out);
+	if (origin == ORIGIN_TRACEPOINT || line->kind == LINE_LEAF)
+		put_name(format, first->function, out);
+	else if (line->kind == LINE_CLOSE)
+		text_puts(out, "linux:sched-in");
+	else
+		text_printf(out, "linux:sched-out%s",
+			    origin == ORIGIN_PREEMPTED ? " (pre-empted)" : "");
+	if (first->payload_size && !format->style.no_args) {
+		text_puts(out, " (");
+		value_printer_print(format->values, first, out);
+		text_putc(out, ')');
+	}
+	if (line->repeats > 1)
+		text_printf(out, ": %" PRIu64 " times", line->repeats);
+	close_comment(format, out);
+	return true;
+}
+
 static void put_source(const struct line_format *format, uint32_t id, struct text *out)
 {
 	const struct trace_function *function = &format->reader->trace->functions.items[id];
@@ -297,6 +325,8 @@ void line_format_call(const struct line_format *format, const struct call_line *
 {
 	const struct event *first = line->first;
 
+	if (line->kind != LINE_MARK && put_kernel_event(format, line, out))
+		return;
 	switch (line->kind) {
 	case LINE_MARK:
 		put_mark(format, first, out);

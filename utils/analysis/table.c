@@ -46,11 +46,15 @@ static const struct field function_columns[REPORT_FIELDS] = {
 	[REPORT_TOTAL_MAX_TS] = TIMESTAMP("total-max-ts", "Total max ts"),
 	[REPORT_SELF_MIN_TS] = TIMESTAMP("self-min-ts", "Self min ts"),
 	[REPORT_SELF_MAX_TS] = TIMESTAMP("self-max-ts", "Self max ts"),
+	[REPORT_ON_CPU] = DURATION("on-cpu", "On CPU", STATS_OFF_CPU, NULL),
+	[REPORT_OFF_CPU] = DURATION("off-cpu", "Off CPU", STATS_OFF_CPU, NULL),
 };
 
 static const struct field task_columns[TASK_FIELDS] = {
 	[TASK_TOTAL] = DURATION("total", "Total time", 0, NULL),
 	[TASK_SELF] = DURATION("self", "Self time", 0, NULL),
+	[TASK_ON_CPU] = DURATION("on-cpu", "On CPU", STATS_OFF_CPU, NULL),
+	[TASK_OFF_CPU] = DURATION("off-cpu", "Off CPU", STATS_OFF_CPU, NULL),
 	[TASK_TID] = NUMBER("tid", "TID", 6, NULL),
 	[TASK_CALLS] = NUMBER("func", "Num funcs", 10, "call"),
 };
@@ -124,6 +128,10 @@ void table_init_functions(struct table *table, const struct function_stats *stat
 		values[REPORT_SELF] = sums->self;
 		values[REPORT_CALLS] = sums->calls;
 		values[REPORT_SIZE] = function->size;
+		if (stats->off_cpu) {
+			values[REPORT_OFF_CPU] = MIN(stats->off_cpu->functions[i].total, sums->total);
+			values[REPORT_ON_CPU] = sums->total - values[REPORT_OFF_CPU];
+		}
 		if (!stats->details)
 			continue;
 		fill_spread(values, &of_total, &stats->spreads.items[i].total, stats->details);
@@ -146,6 +154,11 @@ void table_init_tasks(struct table *table, const struct task_stats *stats)
 		values[TASK_SELF] = task->self;
 		values[TASK_TID] = (uint32_t)thread->tid;
 		values[TASK_CALLS] = task->calls;
+		if (!trace_has_scheduling(stats->trace))
+			continue;
+		values[TASK_OFF_CPU] = MIN(task->off_cpu, task->self);
+		values[TASK_ON_CPU] = task->self - values[TASK_OFF_CPU];
+		values[TASK_SELF] -= MIN(task->blocked, task->self);
 	}
 }
 

@@ -30,6 +30,8 @@ enum report_field {
 	REPORT_TOTAL_MAX_TS,
 	REPORT_SELF_MIN_TS,
 	REPORT_SELF_MAX_TS,
+	REPORT_ON_CPU,
+	REPORT_OFF_CPU,
 	REPORT_FIELDS,
 };
 
@@ -38,6 +40,8 @@ enum report_field {
 enum task_field {
 	TASK_TOTAL,
 	TASK_SELF,
+	TASK_ON_CPU,
+	TASK_OFF_CPU,
 	TASK_TID,
 	TASK_CALLS,
 	TASK_FIELDS,

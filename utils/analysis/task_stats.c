@@ -23,6 +23,16 @@ static void end_outermost(struct task_stats *stats, const struct event *exit, bo
 		task->own_stack_time += exit->duration;
 }
 
+static void count_call(struct task_sums *task, const struct event *exit,
+		       enum function_origin origin)
+{
+	task->calls += origin <= ORIGIN_KERNEL && !(exit->flags & EVENT_INHERITED);
+	if (UNLIKELY(is_off_cpu(origin)))
+		task->off_cpu += exit->duration;
+	if (UNLIKELY(origin == ORIGIN_BLOCKED))
+		task->blocked += exit->duration;
+}
+
 static void add_event(struct task_stats *stats, const struct event *event, bool is_own_stack)
 {
 	struct task_sums *task = &stats->tasks.items[event->thread];
@@ -34,7 +44,9 @@ static void add_event(struct task_stats *stats, const struct event *event, bool 
 	if (event->kind == EVENT_SUSPEND || event->kind == EVENT_RESUME)
 		stats->is_suspended = event->kind == EVENT_SUSPEND;
 	if (event->kind == EVENT_EXIT)
-		task->calls += !(event->flags & EVENT_INHERITED);
+		count_call(task, event, stats->trace->functions.items[event->function].origin);
+	if (UNLIKELY(is_off_cpu_mark(event)))
+		task->off_cpu += event->duration;
 	if (!event->depth && event->kind == EVENT_ENTRY)
 		stats->outermost_start = event->time;
 	if (!event->depth && event->kind == EVENT_EXIT)
@@ -81,6 +93,8 @@ static void absorb_part(void *whole, void *context)
 
 		task->calls += part->tasks.items[i].calls;
 		task->self += part->tasks.items[i].self;
+		task->off_cpu += part->tasks.items[i].off_cpu;
+		task->blocked += part->tasks.items[i].blocked;
 		task->own_stack_time += part->tasks.items[i].own_stack_time;
 		task->total = MAX(task->self, task->own_stack_time);
 	}

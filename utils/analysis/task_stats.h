@@ -8,6 +8,8 @@ struct task_sums {
 	uint64_t self;  /* time running inside traced calls, on any stack */
 	uint64_t total; /* the same, or if it is more, the time its own stack had a call open */
 	uint64_t own_stack_time;
+	uint64_t off_cpu; /* a part of `self` */
+	uint64_t blocked; /* a part of `off_cpu`, as far as the filter has kept its calls */
 };
 
 struct task_stats {

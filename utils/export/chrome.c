@@ -208,7 +208,7 @@ static bool put_batch(void *context, const struct batch *batch)
 
 		if (event->kind == EVENT_ENTRY || event->kind == EVENT_EXIT)
 			put_call(chrome, event);
-		else
+		else if (!is_off_cpu_mark(event))
 			put_instant(chrome, event);
 		if (!output_pump(chrome->output))
 			return false;

@@ -29,6 +29,7 @@ struct summary {
 	const struct event *open_suspend;
 	const struct event *last_resume;
 	uint64_t waited;
+	uint64_t off_cpu;
 	uint64_t missing;
 	bool has_gap;
 	bool has_unknown_gap;
@@ -46,6 +47,8 @@ static void summary_add(struct summary *summary, const struct event *aside)
 		summary->last_resume = aside;
 	} else if (aside->function == MARK_WAIT) {
 		summary->waited += aside->duration;
+	} else if (aside->function == MARK_OFF_CPU) {
+		summary->off_cpu += aside->duration;
 	} else if (aside->function == MARK_GAP) {
 		summary->has_gap = true;
 		summary->has_unknown_gap |= !aside->duration;
@@ -55,14 +58,14 @@ static void summary_add(struct summary *summary, const struct event *aside)
 
 /*
  * Replaces the asides from `first` on by one suspension as long as all of theirs, and one mark for
- * waits and for gaps. Every call keeps its exact times; only the moments of the asides are lost.
+ * each sum. Every call keeps its exact times; only the moments of the asides are lost.
  */
 static void sum_up(struct backlog *backlog, size_t first)
 {
 	const struct event last = *vector_last(&backlog->asides);
 	struct event mark = {.kind = EVENT_MARK, .time = last.time, .thread = last.thread};
 	struct summary summary = {0};
-	struct event sums[5];
+	struct event sums[6];
 	size_t count = 0;
 
 	for (size_t i = first; i < backlog->asides.count; i++)
@@ -79,6 +82,11 @@ static void sum_up(struct backlog *backlog, size_t first)
 	if (summary.waited) {
 		mark.function = MARK_WAIT;
 		mark.duration = summary.waited;
+		sums[count++] = mark;
+	}
+	if (summary.off_cpu) {
+		mark.function = MARK_OFF_CPU;
+		mark.duration = summary.off_cpu;
 		sums[count++] = mark;
 	}
 	if (summary.has_gap) {

@@ -13,6 +13,7 @@ struct conditional_rules {
 
 struct bound_function {
 	uint32_t size;
+	uint8_t origin; /* enum function_origin */
 	bool is_plain;                         /* no rule touches its events */
 	struct conditional_rules *conditional; /* or NULL */
 	struct actions actions;                /* those that always apply */
@@ -38,6 +39,7 @@ struct filter {
 	VECTOR(uint8_t) function_rule_uses; /* enum rule_use */
 	VECTOR(uint8_t) location_rule_uses;
 	bool saw_locations;
+	bool hides_outside_calls;
 };
 
 /* The actions for this call. They are put in `room` if they depend on its arguments. */

@@ -112,10 +112,27 @@ static bool is_location_wanted(struct filter *filter, const char *file)
 	return !hidden && (chosen || !must_be_chosen);
 }
 
+static bool is_origin_hidden(const struct filter_rules *rules, enum function_origin origin)
+{
+	if (origin == ORIGIN_PROGRAM)
+		return rules->kernel.only;
+	if (origin == ORIGIN_TRACEPOINT)
+		return rules->no_event && !rules->is_recording;
+	return is_off_cpu(origin) && (rules->no_event || rules->kernel.no_sched ||
+				      (origin == ORIGIN_PREEMPTED && rules->kernel.no_preemption));
+}
+
+static bool is_outside_hidden(const struct filter_rules *rules,
+			      const struct trace_function *function)
+{
+	return function->is_outside && !rules->is_recording && !rules->kernel.full &&
+	       !(function->origin == ORIGIN_TRACEPOINT && rules->kernel.event_full);
+}
+
 void filter_add_function(struct filter *filter, const struct trace_function *function,
 			 const char *module_name)
 {
-	struct bound_function bound = {.size = function->size};
+	struct bound_function bound = {.size = function->size, .origin = function->origin};
 	/* A recorder does not even see these calls, so no rule may act on them when reading. */
 	bool is_absent = function->is_library_call && filter->rules->no_libcall;
 
@@ -123,7 +140,13 @@ void filter_add_function(struct filter *filter, const struct trace_function *fun
 		bind_rules(filter, &bound, function, module_name);
 	if (is_absent || !is_location_wanted(filter, function->file ? function->file : ""))
 		bound.actions.flags |= ACTION_HIDE;
-	bound.is_plain = !bound.conditional && !(bound.actions.flags & ACTIONS_ON_EVENTS);
+	if (is_origin_hidden(filter->rules, function->origin))
+		bound.actions.flags |= ACTION_HIDE;
+	if (is_outside_hidden(filter->rules, function)) {
+		bound.actions.flags |= ACTION_NOTRACE;
+		filter->hides_outside_calls = true;
+	}
+	bound.is_plain = function->origin == ORIGIN_PROGRAM && !bound.conditional && !(bound.actions.flags & ACTIONS_ON_EVENTS);
 	vector_push(&filter->functions, bound);
 }
 
@@ -153,6 +176,15 @@ bool filter_wants_thread(const struct filter *filter, uint32_t thread)
 	       (thread < filter->wanted_threads.count && filter->wanted_threads.items[thread]);
 }
 
+/* A recorder asks the kernel for no more than is wanted. */
+static bool hides_by_origin(const struct filter *filter)
+{
+	const struct kernel_filter *kernel = &filter->rules->kernel;
+
+	return filter->hides_outside_calls || kernel->only || kernel->depth ||
+	       kernel->no_preemption || (kernel->no_sched && !filter->rules->is_recording);
+}
+
 bool filter_passes_all(const struct filter *filter)
 {
 	const struct filter_rules *rules = filter->rules;
@@ -160,7 +192,7 @@ bool filter_passes_all(const struct filter *filter)
 	return !(rules->all_actions & ACTIONS_ON_EVENTS) && !rules->locations.count &&
 	       !rules->tids.count && rules->depth == NO_DEPTH_LIMIT && !rules->time &&
 	       !rules->size && !filter->from && filter->to == NEVER && !rules->has_signals &&
-	       !rules->no_libcall && !rules->no_event && !rules->start_off;
+	       !rules->no_libcall && !rules->no_event && !rules->start_off && !hides_by_origin(filter);
 }
 
 struct function_display filter_display(const struct filter *filter, uint32_t function)

@@ -78,6 +78,8 @@ struct stream_filter;
 
 struct stream_filter *stream_filter_create(const struct filter *filter);
 void stream_filter_destroy(struct stream_filter *stream);
+/* Among the events that it was given, whether or not they were kept. */
+bool stream_filter_has_open_calls(const struct stream_filter *stream);
 
 /*
  * Gives the events that are kept, with `depth`, `duration` and `self` worked out anew. They last

@@ -34,7 +34,6 @@ static const struct action_word {
 	{"read", 0, SWITCH_NONE},
 	{"callsite", 0, SWITCH_NONE},
 	{"clear", 0, SWITCH_NONE},
-	{"kernel", 0, SWITCH_NONE},
 };
 
 static const char *const color_names[] = {
@@ -339,13 +338,22 @@ static bool is_in_module(const char *module, const struct function_names *functi
 {
 	if (!strcasecmp(module, "plt"))
 		return function->is_library_call;
+	if (!strcmp(module, "kernel"))
+		module = KERNEL_MODULE;
 	return function->module && !strncmp(function->module, module, strlen(module));
+}
+
+/* Scheduling is there unasked, so a pattern such as `^l` must not catch it. */
+static bool is_scheduling_by_chance(const struct rule *rule, const struct function_names *function)
+{
+	return function->module && !strcmp(function->module, SCHEDULER_MODULE) &&
+	       !strstr(rule->pattern.text, "linux:");
 }
 
 bool rule_matches(const struct rule *rule, const struct function_names *function)
 {
 	return (!rule->module || is_in_module(rule->module, function)) &&
-	       pattern_matches_function(&rule->pattern, function);
+	       pattern_matches_function(&rule->pattern, function) && !is_scheduling_by_chance(rule, function);
 }
 
 void actions_merge(struct actions *actions, const struct actions *later)

@@ -26,8 +26,9 @@ enum action {
 	ACTION_VALUES = 1 << 12,
 	ACTION_AUTO_ARGUMENTS = 1 << 13,
 	ACTION_AUTO_RETVAL = 1 << 14,
+	ACTION_KERNEL_FILTER = 1 << 24, /* -F with @kernel: it chooses among kernel calls only */
 
-	ACTIONS_ON_EVENTS = ACTION_COLOR - 1,
+	ACTIONS_ON_EVENTS = (ACTION_COLOR - 1) | ACTION_KERNEL_FILTER,
 	ACTIONS_OF_VIEWS = ACTION_COLOR | ACTION_BACKTRACE,
 	ACTIONS_OF_RUNTIME =
 		ACTION_RECOVER | ACTION_VALUES | ACTION_AUTO_ARGUMENTS | ACTION_AUTO_RETVAL,
@@ -96,6 +97,8 @@ struct filter_rules {
 	bool no_event;
 	bool start_off;
 	bool auto_args;
+	bool is_recording;
+	struct kernel_filter kernel;
 };
 
 /* `-F`, `--tid`. */

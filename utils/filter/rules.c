@@ -52,6 +52,8 @@ static char *next_in_list(char **list)
 
 static void note_actions(struct filter_rules *rules, struct rule *rule)
 {
+	if (rule->actions.flags & ACTION_FILTER && rule->module && !strcmp(rule->module, "kernel"))
+		rule->actions.flags ^= ACTION_FILTER | ACTION_KERNEL_FILTER;
 	if (rule->actions.flags & (ACTION_FILTER | ACTION_DEPTH))
 		rule->actions.scopes = UINT64_C(1)
 				       << (__builtin_popcountll(rules->all_scopes) % 64);
@@ -212,6 +214,8 @@ static struct filter_rules *reduce_to_display(struct filter_rules *rules)
 {
 	struct filter_rules *reduced = create_empty();
 
+	reduced->kernel.full = rules->kernel.full;
+	reduced->kernel.event_full = rules->kernel.event_full;
 	vector_for_each(rule, &rules->functions) {
 		if (!(rule->actions.flags & ACTIONS_OF_VIEWS))
 			continue;
@@ -238,6 +242,8 @@ struct error *filter_rules_create(const struct filter_options *options, struct f
 	made->no_event = options->no_event;
 	made->start_off = options->start_off;
 	made->auto_args = options->auto_args;
+	made->is_recording = options->is_recording;
+	made->kernel = options->kernel;
 	vector_for_each(typed, &options->texts) {
 		struct error *error = add_option(made, typed, options->match_glob);
 
@@ -311,6 +317,22 @@ struct function_wishes filter_rules_wishes(const struct filter_rules *rules,
 		.auto_retval = flags & ACTION_AUTO_RETVAL,
 		.recover = flags & ACTION_RECOVER,
 	};
+}
+
+bool filter_rules_choose_kernel(const struct filter_rules *rules)
+{
+	return rules->all_actions & ACTION_KERNEL_FILTER;
+}
+
+bool filter_rules_choose_kernel_function(const struct filter_rules *rules, const char *name)
+{
+	const struct function_names names = {.symbol = name, .name = name, .module = KERNEL_MODULE};
+
+	vector_for_each(rule, &rules->functions) {
+		if (rule->actions.flags & ACTION_KERNEL_FILTER && rule_matches(rule, &names))
+			return true;
+	}
+	return false;
 }
 
 bool filter_rules_need_locations(const struct filter_rules *rules)

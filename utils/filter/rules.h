@@ -31,6 +31,16 @@ struct rule_text {
 	const char *origin; /* `file:line` for messages, or NULL on the command line */
 };
 
+/* Which of the calls and events that are not the program's own are kept. */
+struct kernel_filter {
+	int64_t depth; /* -K; 0 for any */
+	bool only;     /* --kernel-only */
+	bool full;     /* --kernel-full */
+	bool event_full;
+	bool no_sched;
+	bool no_preemption;
+};
+
 struct filter_options {
 	VECTOR(struct rule_text) texts; /* in command-line order */
 	bool match_glob;
@@ -38,6 +48,8 @@ struct filter_options {
 	bool no_event;
 	bool start_off; /* --trace=off */
 	bool auto_args;
+	struct kernel_filter kernel;
+	bool is_recording; /* keeps what only views hide, and the tracepoints that -E asked for */
 	/* The recorder has applied them, as in `live`: only color and backtrace are left to do. */
 	bool already_applied;
 };
@@ -71,6 +83,10 @@ bool filter_rules_have_wishes(const struct filter_rules *rules);
 struct function_wishes filter_rules_wishes(const struct filter_rules *rules,
 					   const struct function_names *function,
 					   struct value_specs *specs);
+
+/* True if there is a `-F PATTERN@kernel`, and if one of them matches this name. */
+bool filter_rules_choose_kernel(const struct filter_rules *rules);
+bool filter_rules_choose_kernel_function(const struct filter_rules *rules, const char *name);
 
 /* True if a rule looks at source locations. */
 bool filter_rules_need_locations(const struct filter_rules *rules);

@@ -14,7 +14,9 @@ struct scope {
 	uint64_t min_time;
 	uint32_t min_size;
 	uint32_t depth_left; /* 0 also outside every -F match */
+	uint16_t kernel_depth; /* the visible kernel calls around it */
 	bool is_selected;
+	bool is_kernel_selected;
 };
 
 struct frame {
@@ -41,6 +43,8 @@ struct stream_filter {
 	bool has_started;
 	bool wants_callers;
 	bool has_gates; /* threads or switches can shut calls out */
+	bool is_off_cpu; /* the innermost call stands for time off the CPU, since: */
+	uint64_t off_cpu_start;
 
 	/* The state before the window, which its first events must restore. */
 	uint32_t resumed_by;
@@ -62,6 +66,7 @@ struct stream_filter *stream_filter_create(const struct filter *filter)
 		.min_size = MIN(rules->size, UINT32_MAX),
 		.depth_left = is_selected ? rules->depth : 0,
 		.is_selected = is_selected,
+		.is_kernel_selected = !filter_rules_choose_kernel(rules),
 	};
 
 	stream->filter = filter;
@@ -81,6 +86,11 @@ void stream_filter_destroy(struct stream_filter *stream)
 	backlog_deinit(&stream->backlog);
 	kept_deinit(&stream->kept);
 	free(stream);
+}
+
+bool stream_filter_has_open_calls(const struct stream_filter *stream)
+{
+	return stream->frames.count > 1 || stream->skipped;
 }
 
 static void release_all(struct stream_filter *stream)
@@ -192,6 +202,22 @@ static inline void leave(struct stream_filter *stream, const struct event *exit)
 		kept_add_exit(&stream->kept, exit);
 }
 
+/* Time off the CPU still counts for the calls around it when its own call is dropped. */
+static void leave_off_cpu(struct stream_filter *stream, const struct event *exit)
+{
+	size_t count = stream->kept.events.count;
+	struct event mark = {.kind = EVENT_MARK, .function = MARK_OFF_CPU, .time = exit->time};
+
+	stream->is_off_cpu = false;
+	leave(stream, exit);
+	if (stream->phase != PHASE_IN_WINDOW || stream->kept.is_suspended ||
+	    (stream->kept.events.count > count &&
+	     vector_last(&stream->kept.events)->kind == EVENT_EXIT))
+		return;
+	mark.duration = exit->time - MAX(stream->off_cpu_start, stream->filter->from);
+	backlog_add_aside(&stream->backlog, &mark, &stream->kept);
+}
+
 /* Clips the open calls to the start of the window. */
 static void open_window(struct stream_filter *stream)
 {
@@ -228,10 +254,28 @@ static void end_at(struct stream_filter *stream, uint64_t time, enum event_flag 
 
 	if (stream->phase == PHASE_BEFORE_WINDOW && time >= stream->filter->from)
 		open_window(stream);
+	if (stream->is_off_cpu)
+		leave_off_cpu(stream, &exit);
 	stream->skipped = 0;
 	while (stream->frames.count > 1)
 		leave(stream, &exit);
 	stream->phase = PHASE_ENDED;
+}
+
+/* ACTION_HIDE if -K, --kernel-only or a filter with @kernel leaves the call out, or else 0. */
+static uint32_t apply_origin(struct scope *scope, const struct kernel_filter *kernel,
+			     enum function_origin origin, uint32_t actions)
+{
+	if (is_off_cpu(origin))
+		return kernel->only && !scope->kernel_depth ? ACTION_HIDE : 0;
+	if (origin != ORIGIN_KERNEL)
+		return 0;
+	if (actions & ACTION_KERNEL_FILTER)
+		scope->is_kernel_selected = true;
+	if (!scope->is_kernel_selected || (kernel->depth && scope->kernel_depth >= kernel->depth))
+		return ACTION_HIDE;
+	scope->kernel_depth += !(actions & ACTION_HIDE);
+	return 0;
 }
 
 static void enter_with_rules(struct stream_filter *stream, const struct bound_function *function,
@@ -244,13 +288,15 @@ static void enter_with_rules(struct stream_filter *stream, const struct bound_fu
 		stream->own_switch = actions->change;
 		stream->own_switch_time = entry->time;
 	}
+	stream->is_off_cpu = is_off_cpu(function->origin);
+	stream->off_cpu_start = entry->time;
 	if (stream->skipped || (actions->flags & ACTION_NOTRACE)) {
 		stream->skipped++;
 	} else {
 		struct frame *frame = push_frame(stream);
 
 		apply_actions(&frame->scope, actions, stream->filter->rules->depth);
-		open_call(stream, frame, entry, actions->flags);
+		open_call(stream, frame, entry, actions->flags | apply_origin(&frame->scope, &stream->filter->rules->kernel, function->origin, actions->flags));
 	}
 	if (actions->change == SWITCH_FINISH)
 		end_at(stream, entry->time, EVENT_UNFINISHED);
@@ -283,7 +329,7 @@ static void take_aside(struct stream_filter *stream, const struct event *event)
 	struct event aside = *event;
 
 	if (aside.kind == EVENT_MARK) {
-		if (!is_wanted || (aside.function != MARK_GAP && stream->filter->rules->no_event))
+		if (!is_wanted || (aside.function != MARK_GAP && aside.function != MARK_OFF_CPU && stream->filter->rules->no_event))
 			return;
 	} else {
 		/* To the threads that are wanted, a stack that another one runs is suspended. */
@@ -339,10 +385,12 @@ static void take_events(struct stream_filter *stream, const struct event *events
 		stream->now = event->time;
 		if (event->kind == EVENT_ENTRY)
 			enter(stream, event);
-		else if (event->kind == EVENT_EXIT)
-			leave(stream, event);
-		else
+		else if (event->kind != EVENT_EXIT)
 			take_aside(stream, event);
+		else if (UNLIKELY(stream->is_off_cpu))
+			leave_off_cpu(stream, event);
+		else
+			leave(stream, event);
 	}
 }
 

@@ -128,7 +128,7 @@ void put_function(struct text *out, uint32_t id, const struct trace_function *fu
 	put_varint(out, function->module);
 	put_varint(out, function->offset);
 	put_varint(out, function->size);
-	put_varint(out, function->is_library_call ? FUNCTION_LIBRARY_CALL : 0);
+	put_varint(out, (function->is_library_call ? FUNCTION_LIBRARY_CALL : 0) | (function->is_outside ? FUNCTION_OUTSIDE : 0) | function->origin << FUNCTION_ORIGIN_SHIFT);
 	put_string(out, function->file);
 	put_varint(out, function->line);
 	put_blob(out, function->signature, function->signature_size);
@@ -144,7 +144,10 @@ static bool add_function(struct trace *trace, struct bytes *body)
 	function.module = bytes_varint32(body);
 	function.offset = bytes_varint(body);
 	function.size = bytes_varint32(body);
-	function.is_library_call = bytes_varint(body) & FUNCTION_LIBRARY_CALL;
+	uint64_t flags = bytes_varint(body);
+	function.is_library_call = flags & FUNCTION_LIBRARY_CALL;
+	function.is_outside = flags & FUNCTION_OUTSIDE;
+	function.origin = flags >> FUNCTION_ORIGIN_SHIFT & FUNCTION_ORIGIN_MASK;
 	function.file = take_string(trace, body);
 	function.line = bytes_varint32(body);
 	struct bytes signature = bytes_blob(body);

@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -41,6 +42,7 @@ enum mark_type {
 	MARK_WAIT, /* the thread waited `duration` ns for the recorder, up to `time` */
 	MARK_GAP,  /* `duration` events are missing here; 0 if the number is unknown */
 	MARK_TEXT, /* the payload says in words what happened, as may that of a gap */
+	MARK_OFF_CPU, /* `duration` ns off the CPU that no call stands for; views show no line */
 };
 
 /* The reader fills every field. Producers leave out `self`, `depth` and an exit's `duration`. */
@@ -82,4 +84,9 @@ static inline struct weights event_weights(const struct event *event)
 static inline size_t event_stored_size(const struct event *event)
 {
 	return event->payload_size + (event->flags & EVENT_WEIGHTED ? sizeof(struct weights) : 0);
+}
+
+static inline bool is_off_cpu_mark(const struct event *event)
+{
+	return event->kind == EVENT_MARK && event->function == MARK_OFF_CPU;
 }

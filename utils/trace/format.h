@@ -37,6 +37,9 @@ enum record_kind {
 
 #define STATUS_FINISHED 1
 #define FUNCTION_LIBRARY_CALL 1
+#define FUNCTION_OUTSIDE 2
+#define FUNCTION_ORIGIN_SHIFT 2
+#define FUNCTION_ORIGIN_MASK 7
 #define STREAM_CLOSED 1
 
 enum chunk_flag {

@@ -104,6 +104,10 @@ static const struct {
 				 "events are missing because of the damage"},
 	[LOSS_PT_GAPS] = {"gap in the PT trace hides instructions and calls; replay shows where",
 			  "gaps in the PT trace hide instructions and calls; replay shows where"},
+	[LOSS_SWITCHES] = {"scheduling event was lost, so time off the CPU is understated",
+			   "scheduling events were lost, so time off the CPU is understated"},
+	[LOSS_KERNEL_EVENTS] = {"kernel event was lost; raise --kernel-buffer or lower -K",
+				"kernel events were lost; raise --kernel-buffer or lower -K"},
 	[LOSS_OTHER] = {"loss is of a kind that only a newer ftr can name",
 			"losses are of a kind that only a newer ftr can name"},
 };

@@ -14,12 +14,34 @@ struct trace_module {
 	const char *name;     /* set by the reader: the path's last part */
 };
 
+/* What a call stands for. The values are stored in traces. */
+enum function_origin {
+	ORIGIN_PROGRAM,
+	ORIGIN_KERNEL,     /* a system call or a kernel function */
+	ORIGIN_BLOCKED,    /* time off the CPU, waiting for something */
+	ORIGIN_PREEMPTED,  /* time off the CPU, though ready to run */
+	ORIGIN_TRACEPOINT, /* an instant, whose entry has text for a payload */
+};
+
+#define KERNEL_MODULE "[kernel]"
+#define SCHEDULER_MODULE "[event]"
+/* The key of a fact that is "recorded", or else says why not. */
+#define SCHEDULING_FACT "scheduling"
+#define SCHEDULING_RECORDED "recorded"
+
+static inline bool is_off_cpu(enum function_origin origin)
+{
+	return origin == ORIGIN_BLOCKED || origin == ORIGIN_PREEMPTED;
+}
+
 struct trace_function {
 	const char *symbol; /* as in the symbol table */
 	uint32_t module;    /* for a library call, the library */
 	uint64_t offset;    /* address in the module's file */
 	uint32_t size;
 	bool is_library_call;
+	bool is_outside; /* it stands for the calls that are outside all of the program's */
+	enum function_origin origin;
 	const char *file; /* where it is defined, or empty */
 	uint32_t line;
 	const uint8_t *signature; /* how to read its payloads: see utils/values */
@@ -76,6 +98,8 @@ enum loss_kind {
 	LOSS_MISSING_EVENTS, /* found by the reader: events that were in those bytes */
 	LOSS_OTHER,          /* what a newer ftr counted under a kind that is unknown here */
 	LOSS_PT_GAPS,        /* places where a PT trace cannot be followed */
+	LOSS_SWITCHES, /* context switches that the kernel had no room for */
+	LOSS_KERNEL_EVENTS, /* the same, for kernel calls and tracepoints */
 	LOSS_KINDS,
 };
 

@@ -298,3 +298,8 @@ uint64_t trace_stream_end_time(const struct trace *trace, const struct trace_str
 		return last->end_time;
 	return MAX(last->end_time, trace->threads.items[last->last_thread].end_time);
 }
+
+bool trace_has_scheduling(const struct trace *trace)
+{
+	return strcmp(trace_fact(trace, SCHEDULING_FACT) ?: "", SCHEDULING_RECORDED) == 0;
+}

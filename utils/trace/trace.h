@@ -64,6 +64,9 @@ MUST_CHECK struct error *trace_refresh(struct trace *trace);
 /* A fact's value, or NULL. */
 const char *trace_fact(const struct trace *trace, const char *key);
 
+/* False if nothing is known of its time off the CPU. */
+bool trace_has_scheduling(const struct trace *trace);
+
 /* Opens what trace_writer_create_side_file made, for reading. */
 MUST_CHECK struct error *trace_open_side_file(const struct trace *trace, const char *name, int *fd);
 

@@ -330,3 +330,8 @@ void stream_writer_append(struct stream_writer *stream, const struct event *even
 	if (stream->writer->memory > BUFFER_BUDGET)
 		relieve_memory(stream->writer);
 }
+
+bool stream_writer_has_open_calls(const struct stream_writer *stream)
+{
+	return stream->encoder.stack.count;
+}

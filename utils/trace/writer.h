@@ -53,3 +53,4 @@ struct stream_writer *stream_writer_create(struct trace_writer *writer, uint32_t
 void stream_writer_destroy(struct stream_writer *stream);
 /* A time that goes back is taken as the one before, and an exit with no open call is dropped. */
 void stream_writer_append(struct stream_writer *stream, const struct event *events, size_t count);
+bool stream_writer_has_open_calls(const struct stream_writer *stream);

@@ -434,6 +434,10 @@ bool value_printer_print(struct value_printer *printer, const struct event *even
 
 	if (!event->payload_size || (!is_entry && event->kind != EVENT_EXIT))
 		return false;
+	if (printer->trace->functions.items[event->function].origin == ORIGIN_TRACEPOINT) {
+		text_escape(out, (const char *)event->payload, event->payload_size, 0);
+		return true;
+	}
 	const struct signature *signature = find_signature(printer, event->function);
 	if (!signature)
 		return false;
