@@ -43,10 +43,10 @@
 #define SRCLINE OPTION(0, "srcline", NULL, FLAG(srcline), "Show where functions are defined")
 
 #define TIME_FIELDS "total total-avg total-min total-max self self-avg self-min self-max"
-#define REPORT_FIELDS                                                                       \
-	TIME_FIELDS " call size total-stdv self-stdv total-stddev self-stddev p50 p90 p99 " \
+#define REPORT_FIELDS                                                                              \
+	TIME_FIELDS " call size total-stdv self-stdv total-stddev self-stddev p50 p90 p99 "        \
 		    "self-p50 self-p90 self-p99 total-min-ts total-max-ts self-min-ts self-max-ts" \
- " on-cpu off-cpu"
+		    " on-cpu off-cpu"
 
 static const struct option_row general[] = {
 	OPTION('d', "data", "DIR", STRING(directory), "The trace directory (default: ftr.data)"),

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "utils/filter/rules.h"
+#include "utils/kernel/settings.h"
 #include "utils/symbols/demangle.h"
 
 enum color_mode {
@@ -16,6 +17,7 @@ struct record_options {
 	int64_t max_threads;   /* --max-threads; 0 for the default */
 	const char *clock;     /* --clock, or NULL */
 	const char *libmcount_path;
+	struct kernel_settings kernel;
 	bool dereference;     /* --deref */
 	bool estimate_return; /* -e */
 	bool no_randomize_addr;

@@ -21,6 +21,7 @@ static struct record_settings settings_of(const struct options *options, const c
 		.command_line = options->argv,
 		.runtime_folder = record->libmcount_path,
 		.filter = &options->filter,
+		.kernel = record->kernel,
 		.demangle = options->demangle,
 		.buffer_size = record->buffer_size,
 		.max_threads = record->max_threads,

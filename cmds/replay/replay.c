@@ -58,7 +58,8 @@ static struct error *show_nested(struct view *view, void *fields)
 	struct replay replay = {
 		.maker = {.take = listing_add,
 			  .context = listing,
-			  .no_merge = options->replay.no_merge, .trace = view->reader.trace},
+			  .no_merge = options->replay.no_merge,
+			  .trace = view->reader.trace},
 		.output = view->output,
 	};
 

@@ -40,10 +40,10 @@ static struct error *read_table(const struct report *report, const struct reader
 				struct table *table)
 {
 	if (report->needs_scheduling && !trace_has_scheduling(reader->trace))
-		return error_create(ERROR_UNSUPPORTED,
-				    "on-cpu and off-cpu need scheduling events, and %s has none (%s)",
-				    reader->trace->directory,
-				    trace_fact(reader->trace, SCHEDULING_FACT) ?: "make it with 'ftr record'");
+		say_warning(
+			"on-cpu and off-cpu are empty, because %s has no scheduling events (%s)",
+			reader->trace->directory,
+			trace_fact(reader->trace, SCHEDULING_FACT) ?: "its source has none");
 	return report->by_task ? read_tasks(reader, table) : read_functions(report, reader, table);
 }
 
@@ -97,7 +97,7 @@ static struct error *parse_request(const struct options *options, struct report 
 	*report = (struct report){
 		.set = options->task ? &task_fields : &report_fields,
 		.by_task = options->task,
-		/* `-f all` leaves those columns empty instead. */
+		/* `-f all` leaves those columns empty without a word. */
 		.needs_scheduling = strstr(options->fields ?: "", "cpu") || strstr(sort, "cpu"),
 		.srcline = options->srcline && !options->task,
 	};

@@ -123,17 +123,30 @@ class Compiler:
 
 
 class Ftr:
-    """Runs ftr in one folder, so the trace is that folder's ftr.data."""
+    """Runs ftr in one folder, so the trace is that folder's ftr.data.
 
-    def __init__(self, folder):
+    A thread may be pre-empted anywhere, so it records with --no-sched unless `scheduling` is set.
+    """
+
+    def __init__(self, folder, scheduling=False):
         self.folder = folder
+        self.scheduling = scheduling
         self.data = folder / "ftr.data"
 
+    def complete(self, arguments):
+        if self.scheduling or not arguments:
+            return arguments
+        if arguments[0] in ("record", "live"):
+            return (arguments[0], "--no-sched", *arguments[1:])
+        if any(isinstance(word, Path) for word in arguments) and not str(arguments[0]).isalpha():
+            return ("--no-sched", *arguments)
+        return arguments
+
     def __call__(self, *arguments, **options):
-        return run(FTR, *arguments, **{"cwd": self.folder, **options})
+        return run(FTR, *self.complete(arguments), **{"cwd": self.folder, **options})
 
     def started(self, *arguments, **options):
-        return started(FTR, *arguments, **{"cwd": self.folder, **options})
+        return started(FTR, *self.complete(arguments), **{"cwd": self.folder, **options})
 
     def record(self, *arguments, **options):
         return self("record", *arguments, **options)

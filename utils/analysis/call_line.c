@@ -33,7 +33,8 @@ static void hold(struct line_maker *maker, uint32_t stream, const struct event *
 static bool makes_leaf(const struct line_maker *maker, const struct event *next)
 {
 	return next->kind == EVENT_EXIT && !(next->flags & ~(EVENT_ESTIMATED | EVENT_WEIGHTED)) &&
-	       (!maker->no_merge || maker->trace->functions.items[next->function].origin == ORIGIN_TRACEPOINT);
+	       (!maker->no_merge ||
+		maker->trace->functions.items[next->function].origin == ORIGIN_TRACEPOINT);
 }
 
 /* A call that ends at the first instant of a time window, or begins at its last. */
@@ -52,7 +53,8 @@ static void add_events(struct line_maker *maker, uint32_t stream, const struct e
 
 	maker->is_holding = false;
 	for (; event < end; event++) {
-		if (event->kind == EVENT_SUSPEND || event->kind == EVENT_RESUME || is_off_cpu_mark(event))
+		if (event->kind == EVENT_SUSPEND || event->kind == EVENT_RESUME ||
+		    is_off_cpu_mark(event))
 			continue;
 		if (entry && makes_leaf(maker, event)) {
 			emit(maker, LINE_LEAF, stream, TAKE(entry), event);

@@ -251,7 +251,8 @@ static void *create_part(const void *whole)
 	const struct function_stats *stats = whole;
 	struct function_stats *part = xcalloc(1, sizeof(*part));
 
-	function_stats_init(part, stats->trace, stats->details | (stats->off_cpu ? STATS_OFF_CPU : 0));
+	function_stats_init(part, stats->trace,
+			    stats->details | (stats->off_cpu ? STATS_OFF_CPU : 0));
 	part->open->is_in_parts = true;
 	part->open->is_compensated = stats->open->is_compensated;
 	return part;
@@ -291,7 +292,9 @@ struct error *function_stats_read(struct function_stats *stats, const struct rea
 		.absorb_part = absorb_part,
 		/* Histograms take a few KB for each function, in each part. */
 		.max_parts = stats->details & STATS_PERCENTILES ? FEW_PARTS : READER_MAX_PARTS,
-		.shortcut = stats->details ? take_detailed_run : take_run,
+		.shortcut = stats->off_cpu   ? NULL
+			    : stats->details ? take_detailed_run
+					     : take_run,
 	};
 
 	stats->open->is_in_parts = true;

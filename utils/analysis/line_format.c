@@ -285,7 +285,8 @@ static bool put_kernel_event(const struct line_format *format, const struct call
 			     struct text *out)
 {
 	const struct event *first = line->first;
-	enum function_origin origin = format->reader->trace->functions.items[first->function].origin;
+	enum function_origin origin =
+		format->reader->trace->functions.items[first->function].origin;
 
 	if (!is_off_cpu(origin) && origin != ORIGIN_TRACEPOINT)
 		return false;

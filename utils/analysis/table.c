@@ -129,7 +129,8 @@ void table_init_functions(struct table *table, const struct function_stats *stat
 		values[REPORT_CALLS] = sums->calls;
 		values[REPORT_SIZE] = function->size;
 		if (stats->off_cpu) {
-			values[REPORT_OFF_CPU] = MIN(stats->off_cpu->functions[i].total, sums->total);
+			values[REPORT_OFF_CPU] =
+				MIN(stats->off_cpu->functions[i].total, sums->total);
 			values[REPORT_ON_CPU] = sums->total - values[REPORT_OFF_CPU];
 		}
 		if (!stats->details)

@@ -13,7 +13,7 @@ struct conditional_rules {
 
 struct bound_function {
 	uint32_t size;
-	uint8_t origin; /* enum function_origin */
+	uint8_t origin;                        /* enum function_origin */
 	bool is_plain;                         /* no rule touches its events */
 	struct conditional_rules *conditional; /* or NULL */
 	struct actions actions;                /* those that always apply */

@@ -146,7 +146,8 @@ void filter_add_function(struct filter *filter, const struct trace_function *fun
 		bound.actions.flags |= ACTION_NOTRACE;
 		filter->hides_outside_calls = true;
 	}
-	bound.is_plain = function->origin == ORIGIN_PROGRAM && !bound.conditional && !(bound.actions.flags & ACTIONS_ON_EVENTS);
+	bound.is_plain = function->origin == ORIGIN_PROGRAM && !bound.conditional &&
+			 !(bound.actions.flags & ACTIONS_ON_EVENTS);
 	vector_push(&filter->functions, bound);
 }
 
@@ -192,7 +193,8 @@ bool filter_passes_all(const struct filter *filter)
 	return !(rules->all_actions & ACTIONS_ON_EVENTS) && !rules->locations.count &&
 	       !rules->tids.count && rules->depth == NO_DEPTH_LIMIT && !rules->time &&
 	       !rules->size && !filter->from && filter->to == NEVER && !rules->has_signals &&
-	       !rules->no_libcall && !rules->no_event && !rules->start_off && !hides_by_origin(filter);
+	       !rules->no_libcall && !rules->no_event && !rules->start_off &&
+	       !hides_by_origin(filter);
 }
 
 struct function_display filter_display(const struct filter *filter, uint32_t function)

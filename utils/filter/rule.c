@@ -353,7 +353,8 @@ static bool is_scheduling_by_chance(const struct rule *rule, const struct functi
 bool rule_matches(const struct rule *rule, const struct function_names *function)
 {
 	return (!rule->module || is_in_module(rule->module, function)) &&
-	       pattern_matches_function(&rule->pattern, function) && !is_scheduling_by_chance(rule, function);
+	       pattern_matches_function(&rule->pattern, function) &&
+	       !is_scheduling_by_chance(rule, function);
 }
 
 void actions_merge(struct actions *actions, const struct actions *later)

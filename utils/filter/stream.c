@@ -13,7 +13,7 @@ struct scope {
 	uint64_t open_scopes;
 	uint64_t min_time;
 	uint32_t min_size;
-	uint32_t depth_left; /* 0 also outside every -F match */
+	uint32_t depth_left;   /* 0 also outside every -F match */
 	uint16_t kernel_depth; /* the visible kernel calls around it */
 	bool is_selected;
 	bool is_kernel_selected;
@@ -42,7 +42,7 @@ struct stream_filter {
 	uint64_t now;
 	bool has_started;
 	bool wants_callers;
-	bool has_gates; /* threads or switches can shut calls out */
+	bool has_gates;  /* threads or switches can shut calls out */
 	bool is_off_cpu; /* the innermost call stands for time off the CPU, since: */
 	uint64_t off_cpu_start;
 
@@ -296,7 +296,10 @@ static void enter_with_rules(struct stream_filter *stream, const struct bound_fu
 		struct frame *frame = push_frame(stream);
 
 		apply_actions(&frame->scope, actions, stream->filter->rules->depth);
-		open_call(stream, frame, entry, actions->flags | apply_origin(&frame->scope, &stream->filter->rules->kernel, function->origin, actions->flags));
+		open_call(stream, frame, entry,
+			  actions->flags |
+				  apply_origin(&frame->scope, &stream->filter->rules->kernel,
+					       function->origin, actions->flags));
 	}
 	if (actions->change == SWITCH_FINISH)
 		end_at(stream, entry->time, EVENT_UNFINISHED);
@@ -329,7 +332,8 @@ static void take_aside(struct stream_filter *stream, const struct event *event)
 	struct event aside = *event;
 
 	if (aside.kind == EVENT_MARK) {
-		if (!is_wanted || (aside.function != MARK_GAP && aside.function != MARK_OFF_CPU && stream->filter->rules->no_event))
+		if (!is_wanted || (aside.function != MARK_GAP && aside.function != MARK_OFF_CPU &&
+				   stream->filter->rules->no_event))
 			return;
 	} else {
 		/* To the threads that are wanted, a stack that another one runs is suspended. */

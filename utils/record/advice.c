@@ -37,6 +37,22 @@ static bool audit_imports(struct pattern_audit *audit, const struct functions *f
 	return true;
 }
 
+/* Which of the kernel's names will occur is not known beforehand, but scheduling always may. */
+static void audit_kernel_names(struct pattern_audit *audit, const struct functions *functions)
+{
+	const struct function_names scheduling = {
+		.symbol = "linux:schedule", .name = "linux:schedule", .module = SCHEDULER_MODULE};
+
+	pattern_audit_see(audit, &scheduling);
+	vector_for_each(known, &functions->known) {
+		if (known->foreign_module)
+			pattern_audit_see(
+				audit, &(struct function_names){.symbol = known->name,
+								.name = known->name,
+								.module = known->foreign_module});
+	}
+}
+
 static void audit_patterns(const struct filter_rules *rules, const struct functions *functions,
 			   string_vector *sentences)
 {
@@ -47,6 +63,7 @@ static void audit_patterns(const struct filter_rules *rules, const struct functi
 		    ((*file)->imports_plan && !audit_imports(audit, functions, (*file)->elf)))
 			break;
 	}
+	audit_kernel_names(audit, functions);
 	pattern_audit_describe(audit, sentences);
 	pattern_audit_destroy(audit);
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/personality.h>
 #include <sys/prctl.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 
 #define EXIT_CANNOT_RUN 127
@@ -81,28 +82,56 @@ static int become_program(const struct child *child, const struct launch *launch
 	return errno;
 }
 
+/* The child reads one byte, or else the end of the line if ftr has given up or died. */
+static void await_parent(const int ends[2])
+{
+	char byte;
+
+	close(ends[0]);
+	if (read(ends[1], &byte, sizeof(byte)) != sizeof(byte))
+		_exit(EXIT_CANNOT_RUN);
+}
+
+static struct error *prepare_child(const struct child *child, const struct launch *launch, int line)
+{
+	struct error *error = launch->prepare(launch->context, child->pid);
+
+	if (!error && write(line, "", 1) == 1)
+		return NULL;
+	error = error ?: error_from_errno("cannot start '%s'", launch->path);
+	shutdown(line, SHUT_RDWR);
+	waitpid(child->pid, NULL, 0);
+	return error;
+}
+
 struct error *child_start(struct child *child, const struct launch *launch)
 {
 	AUTO_FREE char **environment = make_environment(launch->assignments);
 	AUTO_FREE char *path =
 		xasprintf("%s%s", strchr(launch->path, '/') ? "" : "./", launch->path);
 	int failure = 0;
-	int pipe_ends[2];
+	int ends[2];
 
-	if (pipe2(pipe_ends, O_CLOEXEC) != 0)
+	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
 		return error_from_errno("cannot start '%s'", launch->path);
 	child->pid = fork();
 	if (child->pid == 0) {
+		if (launch->prepare)
+			await_parent(ends);
 		failure = become_program(child, launch, path, environment);
-		_exit(write(pipe_ends[1], &failure, sizeof(failure)) > 0 ? EXIT_CANNOT_RUN
-									 : EXIT_FAILURE);
+		_exit(write(ends[1], &failure, sizeof(failure)) > 0 ? EXIT_CANNOT_RUN
+								    : EXIT_FAILURE);
 	}
 	if (child->pid < 0)
 		failure = errno;
-	close(pipe_ends[1]);
-	if (!failure && read(pipe_ends[0], &failure, sizeof(failure)) > 0)
+	close(ends[1]);
+
+	AUTO_CLOSE int line = ends[0];
+
+	if (!failure && launch->prepare)
+		TRY(prepare_child(child, launch, line));
+	if (!failure && read(line, &failure, sizeof(failure)) > 0)
 		waitpid(child->pid, NULL, 0);
-	close(pipe_ends[0]);
 	errno = failure;
 	if (failure == ENOENT)
 		return error_from_errno("cannot start the interpreter or loader that '%s' names",

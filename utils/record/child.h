@@ -26,6 +26,9 @@ struct launch {
 	char *const *argv;
 	const string_vector *assignments; /* `NAME=value`, over ftr's own environment */
 	bool without_randomization;
+	/* May be NULL. The new process waits for it, and runs the program only if it succeeds. */
+	struct error *(*prepare)(void *context, pid_t pid);
+	void *context;
 };
 
 /* Takes over ftr's signals, and these others too (bit N - 1 for signal N). */

@@ -1,10 +1,8 @@
 #include "utils/record/clock.h"
 
-#include <time.h>
-
 #include "arch/x86_64/ticks.h"
+#include "utils/base/small_file.h"
 #include "utils/base/units.h"
-#include "utils/record/small_file.h"
 
 #define READINGS 4
 #define SHORTEST_BASELINE (100 * NS_PER_US)
@@ -16,14 +14,6 @@ bool cpu_clock_is_trusted(void)
 		read_small_file("/sys/devices/system/clocksource/clocksource0/current_clocksource");
 
 	return source && strcmp(source, CPU_CLOCK_SOURCE "\n") == 0;
-}
-
-uint64_t monotonic_ns(void)
-{
-	struct timespec now;
-
-	clock_gettime(CLOCK_MONOTONIC, &now);
-	return now.tv_sec * NS_PER_S + now.tv_nsec;
 }
 
 /* Keeps the reading that was disturbed least. */

@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "utils/base/monotonic.h"
+
 #define CLOCK_SCALE_BITS 32
 
 /* The line through the last two readings of both clocks. */
@@ -17,7 +19,6 @@ struct tick_clock {
 
 /* True if the kernel itself relies on the CPU's clock. */
 bool cpu_clock_is_trusted(void);
-uint64_t monotonic_ns(void);
 
 void tick_clock_init(struct tick_clock *clock, bool counts_cycles);
 /* Must come before the first conversion, and now and then afterwards. Returns the time. */

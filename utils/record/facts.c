@@ -5,9 +5,9 @@
 #include <sys/utsname.h>
 #include <time.h>
 
+#include "utils/base/small_file.h"
 #include "utils/base/units.h"
 #include "utils/base/version.h"
-#include "utils/record/small_file.h"
 
 #define GB (1024.0 * 1024 * 1024)
 

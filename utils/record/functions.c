@@ -162,9 +162,22 @@ static uint32_t add_function(struct functions *functions, const struct function_
 	};
 
 	filter_add_function(functions->filter, &function, facts->names.module);
-	*vector_add(&functions->known) =
-		(struct known_function){function.name, signature_with_symbols(&function)};
+	*vector_add(&functions->known) = (struct known_function){
+		.name = function.name, .signature = signature_with_symbols(&function)};
 	return trace_writer_add_function(functions->writer, &function);
+}
+
+uint32_t functions_add_described(void *functions, const struct trace_function *function,
+				 const char *module)
+{
+	struct functions *all = functions;
+	struct trace_function placed = *function;
+
+	placed.module = module_id(all, module, NULL);
+	filter_add_function(all->filter, &placed, module);
+	*vector_add(&all->known) =
+		(struct known_function){.name = placed.name, .foreign_module = module};
+	return trace_writer_add_function(all->writer, &placed);
 }
 
 uint32_t functions_id(struct functions *functions, uint64_t location, enum function_role role)

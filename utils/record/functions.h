@@ -28,6 +28,7 @@ struct function_facts {
 struct known_function {
 	const char *name;
 	struct signature *signature; /* NULL unless its payloads name symbols */
+	const char *foreign_module;  /* NULL for the program's own */
 };
 
 struct functions {
@@ -53,6 +54,9 @@ void functions_set_signature(struct functions *functions, uint64_t location,
 			     enum function_role role, struct text *signature);
 
 uint32_t functions_id(struct functions *functions, uint64_t location, enum function_role role);
+/* A function_adder, for what is in no file of the program. */
+uint32_t functions_add_described(void *functions, const struct trace_function *function,
+				 const char *module);
 /* A symbol_map_fn. */
 uint32_t functions_symbol_id(void *functions, uint32_t location);
 

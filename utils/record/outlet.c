@@ -1,9 +1,8 @@
 #include "utils/record/outlet.h"
 
-static void apply_switches(const struct outlet *outlet)
+static void apply_switches(const struct outlet *outlet, const struct event *events, size_t count)
 {
-	for (const struct event *event = outlet->events; event < outlet->events + outlet->count;
-	     event++) {
+	for (const struct event *event = events; event < events + count; event++) {
 		enum trace_switch change = event->kind == EVENT_ENTRY
 						   ? filter_switch_of(outlet->filter, event)
 						   : SWITCH_NONE;
@@ -13,14 +12,11 @@ static void apply_switches(const struct outlet *outlet)
 	}
 }
 
-static void write_batch(struct outlet *outlet)
+static void write_events(struct outlet *outlet, struct outlet_stream *stream,
+			 const struct event *kept, size_t count)
 {
-	struct outlet_stream *stream = outlet->stream;
-	const struct event *kept = outlet->events;
-	size_t count = outlet->count;
-
 	if (filter_has_switches(outlet->filter))
-		apply_switches(outlet);
+		apply_switches(outlet, kept, count);
 	if (!filter_passes_all(outlet->filter)) {
 		stream->filter = stream->filter ?: stream_filter_create(outlet->filter);
 		count = stream_filter_run(stream->filter, kept, count, &kept);
@@ -31,6 +27,66 @@ static void write_batch(struct outlet *outlet)
 		stream->writer =
 			stream_writer_create(outlet->writer, kept->thread, stream->is_fiber);
 	stream_writer_append(stream->writer, kept, count);
+}
+
+static bool has_open_calls(const struct outlet_stream *stream)
+{
+	if (stream->filter)
+		return stream_filter_has_open_calls(stream->filter);
+	return stream->writer && stream_writer_has_open_calls(stream->writer);
+}
+
+static uint64_t write_kernel_events(struct outlet *outlet, struct outlet_stream *stream,
+				    struct seam *seam)
+{
+	const struct event *events;
+
+	seam->is_outside = !stream || !has_open_calls(stream);
+
+	size_t count = kernel_activity_take(outlet->kernel, seam, &events);
+
+	if (!count || !stream)
+		return 0;
+	write_events(outlet, stream, events, count);
+	return events[count - 1].time;
+}
+
+/* Writes the first event after the kernel's that precede it, and as many more as can follow. */
+static size_t write_run(struct outlet *outlet, const struct event *events, size_t count)
+{
+	const struct event *last = &events[count - 1];
+	uint32_t thread = events->thread;
+	uint64_t next_time = kernel_activity_next_time(outlet->kernel, thread, last->time);
+	size_t run = 1;
+
+	if (next_time < events->time) {
+		bool is_wait = events->kind == EVENT_MARK && events->function == MARK_WAIT;
+		struct seam seam = {.kind = SEAM_BEFORE_EVENT,
+				    .thread = thread,
+				    .time = events->time,
+				    .waited = is_wait ? events->duration : 0};
+
+		write_kernel_events(outlet, events->kind == EVENT_RESUME ? NULL : outlet->stream,
+				    &seam);
+		next_time = kernel_activity_next_time(outlet->kernel, thread, last->time);
+	}
+	if (next_time >= last->time && !outlet->stream->is_fiber && last->thread == thread)
+		run = count;
+	while (run < count && events[run].time <= next_time && events[run].thread == thread)
+		run++;
+	write_events(outlet, outlet->stream, events, run);
+	kernel_activity_pass(outlet->kernel, thread, events[run - 1].time);
+	return run;
+}
+
+static void write_batch(struct outlet *outlet)
+{
+	if (!outlet->kernel) {
+		write_events(outlet, outlet->stream, outlet->events, outlet->count);
+		return;
+	}
+	for (size_t done = 0; done < outlet->count;)
+		done += write_run(outlet, outlet->events + done, outlet->count - done);
 }
 
 static void hold_last(struct outlet *outlet)
@@ -101,6 +157,15 @@ void outlet_release(struct outlet *outlet, struct outlet_stream *stream)
 	outlet_select(outlet, stream);
 	outlet->last_may_change = false;
 	outlet_flush(outlet);
+}
+
+uint64_t outlet_weave(struct outlet *outlet, struct outlet_stream *stream, struct seam *seam)
+{
+	if (stream)
+		outlet_release(outlet, stream);
+	else
+		outlet_flush(outlet);
+	return write_kernel_events(outlet, stream, seam);
 }
 
 void outlet_close(struct outlet *outlet, struct outlet_stream *stream)

@@ -3,6 +3,7 @@
 
 #include "utils/base/text.h"
 #include "utils/filter/filter.h"
+#include "utils/kernel/activity.h"
 #include "utils/trace/writer.h"
 
 #define OUTLET_EVENTS 512
@@ -21,7 +22,8 @@ struct outlet_stream {
 struct outlet {
 	struct trace_writer *writer;
 	struct filter *filter;
-	struct outlet_stream *stream; /* whose events these are */
+	struct kernel_activity *kernel; /* or NULL; its events join each batch as it is passed on */
+	struct outlet_stream *stream;   /* whose events these are */
 	size_t count;
 	size_t payload_used;
 	bool last_may_change;
@@ -39,3 +41,9 @@ void outlet_flush(struct outlet *outlet);
 /* Passes on all that this stream has. */
 void outlet_release(struct outlet *outlet, struct outlet_stream *stream);
 void outlet_close(struct outlet *outlet, struct outlet_stream *stream);
+
+/*
+ * Passes on all that the stream has, and then the kernel's events before the seam; without a stream
+ * they are dropped. Returns the time of the last, or 0.
+ */
+uint64_t outlet_weave(struct outlet *outlet, struct outlet_stream *stream, struct seam *seam);

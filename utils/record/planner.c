@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <signal.h>
 
+#include "utils/base/monotonic.h"
 #include "utils/values/plan.h"
 
 static bool is_one_of(const char *name, const char *const *names)
@@ -177,7 +178,11 @@ bool planner_answer(struct planner *planner)
 
 		if (LOAD(request->state) != REQUEST_ASKED)
 			continue;
+
+		uint64_t start = monotonic_ns();
+
 		request->plan = plan_for(planner, request);
+		kernel_activity_excuse(planner->kernel, request->tid, start);
 		STORE(request->state, REQUEST_ANSWERED);
 		wake_waiters(&request->state);
 	}

@@ -1,11 +1,13 @@
 /* Answers the runtime's requests: the recorder thinks, and the runtime obeys. */
 #pragma once
 
+#include "utils/kernel/activity.h"
 #include "utils/record/arena.h"
 #include "utils/record/functions.h"
 
 struct planner {
 	struct arena *arena;
+	struct kernel_activity *kernel;
 	struct functions *functions;
 	const struct filter_rules *rules;
 	uint32_t requests_seen;

@@ -47,6 +47,19 @@ static struct error *open_arena(struct recording *recording)
 	return arena_init(&recording->arena, &shared);
 }
 
+static struct error *open_kernel(struct recording *recording)
+{
+	const struct kernel_request request = {
+		.settings = &recording->settings->kernel,
+		.options = recording->settings->filter,
+		.rules = recording->rules,
+		.add_function = functions_add_described,
+		.context = &recording->functions,
+	};
+
+	return kernel_activity_create(&request, &recording->kernel);
+}
+
 static void connect_parts(struct recording *recording)
 {
 	struct workshop *shop = &recording->shop;
@@ -63,6 +76,7 @@ static void connect_parts(struct recording *recording)
 	};
 	recording->planner = (struct planner){
 		.arena = &recording->arena,
+		.kernel = recording->kernel,
 		.functions = &recording->functions,
 		.rules = recording->rules,
 	};
@@ -70,6 +84,7 @@ static void connect_parts(struct recording *recording)
 	call_kinds_init(&shop->kinds, &recording->arena, &recording->functions);
 	shop->outlet.writer = recording->writer;
 	shop->outlet.filter = recording->filter;
+	shop->outlet.kernel = recording->kernel;
 }
 
 static void destroy_recording(struct recording *recording)
@@ -97,6 +112,11 @@ static char *preload_assignment(const char *runtime, int runtime_fd)
 	return xasprintf("LD_PRELOAD=%s%s%s", path, others ? ":" : "", others ?: "");
 }
 
+static struct error *follow_in_kernel(void *kernel, pid_t pid)
+{
+	return kernel_activity_follow(kernel, pid);
+}
+
 static struct error *start_program(struct recording *recording, const char *path,
 				   const char *runtime, int runtime_fd)
 {
@@ -107,6 +127,8 @@ static struct error *start_program(struct recording *recording, const char *path
 		.argv = recording->settings->program,
 		.assignments = &assignments,
 		.without_randomization = recording->settings->without_randomization,
+		.prepare = kernel_activity_needs_pid(recording->kernel) ? follow_in_kernel : NULL,
+		.context = recording->kernel,
 	};
 
 	vector_push(&assignments, preload_assignment(runtime, runtime_fd));
@@ -147,6 +169,7 @@ static struct error *run(struct recording *recording, const char *path, const ch
 	const struct record_settings *settings = recording->settings;
 	AUTO_CLOSE int runtime_fd = open(runtime, O_PATH | O_CLOEXEC);
 
+	TRY(open_kernel(recording));
 	tick_clock_init(&recording->shop.clock,
 			!settings->uses_system_clock && cpu_clock_is_trusted());
 	TRY(open_arena(recording));
@@ -162,6 +185,7 @@ static struct error *run(struct recording *recording, const char *path, const ch
 	write_start_facts(recording->writer, settings->command_line);
 	write_fact(recording->writer, "process", "clock source", "%s",
 		   recording->shop.clock.counts_cycles ? "cycle counter" : "clock_gettime");
+	kernel_activity_write_facts(recording->kernel, recording->writer);
 	recording_run(recording);
 	collect_result(recording, result);
 	return NULL;
@@ -172,8 +196,10 @@ static struct error *check_and_run(struct recording *recording, struct record_re
 	const struct record_settings *settings = recording->settings;
 	AUTO_FREE char *path = NULL;
 	AUTO_FREE char *runtime = NULL;
+	struct filter_options filter = *settings->filter;
 
-	TRY(filter_rules_create(settings->filter, &recording->rules));
+	filter.is_recording = true;
+	TRY(filter_rules_create(&filter, &recording->rules));
 	TRY(find_program(settings->program[0], &path));
 	TRY(check_program(path));
 	TRY(find_own_file("libmcount.so", settings->runtime_folder, &runtime));
@@ -181,6 +207,8 @@ static struct error *check_and_run(struct recording *recording, struct record_re
 
 	struct error *error = run(recording, path, runtime, result);
 
+	/* Signals are still blocked, so none can stop the settings from being put back. */
+	kernel_activity_destroy(TAKE(recording->kernel));
 	child_deinit(&recording->child);
 	return error;
 }

@@ -2,6 +2,7 @@
 
 #include "utils/base/units.h"
 #include "utils/record/drain.h"
+#include "utils/record/kernel_events.h"
 
 /* A busy thread fills a large ring in about 4 ms. */
 #define SHORTEST_SLEEP (100 * NS_PER_US)
@@ -47,6 +48,7 @@ static void copy_losses(struct recording *recording, bool is_final)
 		if (i != LOST_PROGRAMS || is_final)
 			recording->shop.status.losses[kinds[i]] = MAX(count, 0);
 	}
+	kernel_activity_count_losses(recording->kernel, &recording->shop.status);
 }
 
 /* Applies the switches that signals asked for, each after the calls that came before it. */
@@ -88,6 +90,7 @@ static void sweep(struct loop *loop)
 
 	tasks_adopt(&recording->tasks);
 	tasks_check(&recording->tasks, loop->now);
+	add_kernel_events_so_far(&recording->tasks, loop->now);
 	planner_sweep(&recording->planner);
 	loop->next_sweep = loop->now + SWEEP_PERIOD;
 	loop->tasks_at_sweep = recording->tasks.count;
@@ -212,7 +215,8 @@ static void take_step(struct loop *loop)
 
 	bool has_more = drain(loop);
 
-	if (was_asked || recording->tasks.words_read != words_read)
+	if (kernel_activity_poll(recording->kernel) || was_asked ||
+	    recording->tasks.words_read != words_read)
 		loop->last_activity = loop->now;
 	if (!has_more || loop->now >= loop->next_chores)
 		do_chores(loop);

@@ -13,6 +13,7 @@ struct recording {
 	struct filter *filter;
 	struct trace_writer *writer;
 	struct child child;
+	struct kernel_activity *kernel;
 	struct arena arena;
 	struct code_files files;
 	struct functions functions;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "utils/filter/rules.h"
+#include "utils/kernel/settings.h"
 #include "utils/symbols/demangle.h"
 
 struct record_settings {
@@ -10,6 +11,7 @@ struct record_settings {
 	char *const *command_line;  /* ftr's own */
 	const char *runtime_folder; /* or NULL to look beside ftr */
 	const struct filter_options *filter;
+	struct kernel_settings kernel;
 	enum demangle_style demangle; /* of the names that patterns see */
 	uint64_t buffer_size;         /* bytes for each thread; 0 for the default */
 	uint32_t max_threads;         /* 0 for the default */

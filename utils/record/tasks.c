@@ -3,11 +3,12 @@
 #include <errno.h>
 #include <signal.h>
 
+#include "utils/base/small_file.h"
 #include "utils/base/units.h"
 #include "utils/record/drain.h"
 #include "utils/record/forks.h"
+#include "utils/record/kernel_events.h"
 #include "utils/record/ring_reader.h"
-#include "utils/record/small_file.h"
 
 #define NAME_CHECK_PERIOD NS_PER_S
 
@@ -63,6 +64,9 @@ static void add_to_trace(struct workshop *shop, struct task *task)
 	task->cursor.time = start;
 	task->thread = trace_writer_add_thread(shop->outlet.writer, &task->description);
 	filter_add_thread(shop->outlet.filter, &task->description);
+	if (!task->owner.has_foreign_pids)
+		kernel_activity_begin_thread(shop->outlet.kernel, task->thread, task->owner.tid,
+					     start);
 }
 
 /* An exec ends every thread of its process, and a tid is used again only after its thread ended. */
@@ -171,6 +175,14 @@ static void take_given_name(const struct tasks *tasks, struct task *task)
 	rename_task(tasks, task, name, sizeof(task->owner.name));
 }
 
+static void take_reported_name(const struct tasks *tasks, struct task *task)
+{
+	const char *name = kernel_activity_take_name(tasks->shop->outlet.kernel, task->thread);
+
+	if (name)
+		rename_task(tasks, task, name, strlen(name));
+}
+
 /* prctl changes a name without the runtime's knowing. So does an exec, which must not count. */
 static void take_kernel_name(const struct tasks *tasks, struct task *task)
 {
@@ -188,6 +200,7 @@ void tasks_check(struct tasks *tasks, uint64_t now)
 {
 	for_each_task(task, tasks) {
 		take_given_name(tasks, task);
+		take_reported_name(tasks, task);
 		if (task->has_ended || task->owner.has_foreign_pids)
 			continue;
 		task->has_ended =
@@ -234,6 +247,7 @@ static void end_open_calls(struct tasks *tasks, struct task *task)
 			   task->cursor.time);
 		stack_unwind(task->stack, &shop->outlet, 0, *end);
 	}
+	add_last_kernel_events(shop, task);
 	/* With no call open, it may have ended long before anybody looked. */
 	if (stack_top(task->stack) || task->owner.tid == task->owner.pid)
 		*end = MAX(*end, unwind_ticks ? 0 : task->process_end);
@@ -248,10 +262,12 @@ void tasks_retire(struct tasks *tasks, struct task *task)
 
 	take_given_name(tasks, task);
 	end_open_calls(tasks, task);
+	take_reported_name(tasks, task);
 	update_description(tasks, task);
 	if (task->stack)
 		task->stack->runner = NULL;
 	stack_destroy(task->home, &tasks->shop->outlet);
+	kernel_activity_end_thread(tasks->shop->outlet.kernel, task->thread);
 	leave_space(tasks, task->space);
 	text_deinit(&task->cursor.payload);
 	free(task);

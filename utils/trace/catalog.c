@@ -128,7 +128,9 @@ void put_function(struct text *out, uint32_t id, const struct trace_function *fu
 	put_varint(out, function->module);
 	put_varint(out, function->offset);
 	put_varint(out, function->size);
-	put_varint(out, (function->is_library_call ? FUNCTION_LIBRARY_CALL : 0) | (function->is_outside ? FUNCTION_OUTSIDE : 0) | function->origin << FUNCTION_ORIGIN_SHIFT);
+	put_varint(out, (function->is_library_call ? FUNCTION_LIBRARY_CALL : 0) |
+				(function->is_outside ? FUNCTION_OUTSIDE : 0) |
+				function->origin << FUNCTION_ORIGIN_SHIFT);
 	put_string(out, function->file);
 	put_varint(out, function->line);
 	put_blob(out, function->signature, function->signature_size);

@@ -39,9 +39,9 @@ enum event_flag {
 
 /* A mark may have a payload. The reader passes on types that it does not know. */
 enum mark_type {
-	MARK_WAIT, /* the thread waited `duration` ns for the recorder, up to `time` */
-	MARK_GAP,  /* `duration` events are missing here; 0 if the number is unknown */
-	MARK_TEXT, /* the payload says in words what happened, as may that of a gap */
+	MARK_WAIT,    /* the thread waited `duration` ns for the recorder, up to `time` */
+	MARK_GAP,     /* `duration` events are missing here; 0 if the number is unknown */
+	MARK_TEXT,    /* the payload says in words what happened, as may that of a gap */
 	MARK_OFF_CPU, /* `duration` ns off the CPU that no call stands for; views show no line */
 };
 

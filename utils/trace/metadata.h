@@ -98,8 +98,8 @@ enum loss_kind {
 	LOSS_MISSING_EVENTS, /* found by the reader: events that were in those bytes */
 	LOSS_OTHER,          /* what a newer ftr counted under a kind that is unknown here */
 	LOSS_PT_GAPS,        /* places where a PT trace cannot be followed */
-	LOSS_SWITCHES, /* context switches that the kernel had no room for */
-	LOSS_KERNEL_EVENTS, /* the same, for kernel calls and tracepoints */
+	LOSS_SWITCHES,       /* context switches that the kernel had no room for */
+	LOSS_KERNEL_EVENTS,  /* the same, for kernel calls and tracepoints */
 	LOSS_KINDS,
 };
 

@@ -1,4 +1,4 @@
-#include "utils/record/small_file.h"
+#include "utils/base/small_file.h"
 
 #include <fcntl.h>
 #include <string.h>
