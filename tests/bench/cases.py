@@ -28,7 +28,11 @@ CASES: dict[str, Callable[[Runner], measure.Figures]] = {
     "report-js": lambda run: measure.reading_time(run, load.JS, ["report"], 30),
     "graph": lambda run: measure.reading_time(run, load.JS, ["graph"], 30),
     "replay": lambda run: measure.reading_time(run, load.JS_QUARTER, ["replay"], 12),
-    "flame-graph": lambda run: measure.reading_time(run, load.JS, ["dump", "--flame-graph"], 15),
+    "flame-graph-calls":
+        lambda run: measure.reading_time(run, load.CALLS, ["dump", "--flame-graph"], 15),
+    # uftrace crashes on the whole of JS.
+    "flame-graph-js":
+        lambda run: measure.reading_time(run, load.JS_QUARTER, ["dump", "--flame-graph"], 15),
     "chrome": lambda run: measure.reading_time(run, load.JS_QUARTER, ["dump", "--chrome"], 6),
     "window-report": lambda run: measure.window_time(run, load.JS, "report"),
     "window-replay": lambda run: measure.window_time(run, load.JS_QUARTER, "replay"),
