@@ -96,6 +96,25 @@ const struct command command_table[] = {
 		.examples = {{"ftr slowest factorial -n 3", "Its three slowest calls."}},
 	},
 	{
+		.name = "tui",
+		.run = command_tui,
+		.operands = OPERANDS_FUNCTION,
+		.summary = "browse a trace in the terminal",
+		.description =
+			"Shows the call graph, the report, the calls in order, a flame graph and "
+			"each function's callers and slowest calls, full screen. It opens on the "
+			"graph's hot path, or on the function if one is named.\n"
+			"The keys 1 to 5 change the view, Enter folds, L lists a function's "
+			"slowest "
+			"calls, F changes the filters, Esc goes back, ? shows all keys and q "
+			"quits.",
+		.groups = {GROUP_TUI, READING_GROUPS},
+		.examples = {{"ftr tui", "Browse ftr.data."},
+			     {"ftr tui --report -s self", "Start where the time itself was spent."},
+			     {"ftr tui -t 1us factorial",
+			      "One function, without the shortest calls."}},
+	},
+	{
 		.name = "dump",
 		.run = command_dump,
 		.summary = "print raw records, or export to another tool",
@@ -154,7 +173,6 @@ const struct command command_table[] = {
 			     {"ftr help --format=bash", "The completion script for bash."}},
 	},
 
-	{.name = "tui", .summary = "use 'ftr html' or 'ftr graph'"},
 	{.name = "script", .summary = "run your script on the output of 'ftr dump --chrome'"},
 	{.name = "recv", .summary = "copy the trace directory, which reads on any machine"},
 	{0},

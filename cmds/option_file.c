@@ -106,14 +106,11 @@ static struct error *take_word(struct scanner *scanner, struct text *word)
 	return NULL;
 }
 
-struct error *option_file_read(const char *path, string_vector *owner, word_vector *words)
+struct error *option_text_split(const char *path, const char *content, string_vector *owner,
+				word_vector *words)
 {
-	AUTO_TEXT struct text content = {0};
+	struct scanner scanner = {.path = path, .next = content, .line = 1};
 	AUTO_TEXT struct text word = {0};
-
-	TRY(read_text(path, &content));
-
-	struct scanner scanner = {.path = path, .next = text_string(&content), .line = 1};
 
 	while (skip_to_word(&scanner)) {
 		TRY(take_word(&scanner, &word));
@@ -126,4 +123,12 @@ struct error *option_file_read(const char *path, string_vector *owner, word_vect
 		*vector_add(words) = (struct word){text, origin};
 	}
 	return NULL;
+}
+
+struct error *option_file_read(const char *path, string_vector *owner, word_vector *words)
+{
+	AUTO_TEXT struct text content = {0};
+
+	TRY(read_text(path, &content));
+	return option_text_split(path, text_string(&content), owner, words);
 }

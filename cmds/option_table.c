@@ -209,6 +209,24 @@ static const struct option_row slowest[] = {
 	{0},
 };
 
+static const struct option_row tui[] = {
+	OPTION(0, "report", NULL, FLAG(with_report), "Open on the report, not the graph"),
+	OPTION(0, "task", NULL, FLAG(task), "Begin by choosing a thread"),
+	FIELDS(REPORT_FIELDS " addr all none"),
+	OPTION('s', "sort", "KEY,...", LIST(sort), "Sort the graph and the report by these keys",
+	       CHOICES(REPORT_FIELDS " func")),
+	OPTION(0, "min-percent", "N", PERCENT(min_percent),
+	       "Sum up on one row the callees under N percent of the whole"),
+	OPTION('n', "top", "N", INTEGER(count, 1, 100000),
+	       "List a function's N slowest calls (default: 20)"),
+	OPTION(0, "libname", NULL, FLAG(replay.libname), "Add the library to library calls"),
+	COMPENSATE,
+	SRCLINE,
+	ARG_NAMES,
+	NO_ARGS,
+	{0},
+};
+
 static const struct option_row dump[] = {
 	OPTION(0, "format", "FORMAT", STRING(format), "What to write",
 	       CHOICES("raw chrome flame-graph svg graphviz mermaid")),
@@ -299,6 +317,7 @@ const struct option_rows option_table[OPTION_GROUPS] = {
 	[GROUP_REPORT] = {"Report options", report},
 	[GROUP_GRAPH] = {"Graph options", graph},
 	[GROUP_SLOWEST] = {"Options", slowest},
+	[GROUP_TUI] = {"Options", tui},
 	[GROUP_DUMP] = {"Dump options", dump},
 	[GROUP_IMPORT] = {"Import options", import},
 	[GROUP_INFO] = {"Info options", info},

@@ -48,23 +48,11 @@ static void put_shell_word(const char *word, struct text *out)
 	}
 }
 
-/* A pattern that matches this name alone. */
 static void put_pattern(const char *name, struct text *out)
 {
 	AUTO_TEXT struct text pattern = {0};
 
-	if (has_only(name, LETTERS_AND_DIGITS "_:")) {
-		text_puts(out, name);
-		return;
-	}
-	text_putc(&pattern, '^');
-	for (const char *next = name; *next; next++) {
-		if (strchr(".?*+^$|()[]{}\\", *next))
-			text_putc(&pattern, '\\');
-		/* These two would end the pattern. */
-		text_putc(&pattern, *next == '@' || *next == ';' ? '.' : *next);
-	}
-	text_putc(&pattern, '$');
+	text_name_pattern(&pattern, name, false);
 	put_shell_word(text_string(&pattern), out);
 }
 

@@ -64,18 +64,25 @@ static void audit_functions(struct pattern_audit *audit, const struct trace *tra
 	}
 }
 
+void describe_idle_rules(const struct filter_rules *rules, const struct reader *reader,
+			 const struct trace *other, string_vector *sentences)
+{
+	struct pattern_audit *audit = pattern_audit_create(rules);
+
+	audit_functions(audit, reader->trace);
+	if (other)
+		audit_functions(audit, other);
+	pattern_audit_describe(audit, sentences);
+	pattern_audit_destroy(audit);
+	if (reader->filter)
+		filter_describe_idle_rules(reader->filter, sentences);
+}
+
 static void warn_of_idle_rules(const struct open_view *open)
 {
-	struct pattern_audit *audit = pattern_audit_create(open->rules);
 	string_vector sentences = {0};
 
-	audit_functions(audit, open->view.reader.trace);
-	if (open->other.trace)
-		audit_functions(audit, open->other.trace);
-	pattern_audit_describe(audit, &sentences);
-	pattern_audit_destroy(audit);
-	if (open->view.reader.filter)
-		filter_describe_idle_rules(open->view.reader.filter, &sentences);
+	describe_idle_rules(open->rules, &open->view.reader, open->other.trace, &sentences);
 	say_warnings(&sentences);
 }
 

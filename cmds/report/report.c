@@ -77,28 +77,43 @@ static struct error *show_diff(struct view *view, void *context)
 	return NULL;
 }
 
-static uint32_t default_fields(const struct options *options)
+uint32_t report_function_fields(const struct options *options)
 {
 	uint32_t averages = (options->report.avg_total ? AVERAGE_FIELDS(REPORT_TOTAL) : 0) |
 			    (options->report.avg_self ? AVERAGE_FIELDS(REPORT_SELF) : 0);
+
+	return averages ?: REPORT_DEFAULTS;
+}
+
+static uint32_t default_fields(const struct options *options)
+{
 	uint32_t of_tasks = FIELD_BIT(TASK_TOTAL) | FIELD_BIT(TASK_SELF) | FIELD_BIT(TASK_CALLS);
 
 	if (options->task)
 		return options->report.diff ? of_tasks : of_tasks | FIELD_BIT(TASK_TID);
-	return averages ?: REPORT_DEFAULTS;
+	return report_function_fields(options);
+}
+
+struct error *report_parse_sort(const struct options *options, const struct field_set *set,
+				struct sort_keys *keys)
+{
+	const struct report_options *own = &options->report;
+	bool by_average = set == &report_fields && (own->avg_total || own->avg_self);
+	const char *sort = options->sort ?: (by_average ? "avg" : "total");
+
+	return sort_keys_parse(set, sort, own->avg_self && !own->avg_total ? "self-" : "", keys);
 }
 
 static struct error *parse_request(const struct options *options, struct report *report)
 {
 	const struct report_options *own = &options->report;
-	bool by_average = !options->task && (own->avg_total || own->avg_self);
-	const char *sort = options->sort ?: (by_average ? "avg" : "total");
 
 	*report = (struct report){
 		.set = options->task ? &task_fields : &report_fields,
 		.by_task = options->task,
 		/* `-f all` leaves those columns empty without a word. */
-		.needs_scheduling = strstr(options->fields ?: "", "cpu") || strstr(sort, "cpu"),
+		.needs_scheduling =
+			strstr(options->fields ?: "", "cpu") || strstr(options->sort ?: "", "cpu"),
 		.srcline = options->srcline && !options->task,
 	};
 	if (own->histogram && (own->diff || options->task))
@@ -106,8 +121,7 @@ static struct error *parse_request(const struct options *options, struct report 
 				    own->diff ? "--diff" : "--task");
 	TRY(format_parse("report", options->format, &report->format));
 	TRY(fields_parse(report->set, options->fields, default_fields(options), &report->fields));
-	TRY(sort_keys_parse(report->set, sort, own->avg_self && !own->avg_total ? "self-" : "",
-			    &report->keys));
+	TRY(report_parse_sort(options, report->set, &report->keys));
 	return diff_policy_parse(own->diff_policy, &report->policy);
 }
 

@@ -17,6 +17,11 @@ struct report {
 	bool srcline;
 };
 
+/* What the options ask of a table of functions: its fields before -f, and its order. */
+uint32_t report_function_fields(const struct options *options);
+MUST_CHECK struct error *report_parse_sort(const struct options *options,
+					   const struct field_set *set, struct sort_keys *keys);
+
 /* The column that names the rows. It comes last, and in a sheet `source` may follow it. */
 void report_put_name(const struct report *report, const struct table_row *row, struct text *out);
 void report_begin_sheet(const struct report *report, struct output *output, struct sheet *sheet);

@@ -34,6 +34,9 @@ def test_every_example_runs(ftr, build):
         if command == "replay":
             ftr.record("./prog", input="5")
         for example in filter(lambda line: not NEEDS_PT_TRACE.search(line), examples):
+            if command == "tui":
+                assert "'ftr graph' or 'ftr report'" in ftr.refuses(*shlex.split(example))
+                continue
             assert "matches no" not in ftr(*shlex.split(example), input="5").stderr
 
 

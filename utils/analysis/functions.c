@@ -1,5 +1,6 @@
 #include "utils/analysis/functions.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
 #include "utils/base/escape.h"
@@ -60,4 +61,29 @@ void text_location(struct text *out, const char *before, const struct trace_func
 	text_puts(out, before);
 	text_escape(out, function->file, strlen(function->file), 0);
 	text_printf(out, ":%" PRIu32 "%s", function->line, after);
+}
+
+static bool is_identifier(const char *name)
+{
+	for (const char *next = name; *next; next++)
+		if (!isalnum((unsigned char)*next) && !strchr("_:", *next))
+			return false;
+	return *name;
+}
+
+void text_name_pattern(struct text *out, const char *name, bool glob)
+{
+	const char *anchors = glob || is_identifier(name) ? "" : "^$";
+
+	text_printf(out, "%.1s", anchors);
+	for (const char *next = name; *next; next++) {
+		if (strchr(glob ? "?*[\\" : ".?*+^$|()[]{}\\", *next))
+			text_putc(out, '\\');
+		/* These two would end the pattern. */
+		if (*next == '@' || *next == ';')
+			text_putc(out, glob ? '?' : '.');
+		else
+			text_putc(out, *next);
+	}
+	text_puts(out, *anchors ? "$" : "");
 }

@@ -14,3 +14,5 @@ uint64_t function_address(const struct trace *trace, uint32_t function);
 /* Appends `file:line` between the two strings, or nothing if the place is not known. */
 void text_location(struct text *out, const char *before, const struct trace_function *function,
 		   const char *after);
+/* Appends a pattern for -F and its like that matches this name alone. */
+void text_name_pattern(struct text *out, const char *name, bool glob);

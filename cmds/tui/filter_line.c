@@ -1,0 +1,117 @@
+#include "cmds/tui/filter_line.h"
+
+#include <inttypes.h>
+
+#include "cmds/option_file.h"
+#include "cmds/option_table.h"
+#include "utils/analysis/functions.h"
+
+static void add_word(struct text *line, const char *word)
+{
+	bool is_bare = *word && !strpbrk(word, " \t\"'#\\");
+
+	if (line->length)
+		text_putc(line, ' ');
+	if (is_bare) {
+		text_puts(line, word);
+	} else if (!strchr(word, '\'')) {
+		text_printf(line, "'%s'", word);
+	} else {
+		text_putc(line, '"');
+		for (; *word; word++)
+			text_printf(line, "%s%c", strchr("\"\\", *word) ? "\\" : "", *word);
+		text_putc(line, '"');
+	}
+}
+
+static void add_option(struct text *line, const struct option_row *row)
+{
+	AUTO_FREE char *spelling =
+		row->letter ? xasprintf("-%c", row->letter) : xasprintf("--%s", row->name);
+
+	add_word(line, spelling);
+}
+
+static void add_rule(struct text *line, const struct rule_text *rule)
+{
+	for_each_option(row, GROUP_FILTERS) {
+		if (row->kind != OPTION_RULE || row->rule != rule->option)
+			continue;
+		add_option(line, row);
+		add_word(line, rule->text);
+	}
+}
+
+void filter_line_from_options(struct text *line, const struct options *options)
+{
+	for_each_option(row, GROUP_FILTERS) {
+		bool is_switch = row->kind == OPTION_FLAG || row->kind == OPTION_EITHER;
+
+		if (!is_switch || !*(const bool *)((const char *)options + row->field))
+			continue;
+		add_option(line, row);
+		if (row->kind == OPTION_EITHER)
+			text_printf(line, "=%s", strrchr(row->choices, ' ') + 1);
+	}
+	vector_for_each(rule, &options->filter.texts)
+		add_rule(line, rule);
+}
+
+void filter_line_add_function(struct text *line, const char *option, const char *name)
+{
+	const char *typed = text_string(line);
+	bool is_glob = strstr(typed, "--match=glob") || strstr(typed, "--match glob");
+	AUTO_TEXT struct text pattern = {0};
+
+	text_name_pattern(&pattern, name, is_glob);
+	add_word(line, option);
+	add_word(line, text_string(&pattern));
+}
+
+static struct error *rules_for_thread(struct options *options, int32_t tid,
+				      struct filter_rules **rules)
+{
+	AUTO_FREE char *number = xasprintf("%" PRId32, tid);
+	size_t kept = 0;
+
+	if (options->operand_count)
+		return error_create(ERROR_USAGE, "'%s' is no option; write -F %s",
+				    options->operands[0], options->operands[0]);
+	if (tid) {
+		vector_for_each(rule, &options->filter.texts)
+			if (rule->option != RULE_TID)
+				options->filter.texts.items[kept++] = *rule;
+		options->filter.texts.count = kept;
+		*vector_add(&options->filter.texts) = (struct rule_text){RULE_TID, number, NULL};
+	}
+	return filter_rules_create(&options->filter, rules);
+}
+
+static struct error *parse_words(const word_vector *words, int32_t tid, struct filter_rules **rules)
+{
+	AUTO_FREE char **argv = xcalloc(words->count + 3, sizeof(*argv));
+	struct options options;
+
+	argv[0] = "ftr";
+	argv[1] = "tui";
+	for (size_t i = 0; i < words->count; i++)
+		argv[i + 2] = words->items[i].text;
+
+	struct error *error =
+		options_init(&options, argv) ?: rules_for_thread(&options, tid, rules);
+
+	options_deinit(&options);
+	return error;
+}
+
+struct error *filter_line_parse(const char *line, int32_t tid, struct filter_rules **rules)
+{
+	string_vector strings = {0};
+	word_vector words = {0};
+	struct error *error = option_text_split("filters", line, &strings, &words)
+				      ?: parse_words(&words, tid, rules);
+
+	vector_deinit(&words);
+	string_vector_deinit(&strings);
+	return error;
+}

@@ -1,0 +1,167 @@
+/* Draws a pane's rows around its cursor. */
+#include <inttypes.h>
+
+#include "cmds/tui/browser.h"
+
+#define MIN_NAME_WIDTH 16
+#define ROOM_FOR_NAME 28 /* indentation gives way before it leaves less */
+
+/* How the width of the screen is shared between the figures and the names. */
+struct split {
+	int figures;
+	bool scrolls_figures; /* they do not fit, so it is they that scroll */
+};
+
+static void collect(struct pane *pane, uint64_t row, enum direction direction, size_t limit)
+{
+	while (pane->shown.count < limit &&
+	       (row = pane->kind->step(pane, row, direction)) != NO_ROW)
+		vector_push(&pane->shown, row);
+}
+
+static void reverse_shown(struct pane *pane)
+{
+	uint64_t *rows = pane->shown.items;
+
+	for (size_t low = 0, high = pane->shown.count - 1; low < high; low++, high--) {
+		uint64_t moved = rows[low];
+
+		rows[low] = rows[high];
+		rows[high] = moved;
+	}
+}
+
+/* The cursor stays on its line, unless that would leave the area partly empty. */
+static void choose_rows(struct pane *pane)
+{
+	int line = MAX(MIN(pane->place.line, pane->area.height - 1), 0);
+
+	vector_push(&pane->shown, pane->place.row);
+	collect(pane, pane->place.row, FORWARD, pane->area.height - line);
+
+	size_t from_cursor = pane->shown.count;
+
+	reverse_shown(pane);
+	collect(pane, pane->place.row, BACKWARD, pane->area.height);
+	reverse_shown(pane);
+	pane->place.line = (int)(pane->shown.count - from_cursor);
+	collect(pane, *vector_last(&pane->shown), FORWARD, pane->area.height);
+}
+
+/* Deep rows lose the indentation that they have in common, and more if the cursor's needs it. */
+static void choose_levels(struct pane *pane, int width)
+{
+	uint32_t room =
+		MAX(MIN(width - ROOM_FOR_NAME, width * 2 / 5) / pane->kind->level_width(), 2);
+	uint32_t cursor = pane->kind->depth(pane, pane->place.row);
+	uint32_t least = cursor;
+	uint32_t most = cursor;
+
+	vector_for_each(row, &pane->shown) {
+		uint32_t depth = pane->kind->depth(pane, *row);
+
+		least = MIN(least, depth);
+		most = MAX(most, depth);
+	}
+	pane->first_level = MAX(MIN(least, most - MIN(most, room)), cursor - MIN(cursor, room));
+	pane->last_level = pane->first_level + room;
+}
+
+uint32_t pane_put_depth(const struct pane *pane, uint32_t depth, struct text *out)
+{
+	if (depth >= pane->first_level && depth <= pane->last_level)
+		return depth - pane->first_level;
+	if (depth > pane->last_level)
+		text_repeat(out, ' ',
+			    (size_t)(pane->last_level - pane->first_level) *
+				    pane->kind->level_width());
+	text_printf(out, COLOR_GRAY "[%" PRIu32 "]" COLOR_RESET, depth);
+	return 0;
+}
+
+static struct split split_for(const char *header)
+{
+	const char *tab = strchr(header, '\t');
+	int wanted = tab ? paint_width(header, tab - header) : 0;
+	int room = COLS - GUTTER;
+
+	if (wanted + MIN_NAME_WIDTH <= room)
+		return (struct split){.figures = wanted};
+	return (struct split){
+		.figures = MIN(wanted, room - MAX(room / 3, MIN(MIN_NAME_WIDTH, room * 2 / 3))),
+		.scrolls_figures = wanted > 0};
+}
+
+static void draw_line(const struct pane *pane, int y, struct text *text, struct split split,
+		      struct brush brush)
+{
+	const struct screen *screen = &pane->browser->screen;
+	char *names = (char *)text_string(text);
+	int x = GUTTER;
+
+	if (strchr(names, '\t')) {
+		const char *figures = strsep(&names, "\t");
+		/* A bar in reverse video would show the opposite. */
+		struct brush calm = {.attributes = brush.attributes & ~A_REVERSE,
+				     .skip = split.scrolls_figures ? pane->scroll : 0};
+
+		paint(screen, (struct strip){y, x, split.figures}, figures, calm);
+		x += split.figures;
+	}
+	brush.skip = split.scrolls_figures ? 0 : pane->scroll;
+	paint(screen, (struct strip){y, x, COLS - x}, names, brush);
+}
+
+static void draw_rows(struct pane *pane, struct split split)
+{
+	AUTO_TEXT struct text text = {0};
+
+	choose_rows(pane);
+	if (pane->kind->depth)
+		choose_levels(pane, COLS - GUTTER - split.figures);
+	for (int line = 0; line < (int)pane->shown.count; line++) {
+		bool is_cursor = line == pane->place.line;
+		struct brush brush = {.attributes = is_cursor ? A_REVERSE | A_BOLD : A_NORMAL,
+				      .is_plain = is_cursor,
+				      .highlight = pane->browser->search};
+
+		text.length = 0;
+		pane->kind->put_row(pane, pane->shown.items[line], &text);
+		draw_line(pane, pane->area.top + line, &text, split, brush);
+		if (is_cursor)
+			mvaddch(pane->area.top + line, 0, '>' | A_BOLD);
+	}
+}
+
+static void draw_emptiness(const struct pane *pane)
+{
+	const struct survey *survey = pane->survey;
+	const char *words = "The trace has no calls.";
+
+	if (survey->reader.trace->event_count && (*survey->filters || survey->thread != NO_ID))
+		words = "No call passes the filters. F changes them, and Esc goes back.";
+	paint(&pane->browser->screen, (struct strip){pane->area.top, GUTTER, COLS - GUTTER}, words,
+	      (struct brush){0});
+}
+
+void pane_draw(struct pane *pane, int header_line, struct area area)
+{
+	AUTO_TEXT struct text header = {0};
+
+	pane->area = area;
+	pane->shown.count = 0;
+	if (pane->kind->update)
+		pane->kind->update(pane);
+	if (pane->kind->put_header)
+		pane->kind->put_header(pane, &header);
+
+	struct split split = split_for(text_string(&header));
+
+	draw_line(pane, header_line, &header, split, (struct brush){.attributes = A_BOLD});
+	if (pane->place.row == NO_ROW)
+		draw_emptiness(pane);
+	else if (pane->kind->draw)
+		pane->kind->draw(pane);
+	else
+		draw_rows(pane, split);
+}
