@@ -24,7 +24,15 @@ RUNTIME_SOURCES := $(call find,libmcount arch/$(ARCH)/runtime,%.c %.S)
 # What cannot be built without libipt.
 WITHOUT_PT := $(if $(filter pt,$(FEATURES)),,utils/pt/% cmds/pt/% tests/unit/test_pt% \
 	tests/unit/pt_% tests/fuzz/fuzz_perf%)
-UTILS_SOURCES := $(filter-out $(RUNTIME_SOURCES) $(WITHOUT_PT),$(call find,utils arch/$(ARCH),%.c))
+# QEMU's plugin for --pt=emu, and what it shares with ftr.
+PLUGIN := $(if $(filter pt,$(FEATURES)),libftr-qemu.so)
+PLUGIN_SOURCES := $(call find,utils/pt/source/emu/plugin,%.c)
+PLUGIN_OBJECTS := $(patsubst %,build/plugin/%.o,$(basename $(PLUGIN_SOURCES)) \
+	$(addprefix utils/base/,error map memory output text thread vector write_behind) \
+	$(addprefix utils/pt/,instruction perf/writer) \
+	$(addprefix utils/pt/source/,code_watch emu/arena emu/command encoder process_maps))
+UTILS_SOURCES := $(filter-out $(RUNTIME_SOURCES) $(PLUGIN_SOURCES) $(WITHOUT_PT), \
+	$(call find,utils arch/$(ARCH),%.c))
 CMDS_SOURCES := $(filter-out cmds/main.c $(WITHOUT_PT) $(if $(filter tui,$(FEATURES)),,cmds/tui/%), \
 	$(call find,cmds,%.c))
 ASSETS := $(call find,utils/export,%.js %.css %.html)
@@ -41,9 +49,9 @@ LINK = $(call show,LINK) $(CC) -pthread $(CFLAGS) $(SANITIZE) $(LDFLAGS) -o $@
 RUNTIME_CFLAGS = $(LANGUAGE) $(WARNINGS) -O2 -g -fPIC -fvisibility=hidden -mgeneral-regs-only \
 	-fno-stack-protector -fno-builtin -U_FORTIFY_SOURCE -fcf-protection=none \
 	-ftls-model=initial-exec -fasynchronous-unwind-tables $(RUNTIME_COMPILER_CFLAGS)
-RUNTIME_LDFLAGS = -shared -Wl,-z,now,-z,noexecstack,-Bsymbolic-functions \
-	-Wl,--version-script=$(srcdir)/libmcount/exports.map \
+SHARED_LDFLAGS = -shared -Wl,-z,now,-z,noexecstack,-Bsymbolic-functions \
 	$(filter-out -fsanitize% -fprofile% --coverage -pg -static%,$(LDFLAGS))
+RUNTIME_LDFLAGS = $(SHARED_LDFLAGS) -Wl,--version-script=$(srcdir)/libmcount/exports.map
 
 OBJECT_CFLAGS = $(FTR_CFLAGS)
 $(call objects,$(RUNTIME_SOURCES)): OBJECT_CFLAGS = $(RUNTIME_CFLAGS)
@@ -70,6 +78,16 @@ ftr: build/cmds/main.o build/libcmds.a build/libutils.a
 libmcount.so: $(call objects,$(RUNTIME_SOURCES)) $(srcdir)/libmcount/exports.map
 	$(call show,LINK) $(CC) $(RUNTIME_LDFLAGS) -o $@ $(filter %.o,$^)
 
+# It runs inside QEMU, where no sanitizer or profiler can go, so it takes none of CFLAGS either.
+build/plugin/%.o: $(srcdir)/%.c config.mk $(srcdir)/Makefile
+	$(call show,CC) $(CC) $(LANGUAGE) $(WARNINGS) -O2 -g -fPIC -fvisibility=hidden \
+		-ftls-model=initial-exec -MMD -MP -c -o $@ $<
+
+all: $(PLUGIN)
+
+libftr-qemu.so: $(PLUGIN_OBJECTS)
+	$(call show,LINK) $(CC) -pthread $(SHARED_LDFLAGS) -o $@ $^ -lipt
+
 # ftr writes its own man pages and completion scripts, from its command and option tables.
 build/manual/ftr.1: ftr
 	$(call show,GEN) rm -f $(@D)/* && ./ftr help --format=bash >$(@D)/ftr && \
@@ -80,7 +98,7 @@ build/manual/ftr.1: ftr
 # Installation. ftr finds libmcount.so by a relative path, so an installed tree can be moved.
 
 # FILE:FOLDER for each file to install, with the folder relative to the prefix.
-INSTALLED = ftr:bin libmcount.so:lib/ftr \
+INSTALLED = ftr:bin libmcount.so:lib/ftr $(PLUGIN:=:lib/ftr) \
 	build/manual/ftr:share/bash-completion/completions build/manual/_ftr:share/zsh/site-functions \
 	$(addsuffix :share/man/man1,build/manual/ftr.1 $(shell ls build/manual/ftr-*.1 2>/dev/null)) \
 	$(addsuffix :share/doc/ftr,$(wildcard $(srcdir)/README.md)) \
@@ -137,13 +155,13 @@ deb: all
 	@echo 'wrote $(DEB)'
 
 clean:
-	rm -rf build ftr libmcount.so
+	rm -rf build ftr libmcount.so libftr-qemu.so
 
 distclean: clean
 	rm -f config.mk
 
 include $(srcdir)/tests/targets.mk
--include $(filter %.d,$(call walk,$(addprefix build/,arch cmds libmcount tests utils)))
+-include $(filter %.d,$(call walk,$(addprefix build/,arch cmds libmcount plugin tests utils)))
 
 .PHONY: all install uninstall dist deb clean distclean
 .DELETE_ON_ERROR:

@@ -16,6 +16,7 @@
 #define OWN_NAME(member) STORED(OPTION_OWN_NAME, const char *, member)
 #define WORD(member) STORED(OPTION_WORD, const char *, member)
 #define ENUM(member) STORED(OPTION_ENUM, unsigned int, member)
+#define MODE(member) STORED(OPTION_MODE, unsigned int, member)
 #define EITHER(member) STORED(OPTION_EITHER, bool, member)
 #define PERCENT(member) STORED(OPTION_PERCENT, double, member)
 #define DURATION(member) STORED(OPTION_DURATION, uint64_t, member)
@@ -132,6 +133,15 @@ static const struct option_row record[] = {
 	OPTION(0, "no-randomize-addr", NULL, FLAG(record.no_randomize_addr),
 	       "Turn address space randomisation off"),
 	OPTION(0, "time", NULL, FLAG(record.print_time), "Print how long the program ran"),
+	OPTION(0, "pt", "SOURCE", MODE(record.pt),
+	       "Trace every branch, also of code that is not instrumented: with Intel PT, in an "
+	       "emulator or by single-stepping",
+	       CHOICES("auto hw emu step")),
+	OPTION(0, "pt-config", "TERM,...", LIST(record.pt_config),
+	       "Set up Intel PT: tsc, cyc, cyc_thresh=N, mtc, mtc_period=N, psb_period=N, "
+	       "noretcomp, branch=0, ptw, fup_on_ptw, pwr_evt, u or k"),
+	OPTION(0, "pt-snapshot", NULL, FLAG(record.pt_snapshot),
+	       "Keep only the last of Intel PT's packets, as many as -b says for each CPU"),
 	OPTION(0, "libmcount-path", "DIR", STRING(record.libmcount_path),
 	       "Take libmcount.so from DIR"),
 	{0},

@@ -38,6 +38,7 @@ enum option_kind {
 	OPTION_OWN_NAME, /* a string, set to the option's name */
 	OPTION_WORD,     /* a string that must be among the choices */
 	OPTION_ENUM,     /* the index of the choice */
+	OPTION_MODE,     /* 0 if absent, or one more than the index; without a value, the first */
 	OPTION_EITHER,   /* a bool: true for the second choice */
 	OPTION_INTEGER,
 	OPTION_PERCENT,

@@ -51,7 +51,7 @@ static struct error *store_choice(const struct option_row *row, const char *valu
 	else if (row->kind == OPTION_EITHER)
 		*(bool *)field = index;
 	else
-		*(unsigned int *)field = index;
+		*(unsigned int *)field = index + (row->kind == OPTION_MODE);
 	return NULL;
 }
 
@@ -104,6 +104,9 @@ struct error *option_store(const struct option_row *row, const char *value, cons
 	case OPTION_STRING:
 	case OPTION_LIST:
 		return store_string(row, value, field, options);
+	case OPTION_MODE:
+		*(unsigned int *)field = 1;
+		return value ? store_choice(row, value, field) : NULL;
 	case OPTION_WORD:
 	case OPTION_ENUM:
 	case OPTION_EITHER:

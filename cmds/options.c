@@ -49,10 +49,11 @@ static void add_row(struct parser *parser, const struct option_row *row)
 
 	/* One that is refused is so by name, with or without a value. */
 	int if_no_value = row->kind == OPTION_MISSING ? optional_argument : no_argument;
+	int if_value = row->kind == OPTION_MODE ? optional_argument : required_argument;
 
 	*vector_add(&parser->long_options) = (struct option){
 		.name = row->name,
-		.has_arg = row->value ? required_argument : if_no_value,
+		.has_arg = row->value ? if_value : if_no_value,
 		.val = row->letter ?: FIRST_LONG_CODE + (int)parser->rows.count,
 	};
 	vector_push(&parser->rows, row);

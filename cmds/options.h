@@ -11,6 +11,14 @@ enum color_mode {
 	COLOR_MODE_OFF,
 };
 
+enum pt_choice {
+	PT_CHOICE_NONE,
+	PT_CHOICE_AUTO,
+	PT_CHOICE_HW,
+	PT_CHOICE_EMU,
+	PT_CHOICE_STEP,
+};
+
 struct record_options {
 	uint64_t buffer_size;  /* -b; 0 for the default */
 	uint64_t string_limit; /* --max-string */
@@ -18,6 +26,9 @@ struct record_options {
 	const char *clock;     /* --clock, or NULL */
 	const char *libmcount_path;
 	struct kernel_settings kernel;
+	enum pt_choice pt;
+	const char *pt_config;
+	bool pt_snapshot;
 	bool dereference;     /* --deref */
 	bool estimate_return; /* -e */
 	bool no_randomize_addr;

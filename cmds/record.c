@@ -34,6 +34,11 @@ static struct record_settings settings_of(const struct options *options, const c
 	};
 }
 
+static bool wants_pt(const struct record_options *record)
+{
+	return record->pt || record->pt_config || record->pt_snapshot;
+}
+
 static void say_notice(const char *sentence)
 {
 	say("%s", sentence);
@@ -84,7 +89,9 @@ int record_into(const struct options *options, const char *directory, bool *has_
 {
 	struct record_settings settings = settings_of(options, directory);
 	struct record_result result;
-	struct error *error = record_program(&settings, say_notice, &result);
+	struct error *error = wants_pt(&options->record)
+				      ? record_with_pt(options, &settings, say_notice, &result)
+				      : record_program(&settings, say_notice, &result);
 
 	*has_trace = !error;
 	if (error)

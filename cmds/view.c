@@ -90,7 +90,7 @@ static void warn_of_losses(const struct trace *trace, bool with_name)
 {
 	string_vector sentences = {0};
 
-	trace_describe_losses(trace, &sentences);
+	trace_describe_caveats(trace, &sentences);
 	vector_for_each(sentence, &sentences)
 		say_warning("%s%s%s", with_name ? trace->directory : "", with_name ? ": " : "",
 			    *sentence);

@@ -1,15 +1,28 @@
 /* Stands in for cmds/pt in a build without libipt. */
 #include "cmds/command.h"
 #include "cmds/message.h"
+#include "cmds/record.h"
 
 #ifndef HAVE_LIBIPT
 
+static struct error *lack(const char *what)
+{
+	return error_create(ERROR_UNSUPPORTED,
+			    "%s needs the feature 'pt', which this ftr was built without; install "
+			    "libipt and build it again",
+			    what);
+}
+
 static int refuse(const char *what)
 {
-	return exit_status_of(error_create(ERROR_UNSUPPORTED,
-					   "%s needs the feature 'pt', which this ftr was built "
-					   "without; install libipt and build it again",
-					   what));
+	return exit_status_of(lack(what));
+}
+
+struct error *record_with_pt(const struct options *options, const struct record_settings *settings,
+			     notice_fn *notice, struct record_result *result)
+{
+	(void)options, (void)settings, (void)notice, (void)result;
+	return lack("--pt");
 }
 
 int command_import(const struct options *options)

@@ -24,7 +24,7 @@ void manual_option_spelling(struct text *out, const struct option_row *row)
 		text_printf(out, "-%c, ", row->letter);
 	text_printf(out, "--%s", row->name);
 	if (row->value)
-		text_printf(out, "=%s", row->value);
+		text_printf(out, row->kind == OPTION_MODE ? "[=%s]" : "=%s", row->value);
 }
 
 void manual_option_meaning(struct text *out, const struct option_row *row)

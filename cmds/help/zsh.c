@@ -16,7 +16,7 @@ static void put_description(struct text *out, const char *words)
 
 static void put_value(struct text *out, const struct option_row *row)
 {
-	text_printf(out, ":%s:", row->value);
+	text_printf(out, "%s:%s:", row->kind == OPTION_MODE ? ":" : "", row->value);
 	if (row->choices) {
 		text_puts(out, row->kind == OPTION_LIST ? "_sequence compadd - " : "compadd - ");
 		option_list_choices(row, " ", out);
@@ -46,6 +46,8 @@ static void put_option(struct text *out, const struct option_row *row)
 		put_meaning(out, row);
 	}
 	text_printf(out, "\t\t'*--%s%s", row->name, row->value ? "=" : "");
+	if (row->kind == OPTION_MODE)
+		text_putc(out, '-');
 	put_meaning(out, row);
 }
 

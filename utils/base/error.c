@@ -56,6 +56,13 @@ struct error *error_wrap(struct error *error, const char *format, ...)
 	return wrapped;
 }
 
+struct error *error_first(struct error *error, struct error *later)
+{
+	if (error)
+		error_destroy(later);
+	return error ?: later;
+}
+
 void error_destroy(struct error *error)
 {
 	if (!error)

@@ -26,6 +26,8 @@ MUST_CHECK struct error *error_create(enum error_code code, const char *format, 
 MUST_CHECK struct error *error_from_errno(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Puts "context: " before the message. NULL stays NULL. */
 MUST_CHECK struct error *error_wrap(struct error *error, const char *format, ...) PRINTF_LIKE(2, 3);
+/* The first that is not NULL. It destroys the other. */
+MUST_CHECK struct error *error_first(struct error *error, struct error *later);
 void error_destroy(struct error *error);
 
 /* Returns from the calling function if the call fails. */

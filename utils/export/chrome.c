@@ -226,7 +226,7 @@ static void put_end(struct text *out, const struct trace *trace)
 	text_puts(out, ",\n\"program\":");
 	text_json_string(out, trace_program_name(trace));
 	text_puts(out, ",\n\"warnings\":[");
-	trace_describe_losses(trace, &losses);
+	trace_describe_caveats(trace, &losses);
 	for (size_t i = 0; i < losses.count; i++) {
 		text_puts(out, i ? "," : "");
 		text_json_string(out, losses.items[i]);

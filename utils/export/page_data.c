@@ -197,7 +197,7 @@ static void put_summary(struct text *out, const struct trace *trace)
 	put_text_member(out, "version", FTR_VERSION);
 	put_text_member(out, "program", trace_program_name(trace));
 	text_puts(out, "\"warnings\":[");
-	trace_describe_losses(trace, &losses);
+	trace_describe_caveats(trace, &losses);
 	vector_for_each(sentence, &losses)
 		put_text(out, *sentence);
 	string_vector_deinit(&losses);

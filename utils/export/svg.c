@@ -87,7 +87,7 @@ static void write_notes(struct flame_image *image)
 	else if (left_out)
 		vector_push(&image->notes,
 			    xasprintf("Not drawn: %zu call paths, too narrow to see.", left_out));
-	trace_describe_losses(image->graph.trace, &image->notes);
+	trace_describe_caveats(image->graph.trace, &image->notes);
 }
 
 static void put_xml(struct text *out, const char *bytes, size_t size)

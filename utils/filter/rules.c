@@ -209,15 +209,17 @@ static struct filter_rules *create_empty(void)
 	return rules;
 }
 
-/* Filtering twice is not filtering once: `-C leaf -H leaf` leaves no leaf to be found again. */
-static struct filter_rules *reduce_to_display(struct filter_rules *rules)
+/* Keeps the function rules that have one of these actions, and no other action of theirs. */
+static struct filter_rules *reduce(struct filter_rules *rules, uint32_t actions)
 {
 	struct filter_rules *reduced = create_empty();
+	bool keeps_values = actions & ACTION_VALUES;
 
 	reduced->kernel.full = rules->kernel.full;
 	reduced->kernel.event_full = rules->kernel.event_full;
+	reduced->auto_args = keeps_values && rules->auto_args;
 	vector_for_each(rule, &rules->functions) {
-		if (!(rule->actions.flags & ACTIONS_OF_VIEWS))
+		if (!(rule->actions.flags & actions) && !(keeps_values && rule->condition.argument))
 			continue;
 
 		struct rule *moved = vector_add(&reduced->functions);
@@ -225,7 +227,7 @@ static struct filter_rules *reduce_to_display(struct filter_rules *rules)
 		*moved = *rule;
 		*rule = (struct rule){0};
 		moved->actions = (struct actions){
-			.flags = moved->actions.flags & ACTIONS_OF_VIEWS,
+			.flags = moved->actions.flags & actions,
 			.color = moved->actions.color,
 		};
 		note_actions(reduced, moved);
@@ -253,7 +255,13 @@ struct error *filter_rules_create(const struct filter_options *options, struct f
 		error = error_wrap(error, "%s '%s'", rule_option_name(typed->option), typed->text);
 		return typed->origin ? error_wrap(error, "%s", typed->origin) : error;
 	}
-	*rules = options->already_applied ? reduce_to_display(made) : made;
+	/* Filtering twice is not filtering once: `-C leaf -H leaf` leaves no leaf to be found
+	 * again. */
+	if (options->already_applied)
+		made = reduce(made, ACTIONS_OF_VIEWS);
+	else if (options->only_values)
+		made = reduce(made, ACTIONS_OF_RUNTIME);
+	*rules = made;
 	return NULL;
 }
 
@@ -275,6 +283,20 @@ bool filter_rules_have_wishes(const struct filter_rules *rules)
 {
 	return rules->auto_args || rules->has_conditions ||
 	       (rules->all_actions & ACTIONS_OF_RUNTIME);
+}
+
+bool filter_rules_have_selection(const struct filter_rules *rules)
+{
+	return rules->all_actions & ACTION_FILTER;
+}
+
+bool filter_rules_select(const struct filter_rules *rules, const struct function_names *function)
+{
+	vector_for_each(rule, &rules->functions) {
+		if ((rule->actions.flags & ACTION_FILTER) && rule_matches(rule, function))
+			return true;
+	}
+	return false;
 }
 
 static void capture_arguments(uint64_t numbers, struct value_specs *specs)

@@ -52,6 +52,8 @@ struct filter_options {
 	bool is_recording; /* keeps what only views hide, and the tracepoints that -E asked for */
 	/* The recorder has applied them, as in `live`: only color and backtrace are left to do. */
 	bool already_applied;
+	/* Keep every call, with the values that the rules ask for or depend on. */
+	bool only_values;
 };
 
 struct filter_rules;
@@ -87,6 +89,9 @@ struct function_wishes filter_rules_wishes(const struct filter_rules *rules,
 /* True if there is a `-F PATTERN@kernel`, and if one of them matches this name. */
 bool filter_rules_choose_kernel(const struct filter_rules *rules);
 bool filter_rules_choose_kernel_function(const struct filter_rules *rules, const char *name);
+/* True if there is an -F, so that calls are kept only inside the functions that it selects. */
+bool filter_rules_have_selection(const struct filter_rules *rules);
+bool filter_rules_select(const struct filter_rules *rules, const struct function_names *function);
 
 /* True if a rule looks at source locations. */
 bool filter_rules_need_locations(const struct filter_rules *rules);

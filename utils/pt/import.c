@@ -4,6 +4,7 @@
 
 #include "utils/base/escape.h"
 #include "utils/pt/decoder.h"
+#include "utils/pt/hybrid/merger.h"
 #include "utils/record/facts.h"
 #include "utils/record/outlet.h"
 
@@ -11,6 +12,7 @@ struct importer {
 	const struct pt_import *import;
 	struct pt_decoder decoder;
 	struct call_builder *builder;
+	struct merger *merger; /* if there is a skeleton */
 	struct trace_writer *writer;
 	uint32_t *modules;             /* by file: its id, or NO_ID */
 	struct outlet_stream *streams; /* by thread */
@@ -18,12 +20,23 @@ struct importer {
 	struct outlet outlet;
 };
 
+static uint32_t find_hooked_module(const struct skeleton *skeleton, const char *path)
+{
+	for (uint32_t id = 0; skeleton && id < skeleton->trace->modules.count; id++)
+		if (!strcmp(skeleton->trace->modules.items[id].path, path))
+			return id;
+	return NO_ID;
+}
+
 /* The caller keeps the decoding threads away. */
 static uint32_t module_of(struct importer *importer, uint32_t file)
 {
 	struct pt_decoder *decoder = &importer->decoder;
 	const struct code_image *image = &decoder->images.images.items[file];
 
+	if (importer->modules[file] == NO_ID)
+		importer->modules[file] =
+			find_hooked_module(importer->import->skeleton, image->file->path);
 	if (importer->modules[file] != NO_ID)
 		return importer->modules[file];
 
@@ -49,7 +62,12 @@ static uint32_t add_function(void *context, const struct code_function *code)
 	function.module = module_of(importer, code->image - decoder->images.images.items);
 	block_store_unlock(decoder->flow.walk.blocks);
 	filter_add_function(importer->outlet.filter, &function, code->image->name);
-	return trace_writer_add_function(importer->writer, &function);
+
+	uint32_t id = trace_writer_add_function(importer->writer, &function);
+
+	if (importer->merger)
+		merger_add_function(importer->merger, id, &function, code->image->name);
+	return id;
 }
 
 static void store_event(void *context, const struct event *event)
@@ -57,6 +75,39 @@ static void store_event(void *context, const struct event *event)
 	struct importer *importer = context;
 
 	outlet_add(&importer->outlet, &importer->streams[event->thread], event);
+}
+
+static void merge_event(void *context, const struct event *event)
+{
+	merger_take(((struct importer *)context)->merger, event);
+}
+
+static void merge_hook(void *context, uint32_t thread, enum hook_notice notice, uint64_t time)
+{
+	merger_notice(((struct importer *)context)->merger, thread, notice, time);
+}
+
+/* Its modules and functions come first and so keep their ids, which its values mention. */
+static void add_skeleton(struct importer *importer, struct skeleton *skeleton)
+{
+	const struct recording *recording = &importer->decoder.recording;
+	const struct trace *trace = skeleton->trace;
+
+	importer->merger = merger_create(skeleton, recording->threads.count, store_event, importer);
+	vector_for_each(module, &trace->modules)
+		trace_writer_add_module(importer->writer, module);
+	vector_for_each(function, &trace->functions) {
+		trace_writer_add_function(importer->writer, function);
+		filter_add_function(importer->outlet.filter, function,
+				    trace->modules.items[function->module].name);
+	}
+	vector_for_each(thread, &trace->threads) {
+		uint32_t index = recording_thread(recording, thread->tid,
+						  thread->start_time + skeleton->clock_offset);
+
+		if (index != NO_ID)
+			merger_assign(importer->merger, index, thread - trace->threads.items);
+	}
 }
 
 static bool take_steps(void *context, const struct step_batch *batch)
@@ -97,6 +148,8 @@ static void end_threads(struct importer *importer)
 		uint64_t last_time = call_builder_finish(importer->builder, i);
 		struct trace_thread thread = describe_thread(importer, i);
 
+		if (importer->merger)
+			last_time = merger_finish(importer->merger, i);
 		outlet_close(&importer->outlet, &importer->streams[i]);
 		thread.end_time = MAX(MAX(thread.end_time, thread.start_time), last_time);
 		trace_writer_update_thread(importer->writer, i, &thread);
@@ -142,6 +195,11 @@ static void add_warnings(const struct importer *importer, string_vector *warning
 			    xasprintf("the kernel dropped %" PRIu64 " records about tasks "
 				      "and mappings, so some code may be unknown",
 				      recording->lost_records));
+	if (importer->import->skeleton && skeleton_calls_left(importer->import->skeleton))
+		vector_push(warnings,
+			    xasprintf("%" PRIu64 " calls that libmcount recorded are left "
+				      "out, as the packets do not know their threads",
+				      skeleton_calls_left(importer->import->skeleton)));
 	if (!recording->has_branches)
 		vector_push(warnings, xstrdup("branches were not traced, so there are no calls"));
 	else if (!recording->buffers.count)
@@ -159,7 +217,13 @@ static struct error *save_code(struct importer *importer)
 static void importer_start(struct importer *importer)
 {
 	const struct recording *recording = &importer->decoder.recording;
-	struct call_listener listener = {importer, add_function, store_event, NULL, NULL};
+	struct skeleton *skeleton = importer->import->skeleton;
+	struct call_listener listener = {
+		.context = importer,
+		.identify = add_function,
+		.take = skeleton ? merge_event : store_event,
+		.notice_hook = skeleton ? merge_hook : NULL,
+	};
 	struct flow *flow = &importer->decoder.flow;
 
 	importer->modules = xcalloc(recording->files.count + 1, sizeof(*importer->modules));
@@ -172,11 +236,15 @@ static void importer_start(struct importer *importer)
 	flow->in_time_order = filter_has_switches(importer->outlet.filter);
 	flow->progress = importer->import->progress;
 	flow->progress_context = importer->import->progress_context;
+	if (skeleton)
+		add_skeleton(importer, skeleton);
 }
 
 static void importer_stop(struct importer *importer)
 {
 	call_builder_destroy(importer->builder);
+	if (importer->merger)
+		merger_destroy(importer->merger);
 	filter_destroy(importer->outlet.filter);
 	string_vector_deinit(&importer->names);
 	free(importer->streams);

@@ -8,11 +8,14 @@
 #define PT_PACKETS_FILE "pt-packets"
 #define PT_CODE_FILE "pt-code"
 
+struct skeleton;
+
 struct pt_import {
-	int fd;                  /* the trace's PT_PACKETS_FILE, open for reading */
-	const char *symfs;       /* where the binaries are, or NULL */
-	const char *build_cache; /* perf's copies of binaries, or NULL */
-	const char *kernel_root; /* has `kcore` and `kallsyms` of the traced kernel, or is NULL */
+	int fd;                    /* the trace's PT_PACKETS_FILE, open for reading */
+	const char *symfs;         /* where the binaries are, or NULL */
+	const char *build_cache;   /* perf's copies of binaries, or NULL */
+	const char *kernel_root;   /* has `kcore` and `kallsyms` of the traced kernel, or is NULL */
+	struct skeleton *skeleton; /* libmcount's calls of the same run, or NULL */
 	const struct filter_rules *rules; /* say which calls are stored */
 	enum demangle_style demangle;     /* for the rules */
 	progress_fn *progress;            /* or NULL */

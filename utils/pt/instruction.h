@@ -47,6 +47,16 @@ static inline bool instruction_is_true_call(const struct instruction *instructio
 	       !(instruction->is_direct && instruction->target == instruction_end(instruction));
 }
 
+/* Whether a near branch, or an instruction that is none, can be followed by this address. */
+static inline bool instruction_can_lead_to(const struct instruction *instruction, uint64_t next)
+{
+	if (instruction->kind <= BRANCH_CONDITIONAL && next == instruction_end(instruction))
+		return true;
+	if (instruction->is_direct)
+		return next == instruction->target;
+	return instruction->kind != BRANCH_NONE && !instruction_is_far(instruction);
+}
+
 static inline uint64_t page_of(uint64_t address)
 {
 	return address & ~(CODE_PAGE_SIZE - 1);

@@ -78,6 +78,9 @@ static int become_program(const struct child *child, const struct launch *launch
 		personality(personality(0xffffffff) | ADDR_NO_RANDOMIZE);
 	sigaction(SIGCHLD, &child->old_child_action, NULL);
 	sigprocmask(SIG_SETMASK, &child->old_mask, NULL);
+	if (launch->launcher)
+		return launch->launcher->execute(launch->launcher->context, path, launch->argv,
+						 environment);
 	execvpe(path, launch->argv, environment);
 	return errno;
 }

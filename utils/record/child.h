@@ -21,6 +21,14 @@ struct child {
 	struct sigaction old_child_action;
 };
 
+/* Starts the program in a way of its own, as under an emulator. */
+struct launcher {
+	/* Runs in the child. Like execve, but returns errno. */
+	int (*execute)(void *context, const char *path, char *const *argv,
+		       char *const *environment);
+	void *context;
+};
+
 struct launch {
 	const char *path;
 	char *const *argv;
@@ -29,6 +37,7 @@ struct launch {
 	/* May be NULL. The new process waits for it, and runs the program only if it succeeds. */
 	struct error *(*prepare)(void *context, pid_t pid);
 	void *context;
+	const struct launcher *launcher; /* or NULL */
 };
 
 /* Takes over ftr's signals, and these others too (bit N - 1 for signal N). */

@@ -129,6 +129,7 @@ static struct error *start_program(struct recording *recording, const char *path
 		.without_randomization = recording->settings->without_randomization,
 		.prepare = kernel_activity_needs_pid(recording->kernel) ? follow_in_kernel : NULL,
 		.context = recording->kernel,
+		.launcher = recording->settings->launcher,
 	};
 
 	vector_push(&assignments, preload_assignment(runtime, runtime_fd));

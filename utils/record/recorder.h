@@ -19,6 +19,10 @@ struct record_result {
 /* Told what the user should hear at once. */
 typedef void notice_fn(const char *sentence);
 
+#define WAITING_FOR_DESCENDANTS                                                                \
+	"the program has ended; waiting for the processes that it left running (Ctrl-C stops " \
+	"recording them)"
+
 /* After an error no program has run, and the previous trace is where it was. */
 MUST_CHECK struct error *record_program(const struct record_settings *settings, notice_fn *notice,
 					struct record_result *result);

@@ -164,8 +164,7 @@ static void await_descendants(struct loop *loop)
 	    loop->now < recording->exit_time + WAITING_NOTICE_DELAY)
 		return;
 	loop->has_told_of_waiting = true;
-	recording->notice("the program has ended; waiting for the processes that it left running "
-			  "(Ctrl-C stops recording them)");
+	recording->notice(WAITING_FOR_DESCENDANTS);
 }
 
 static void flush(struct loop *loop)

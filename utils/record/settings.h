@@ -3,13 +3,15 @@
 
 #include "utils/filter/rules.h"
 #include "utils/kernel/settings.h"
+#include "utils/record/child.h"
 #include "utils/symbols/demangle.h"
 
 struct record_settings {
 	const char *directory;
-	char *const *program;       /* its name and arguments, ended by NULL */
-	char *const *command_line;  /* ftr's own */
-	const char *runtime_folder; /* or NULL to look beside ftr */
+	char *const *program;            /* its name and arguments, ended by NULL */
+	char *const *command_line;       /* ftr's own */
+	const char *runtime_folder;      /* or NULL to look beside ftr */
+	const struct launcher *launcher; /* or NULL */
 	const struct filter_options *filter;
 	struct kernel_settings kernel;
 	enum demangle_style demangle; /* of the names that patterns see */

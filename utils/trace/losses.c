@@ -143,6 +143,15 @@ static void put_places(struct text *out, const struct trace_files *files)
 		text_printf(out, " and %zu more", files->damage.count - PLACES_SHOWN);
 }
 
+void trace_describe_caveats(const struct trace *trace, string_vector *sentences)
+{
+	const char *times = trace_fact(trace, FACT_UNREAL_TIMES);
+
+	trace_describe_losses(trace, sentences);
+	if (times)
+		vector_push(sentences, xasprintf("the times are %s", times));
+}
+
 void trace_describe_losses(const struct trace *trace, string_vector *sentences)
 {
 	struct trace_files *files = trace->files;

@@ -114,6 +114,8 @@ struct trace_status {
 
 /* Only a trace whose calls have weights has a fact with this key. */
 #define FACT_INSTRUCTIONS "instructions"
+/* Only one whose times are not the program's own. The value ends "the times are ...". */
+#define FACT_UNREAL_TIMES "times"
 
 /* A line of `ftr info`. Those whose section is "system" describe the machine. */
 struct trace_fact {

@@ -87,3 +87,5 @@ void trace_note_damaged_chunk(struct trace *trace, const struct trace_chunk *chu
 void trace_status_describe_losses(const struct trace_status *status, string_vector *sentences);
 /* The same, with the places of the damage met so far and a recording that was cut short. */
 void trace_describe_losses(const struct trace *trace, string_vector *sentences);
+/* The same, and whether its times are not the program's own. */
+void trace_describe_caveats(const struct trace *trace, string_vector *sentences);

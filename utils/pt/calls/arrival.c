@@ -13,49 +13,18 @@ static bool is_indirect(const struct transfer *transfer)
 	return from && from->last.kind == BRANCH_JUMP && !from->last.is_direct;
 }
 
-static const char *plain_name(const struct code_function *function)
-{
-	return function->symbol + strspn(function->symbol, "_");
-}
-
-/* The runtime stands in for some of libc, such as dlopen. The real functions are the program's. */
-static bool is_stood_in_for(const struct call_stack *stack, const struct code_function *function)
-{
-	const struct frame *frame = frames_top(stack);
-
-	if (!frame->function || !frame->function->image->is_hooks)
-		return false;
-	while (frame->is_hidden && frame->kind != FRAME_HOOK)
-		frame--;
-	if (frame->kind != FRAME_HOOK)
-		return false;
-
-	const char *own = plain_name(frame->function);
-	const char *real = plain_name(function);
-
-	return !strcmp(own, real) || (!strncmp(own, "exec", 4) && !strncmp(real, "exec", 4));
-}
-
 static void enter(struct call_stack *stack, const struct block *block, struct frame frame,
 		  uint8_t event_flags)
 {
-	const struct call_listener *listener = &stack->builder->listener;
-	bool is_hook = block->role == BLOCK_HOOK;
-
 	frame.function = block->function;
 	frame.arrival = stack->transfer;
 	stack->transfer = (struct transfer){0};
-	if (UNLIKELY(frames_top(stack)->is_hidden)) {
-		frame.is_hidden = is_hook || !is_stood_in_for(stack, block->function);
-	} else if (UNLIKELY(is_hook)) {
-		frame.kind = FRAME_HOOK;
-		frame.is_hidden = true;
-		if (listener->notice_hook)
-			listener->notice_hook(listener->context, stack->thread, block->function);
-	} else if (UNLIKELY(frame.arrival.stub_blocks > 1)) {
-		/* A stub goes on to a second one only while its symbol is not bound. */
+	/* A stub goes on to a second one only while its symbol is not bound. */
+	if (UNLIKELY(frame.arrival.stub_blocks > 1))
 		frame.kind = FRAME_RESOLVER;
-	}
+	if (UNLIKELY(block->role == BLOCK_HOOK || frames_top(stack)->is_hidden ||
+		     frame.arrival.is_hooked))
+		hooks_enter(stack, &frame);
 	frames_push(stack, &frame, event_flags);
 }
 
@@ -125,11 +94,13 @@ static void call_by_jump(struct call_stack *stack, const struct block *block)
 /* The innermost frame was a detour, and what led into it now leads here. */
 static void end_detour(struct call_stack *stack, const struct block *block)
 {
-	const struct frame *detour = frames_top(stack);
+	struct frame *detour = frames_top(stack);
 	struct transfer *transfer = &stack->transfer;
 
 	transfer->kind = detour->arrival.kind;
 	transfer->from = detour->arrival.from;
+	transfer->is_hooked = detour->arrival.is_hooked || frame_is_library_stub(detour);
+	detour->arrival.is_hooked = false;
 	if (detour->is_hidden) {
 		transfer->stub_instructions += detour->arrival.stub_instructions;
 		transfer->stub_branches += detour->arrival.stub_branches;
@@ -147,7 +118,7 @@ static void jump(struct call_stack *stack, const struct block *block)
 	if (frame_holds(top, block) && stack->transfer.kind == TRANSFER_JUMP)
 		return;
 	if ((top->kind == FRAME_RESOLVER && is_far) ||
-	    (top->kind == FRAME_HOOK && block->role != BLOCK_HOOK)) {
+	    (top->kind == FRAME_HOOK && block->role != BLOCK_HOOK) || frame_is_library_stub(top)) {
 		end_detour(stack, block);
 		return;
 	}

@@ -3,6 +3,14 @@
 
 #include "utils/pt/decode/flow.h"
 
+/* What ftr's hooks, which make no events, have recorded. Each is told when the hook is over. */
+enum hook_notice {
+	NOTICE_LIBRARY_CALL,        /* the next entry */
+	NOTICE_HIDDEN_LIBRARY_CALL, /* one that ended in the runtime's stand-in */
+	NOTICE_PAIRED_ENTRY,        /* -finstrument-functions */
+	NOTICE_PAIRED_EXIT,
+};
+
 /* Threads are numbered as in the recording. */
 struct call_listener {
 	void *context;
@@ -12,8 +20,8 @@ struct call_listener {
 	/* Optional: a step outside ftr's hooks, after the entries that lead to it and before exits.
 	 */
 	void (*observe)(void *context, const struct step *step);
-	/* Optional: the program went into one of ftr's hooks, which makes no event. */
-	void (*notice_hook)(void *context, uint32_t thread, const struct code_function *hook);
+	/* Optional. */
+	void (*notice_hook)(void *context, uint32_t thread, enum hook_notice notice, uint64_t time);
 };
 
 struct call_builder;

@@ -44,6 +44,8 @@ void frames_pop(struct call_stack *stack, uint8_t event_flags)
 	struct pt_totals *totals = &stack->builder->totals;
 
 	stack->doubtful_depth = MIN(stack->doubtful_depth, stack->frames.count);
+	if (UNLIKELY(frame->kind == FRAME_HOOK))
+		hooks_leave(stack, frame);
 	if (!is_shown(frame))
 		return;
 

@@ -17,6 +17,7 @@ enum transfer_kind {
 struct transfer {
 	const struct block *from;
 	enum transfer_kind kind;
+	bool is_hooked; /* libmcount has recorded it as a library call */
 	uint32_t stub_blocks;
 	uint64_t stub_instructions;
 	uint64_t stub_branches;
@@ -97,6 +98,13 @@ void frames_mark(struct call_stack *stack, enum mark_type type);
 
 /* arrival.c: makes the innermost frame that of a block, as the stack's transfer says. */
 void frames_arrive(struct call_stack *stack, const struct block *block);
+
+/* hooks.c: libmcount's own code, which is hidden. */
+/* Hides the frame that is about to be pushed, if it is a hook's or is called by one. */
+void hooks_enter(struct call_stack *stack, struct frame *frame);
+/* The frame of a hook has just been popped. */
+void hooks_leave(const struct call_stack *stack, const struct frame *hook);
+bool frame_is_library_stub(const struct frame *frame);
 
 /* landing.c: the depth of the frame that goes on at a block which no call returned to, or 0. */
 size_t frames_find_landing(const struct call_stack *stack, const struct block *block);

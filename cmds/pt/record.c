@@ -1,0 +1,29 @@
+#include "cmds/record.h"
+
+#include "cmds/progress.h"
+#include "utils/pt/source/session.h"
+
+struct error *record_with_pt(const struct options *options, const struct record_settings *settings,
+			     notice_fn *notice, struct record_result *result)
+{
+	static const enum pt_source_kind kinds[] = {
+		[PT_CHOICE_NONE] = PT_SOURCE_ANY,      [PT_CHOICE_AUTO] = PT_SOURCE_ANY,
+		[PT_CHOICE_HW] = PT_SOURCE_HARDWARE,   [PT_CHOICE_EMU] = PT_SOURCE_EMULATOR,
+		[PT_CHOICE_STEP] = PT_SOURCE_STEPPING,
+	};
+	struct progress progress;
+	struct pt_wishes wishes = {
+		.source = kinds[options->record.pt],
+		.config = options->record.pt_config,
+		.is_snapshot = options->record.pt_snapshot,
+		.progress = progress_update,
+		.progress_context = &progress,
+	};
+
+	progress_init(&progress, "decoding");
+
+	struct error *error = pt_record_program(settings, &wishes, notice, result);
+
+	progress_stop(&progress);
+	return error;
+}

@@ -1,0 +1,166 @@
+/*
+ * Turns the blocks that QEMU runs into packets. Where a branch went is only known when the next
+ * block starts, and that block may be a signal handler's instead.
+ */
+#include "utils/base/monotonic.h"
+#include "utils/pt/source/emu/plugin/plugin.h"
+
+static bool is_handler(uint64_t address)
+{
+	for (size_t signal = 1; signal < SIGNAL_COUNT; signal++)
+		if (atomic_load_explicit(&plugin.handlers[signal], memory_order_relaxed) == address)
+			return true;
+	return false;
+}
+
+static bool can_lead_to(const struct instruction *instruction, uint64_t next)
+{
+	bool is_indirect = instruction->kind != BRANCH_NONE && !instruction->is_direct;
+
+	return instruction_can_lead_to(instruction, next) && !(is_indirect && is_handler(next));
+}
+
+static void retire(const struct instruction *instruction, uint64_t next)
+{
+	struct packet_encoder *encoder = &thread.slot->encoder;
+
+	if (instruction->kind != BRANCH_NONE && encode_branch(encoder, instruction, next))
+		encode_tick(encoder, next, monotonic_ns());
+}
+
+static void remember_interrupted(const struct instruction *instruction)
+{
+	thread.interrupted[++thread.signal_depth % MAX_NESTED_SIGNALS] = *instruction;
+}
+
+/*
+ * Whether the instruction before a signal ran, and where it went, shows only when the handler has
+ * returned. So it is written then.
+ */
+static void leave_kernel(uint64_t next)
+{
+	struct instruction held = {0};
+
+	if (thread.is_resuming)
+		held = thread.interrupted[thread.signal_depth-- % MAX_NESTED_SIGNALS];
+	thread.is_resuming = false;
+	if (is_handler(next)) {
+		remember_interrupted(&held);
+	} else if (held.size && next != held.address && can_lead_to(&held, next)) {
+		encode_start(&thread.slot->encoder, held.address, monotonic_ns());
+		retire(&held, next);
+		return;
+	}
+	encode_start(&thread.slot->encoder, next, monotonic_ns());
+}
+
+/* The block before did not end as its last instruction should. */
+static void leave_block_oddly(const struct translation *before, uint64_t next)
+{
+	struct packet_encoder *encoder = &thread.slot->encoder;
+	uint64_t reached = thread.slot->reached;
+	bool reached_last = reached == before->last.address;
+
+	/* A REP goes round, or QEMU gave up the rest of the block. */
+	if (next >= reached && next <= before->last.address && !is_handler(next))
+		return;
+	/* Unless a handler starts, this is a far jump, which QEMU does not report. */
+	if (reached_last && instruction_is_far(&before->last)) {
+		encode_system_call(encoder, monotonic_ns());
+		reached_last = false;
+	} else {
+		encode_interrupt(encoder, reached, monotonic_ns());
+	}
+	if (is_handler(next))
+		remember_interrupted(reached_last ? &before->last : &(struct instruction){0});
+	encode_start(encoder, next, monotonic_ns());
+}
+
+/* The decoder picks code by time, so it must learn the time before new code runs. */
+static void note_new_code(uint64_t next, unsigned int version)
+{
+	thread.code_version = version;
+	encode_interrupt(&thread.slot->encoder, next, monotonic_ns());
+	encode_start(&thread.slot->encoder, next, monotonic_ns());
+}
+
+static void on_block(unsigned int cpu, void *data)
+{
+	const struct translation *block = data;
+	const struct translation *before = thread.running;
+	unsigned int version = atomic_load_explicit(&plugin.code_version, memory_order_relaxed);
+
+	(void)cpu;
+	if (UNLIKELY(!before)) {
+		if (!thread.slot)
+			thread_begin(plugin.pid, plugin.pid);
+		if (!thread_is_traced())
+			return;
+		thread.code_version = version;
+		leave_kernel(block->start);
+	} else if (LIKELY(thread.slot->reached == before->last.address &&
+			  can_lead_to(&before->last, block->start))) {
+		retire(&before->last, block->start);
+	} else {
+		leave_block_oddly(before, block->start);
+	}
+	if (UNLIKELY(thread.code_version != version))
+		note_new_code(block->start, version);
+	thread.running = block;
+	thread.slot->reached = block->start;
+}
+
+/* A fault can end a block anywhere. */
+static void on_instruction(unsigned int cpu, void *address)
+{
+	(void)cpu;
+	thread.slot->reached = (uintptr_t)address;
+}
+
+static void watch_code(const struct qemu_plugin_insn *instruction)
+{
+	AUTO_TEXT struct text records = {0};
+	uint64_t address = qemu_plugin_insn_vaddr(instruction);
+	size_t size = qemu_plugin_insn_size(instruction);
+
+	if (code_watch_knows(&plugin.watch, address, qemu_plugin_insn_data(instruction), size))
+		return;
+
+	struct perf_origin origin = thread_origin();
+
+	code_watch_learn(&plugin.watch, &origin, address, size, &records);
+	if (!records.length)
+		return;
+	emulator_arena_save(plugin.arena, &records);
+	atomic_fetch_add(&plugin.code_version, 1);
+}
+
+void on_translation(qemu_plugin_id_t id, struct qemu_plugin_tb *block)
+{
+	struct translation *translation = xcalloc(1, sizeof(*translation));
+	struct qemu_plugin_insn *instruction = qemu_plugin_tb_get_insn(block, 0);
+
+	(void)id;
+	translation->start = qemu_plugin_insn_vaddr(instruction);
+	qemu_plugin_register_vcpu_tb_exec_cb(block, on_block, QEMU_PLUGIN_CB_NO_REGS, translation);
+
+	pthread_mutex_lock(&plugin.lock);
+	if (!plugin.code_version) {
+		plugin.watch.host_bias =
+			(uintptr_t)qemu_plugin_insn_haddr(instruction) - translation->start;
+		atomic_store(&plugin.arena->has_started, true);
+	}
+	watch_code(instruction);
+	for (size_t i = 1; i < qemu_plugin_tb_n_insns(block); i++) {
+		instruction = qemu_plugin_tb_get_insn(block, i);
+		watch_code(instruction);
+		qemu_plugin_register_vcpu_insn_exec_cb(
+			instruction, on_instruction, QEMU_PLUGIN_CB_NO_REGS,
+			(void *)(uintptr_t)qemu_plugin_insn_vaddr(instruction));
+	}
+	classify(plugin.classifier, qemu_plugin_insn_vaddr(instruction),
+		 qemu_plugin_insn_data(instruction), qemu_plugin_insn_size(instruction),
+		 &translation->last);
+	translation->last.size = qemu_plugin_insn_size(instruction);
+	pthread_mutex_unlock(&plugin.lock);
+}

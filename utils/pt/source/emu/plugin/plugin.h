@@ -1,0 +1,58 @@
+/* The state that the plugin's files share. QEMU gives callbacks no context, so it is global. */
+#pragma once
+
+#include <pthread.h>
+
+#include "utils/pt/source/code_watch.h"
+#include "utils/pt/source/emu/arena.h"
+#include "utils/pt/source/emu/plugin/api.h"
+
+#define SIGNAL_COUNT 65
+#define MAX_NESTED_SIGNALS 16
+
+/* What QEMU translated as one piece. Only its last instruction may branch. */
+struct translation {
+	uint64_t start;
+	struct instruction last;
+};
+
+struct thread {
+	struct thread_slot *slot;
+	const struct translation *running; /* NULL in the kernel */
+	unsigned int code_version;
+	uint64_t arguments[2]; /* of the system call in progress */
+	uint64_t new_handler;
+
+	/* For each signal being handled, the instruction that it may have come after. */
+	struct instruction interrupted[MAX_NESTED_SIGNALS];
+	unsigned int signal_depth;
+	bool is_resuming;
+};
+
+struct plugin {
+	struct emulator_arena *arena;
+	int32_t pid;
+	char *program;
+	atomic_uint code_version; /* goes up whenever the decoder is told of code */
+	_Atomic uint64_t handlers[SIGNAL_COUNT];
+
+	pthread_mutex_t lock; /* for the rest */
+	struct classifier *classifier;
+	struct code_watch watch;
+	struct thread_slot spare; /* takes the `reached` of threads that have no slot */
+};
+
+extern struct plugin plugin;
+extern __thread struct thread thread;
+
+/* Gives a new thread its slot. */
+void thread_begin(int32_t parent_pid, int32_t parent_tid);
+bool thread_is_traced(void);
+struct perf_origin thread_origin(void);
+
+/* The program may pass any pointer, and must then see a failed call rather than QEMU crash. */
+bool read_memory(uint64_t address, void *out, size_t size);
+/* Takes execve's arguments. Returns only if it cannot be followed. */
+void follow_exec(uint64_t path_address, uint64_t argv_address, uint64_t environment_address);
+
+qemu_translation_fn on_translation;

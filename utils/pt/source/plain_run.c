@@ -1,0 +1,73 @@
+#include "utils/pt/source/plain_run.h"
+
+#include <time.h>
+
+#include "utils/base/monotonic.h"
+#include "utils/base/units.h"
+
+#define SLEEP (2 * NS_PER_MS)
+#define WAITING_NOTICE_DELAY (200 * NS_PER_MS)
+/* An emulated child is known only once it has run a little. */
+#define BIRTH_PATIENCE (200 * NS_PER_MS)
+
+static void reap_and_sleep(struct child *child)
+{
+	nanosleep(&(struct timespec){.tv_nsec = SLEEP}, NULL);
+	while (child_reap(child))
+		continue;
+}
+
+static void await_program(struct child *child)
+{
+	for (siginfo_t info; !child->has_exited; reap_and_sleep(child))
+		while (child_next_signal(child, &info))
+			child_pass_signal(child, &info);
+}
+
+/* ftr may have children that are not the program's, so those alone do not keep it waiting. */
+static void await_descendants(struct child *child, struct pt_source *source, notice_fn *notice)
+{
+	uint64_t start = monotonic_ns();
+	uint64_t last_busy = start;
+	bool has_told = false;
+	siginfo_t info;
+
+	while (!child->has_no_descendants && !child_next_signal(child, &info) &&
+	       monotonic_ns() - last_busy < BIRTH_PATIENCE) {
+		reap_and_sleep(child);
+		if (source->is_busy(source))
+			last_busy = monotonic_ns();
+		if (has_told || last_busy - start < WAITING_NOTICE_DELAY)
+			continue;
+		has_told = true;
+		notice(WAITING_FOR_DESCENDANTS);
+	}
+}
+
+struct error *run_plainly(const struct source_settings *settings, struct pt_source *source,
+			  notice_fn *notice, struct record_result *result)
+{
+	struct launch launch = {
+		.path = settings->program,
+		.argv = settings->record->program,
+		.assignments = &(string_vector){0},
+		.without_randomization = settings->record->without_randomization,
+		.launcher = &source->launcher,
+	};
+	uint64_t start = monotonic_ns();
+	struct child child;
+
+	child_init(&child, 0);
+
+	struct error *error = child_start(&child, &launch);
+
+	if (!error) {
+		await_program(&child);
+		result->elapsed = monotonic_ns() - start;
+		await_descendants(&child, source, notice);
+		result->status.wait_status = child.wait_status;
+		result->usage = child.usage;
+	}
+	child_deinit(&child);
+	return error;
+}

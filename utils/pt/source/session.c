@@ -1,0 +1,264 @@
+#include "utils/pt/source/session.h"
+
+#include <errno.h>
+#include <fcntl.h>
+
+#include "utils/pt/hybrid/skeleton.h"
+#include "utils/pt/import.h"
+#include "utils/pt/source/plain_run.h"
+#include "utils/record/facts.h"
+#include "utils/record/program.h"
+#include "utils/symbols/elf_module.h"
+#include "utils/trace/directory.h"
+
+static const struct source_row {
+	source_create_fn *create;
+	const char *name;
+	const char *times; /* why they are not the program's own, or NULL */
+} source_rows[] = {
+	[PT_SOURCE_HARDWARE] = {hardware_source_create, "hardware", NULL},
+	[PT_SOURCE_EMULATOR] = {emulator_source_create, "emulator",
+				"emulated, and so longer than native ones"},
+	[PT_SOURCE_STEPPING] = {stepping_source_create, "single-stepping",
+				"single-stepped, and so far longer than native ones"},
+};
+
+struct pt_session {
+	const struct pt_wishes *wishes;
+	const struct source_row *source;
+	struct source_settings settings;
+	struct source_outcome outcome;
+	notice_fn *notice;
+	struct record_result *result;
+	struct trace_writer *writer;
+	char *skeleton_folder; /* libmcount's own trace, or NULL */
+};
+
+static struct error *choose_source(struct pt_session *session)
+{
+	const struct pt_wishes *wishes = session->wishes;
+	enum pt_source_kind kind = wishes->source;
+	bool needs_hardware = wishes->config || wishes->is_snapshot;
+
+	if (kind == PT_SOURCE_ANY) {
+		struct error *lack = hardware_check();
+
+		kind = lack && !needs_hardware ? PT_SOURCE_EMULATOR : PT_SOURCE_HARDWARE;
+		if (!lack)
+			session->notice("tracing with the CPU's Intel PT");
+		else if (!needs_hardware)
+			session->notice("this machine has no Intel PT, so the program runs in the "
+					"emulator, and its times are emulated");
+		error_destroy(lack);
+	}
+	if (needs_hardware && kind != PT_SOURCE_HARDWARE)
+		return error_create(ERROR_USAGE, "%s is for --pt=hw only; leave it out",
+				    wishes->config ? "--pt-config" : "--pt-snapshot");
+	session->source = &source_rows[kind];
+	return NULL;
+}
+
+static struct error *check_options(const struct record_settings *settings)
+{
+	const struct filter_options *filter = settings->filter;
+
+	if (settings->kernel.traces_calls || filter->kernel.depth || settings->kernel.tracepoints)
+		return error_create(ERROR_USAGE, "-k and -E do not work with --pt; Intel PT traces "
+						 "the kernel itself with --pt-config=u,k");
+	vector_for_each(rule, &filter->texts)
+		if (rule->option == RULE_SIGNAL)
+			return error_create(ERROR_USAGE,
+					    "--signal does not work with --pt; choose a "
+					    "part with -F, -r or a trigger");
+	return NULL;
+}
+
+static bool calls_hooks(struct elf_module *module)
+{
+	static const char *const hooks[] = {"mcount", "_mcount", "__fentry__",
+					    "__cyg_profile_func_enter"};
+
+	for (size_t i = 0; i < ARRAY_SIZE(hooks); i++)
+		if (elf_module_refers_to(module, hooks[i]))
+			return true;
+	return false;
+}
+
+/* Without libmcount, an instrumented program would run libc's profiler. */
+static struct error *choose_hybrid(struct source_settings *settings)
+{
+	int fd = open(settings->program, O_RDONLY | O_CLOEXEC);
+	struct elf_module *module = NULL;
+	struct error *error = NULL;
+
+	settings->with_hooks = filter_rules_have_wishes(settings->rules);
+	if (fd >= 0)
+		error_destroy(elf_module_create(fd, settings->program, &module));
+	if (!module)
+		return NULL;
+	if (!elf_module_is_native(module))
+		error = check_program(settings->program);
+	settings->with_hooks |= elf_module_is_dynamic(module) && calls_hooks(module);
+	elf_module_destroy(module);
+	return error;
+}
+
+/* The filter must wait for the whole tree, so libmcount's own trace keeps every call. */
+static struct error *run_with_hooks(struct pt_session *session, struct pt_source *source)
+{
+	struct record_settings settings = *session->settings.record;
+	struct filter_options filter = *settings.filter;
+	AUTO_FREE char *folder = xasprintf("%s/ftr-hooks-XXXXXX", getenv("TMPDIR") ?: "/tmp");
+
+	if (!mkdtemp(folder))
+		return error_from_errno("cannot make %s (set TMPDIR to another folder)", folder);
+	session->skeleton_folder = TAKE(folder);
+	filter.only_values = true;
+	filter.kernel.no_sched = true;
+	settings.filter = &filter;
+	settings.directory = session->skeleton_folder;
+	settings.launcher = &source->launcher;
+	return record_program(&settings, session->notice, session->result);
+}
+
+static struct error *run(struct pt_session *session)
+{
+	struct pt_source *source;
+
+	TRY(session->source->create(&session->settings, &source));
+
+	struct error *error =
+		session->settings.with_hooks
+			? run_with_hooks(session, source)
+			: run_plainly(&session->settings, source, session->notice, session->result);
+	struct error *source_error = source->finish(source, &session->outcome);
+
+	if (error && error->errno_value == ECANCELED)
+		return error_first(source_error, error);
+	return error_first(error, source_error);
+}
+
+static void write_facts(const struct pt_session *session)
+{
+	const struct source_row *source = session->source;
+
+	write_start_facts(session->writer, session->settings.record->command_line);
+	write_fact(session->writer, "process", "pt source", "%s%s", source->name,
+		   session->settings.with_hooks ? ", with libmcount" : "");
+	if (source->times)
+		write_fact(session->writer, "process", FACT_UNREAL_TIMES, "%s", source->times);
+	write_end_facts(session->writer, session->result->elapsed, &session->result->usage);
+}
+
+/* What libmcount could not follow is in the packets all the same. */
+static void note_losses(const struct pt_session *session)
+{
+	const struct source_outcome *outcome = &session->outcome;
+	struct record_result *result = session->result;
+
+	result->status.losses[LOSS_THREADS] += outcome->lost_threads;
+	result->status.losses[LOSS_PROGRAMS] = outcome->lost_programs;
+	result->status.losses[LOSS_LEFT_RUNNING] = outcome->left_running;
+	if (!outcome->write_failure || result->write_error)
+		return;
+	errno = outcome->write_failure;
+	result->write_error = error_from_errno("some packets did not reach the trace");
+}
+
+static struct error *decode(const struct pt_session *session, int packets)
+{
+	struct record_result *result = session->result;
+	struct pt_import import = {
+		.fd = packets,
+		.kernel_root = session->outcome.has_kernel ? KERNEL_ROOT : NULL,
+		.rules = session->settings.rules,
+		.demangle = session->settings.record->demangle,
+		.progress = session->wishes->progress,
+		.progress_context = session->wishes->progress_context,
+	};
+
+	if (session->skeleton_folder)
+		TRY(skeleton_create(session->skeleton_folder, import.demangle,
+				    session->outcome.clock_offset, &import.skeleton));
+
+	struct error *error =
+		pt_import(&import, session->writer, &result->status, &result->warnings);
+
+	skeleton_destroy(import.skeleton);
+	return error;
+}
+
+/* Once the program has run, there is a trace whatever else fails. */
+static struct error *fill_trace(struct pt_session *session)
+{
+	struct record_result *result = session->result;
+	AUTO_FREE char *relative =
+		side_file_path(session->settings.record->directory, PT_PACKETS_FILE);
+	AUTO_CLOSE int packets = -1;
+
+	TRY(trace_writer_create_side_file(session->writer, PT_PACKETS_FILE, &packets));
+
+	AUTO_FREE char *absolute = realpath(relative, NULL);
+
+	if (!absolute)
+		return error_from_errno("cannot find %s", relative);
+	session->settings.packets = absolute;
+	TRY(run(session));
+	write_facts(session);
+	note_losses(session);
+
+	struct error *error = error_wrap(decode(session, packets), "cannot decode the packets");
+
+	result->write_error = error_first(result->write_error, error);
+	return NULL;
+}
+
+static struct error *make_trace(struct pt_session *session)
+{
+	struct record_result *result = session->result;
+
+	TRY(check_options(session->settings.record));
+	TRY(choose_hybrid(&session->settings));
+	TRY(choose_source(session));
+	TRY(trace_writer_create(session->settings.record->directory, &session->writer));
+
+	struct error *error = fill_trace(session);
+
+	if (session->skeleton_folder)
+		error_destroy(trace_remove(session->skeleton_folder));
+	free(session->skeleton_folder);
+	if (error) {
+		trace_writer_discard(session->writer);
+		record_result_deinit(result);
+		return error;
+	}
+	result->status.finished = true;
+	result->write_error = error_first(result->write_error,
+					  trace_writer_finish(session->writer, &result->status));
+	return NULL;
+}
+
+struct error *pt_record_program(const struct record_settings *settings,
+				const struct pt_wishes *wishes, notice_fn *notice,
+				struct record_result *result)
+{
+	struct pt_session session = {.wishes = wishes, .notice = notice, .result = result};
+	struct filter_rules *rules;
+	AUTO_FREE char *program = NULL;
+
+	*result = (struct record_result){0};
+	TRY(find_program(settings->program[0], &program));
+	TRY(filter_rules_create(settings->filter, &rules));
+	session.settings = (struct source_settings){
+		.record = settings,
+		.rules = rules,
+		.program = program,
+		.config = wishes->config,
+		.is_snapshot = wishes->is_snapshot,
+	};
+
+	struct error *error = make_trace(&session);
+
+	filter_rules_destroy(rules);
+	return error;
+}

@@ -1,0 +1,160 @@
+#include "utils/pt/source/step/breakpoints.h"
+
+#include <fcntl.h>
+#include <string.h>
+
+#define INT3 0xcc
+
+static void write_byte(const struct breakpoints *breakpoints, uint64_t address, uint8_t byte)
+{
+	/* It fails only if the process or its code has just gone. */
+	ssize_t ignored = pwrite(breakpoints->memory, &byte, 1, (off_t)address);
+
+	(void)ignored;
+}
+
+struct breakpoints *breakpoints_create(int32_t pid)
+{
+	AUTO_FREE char *path = xasprintf("/proc/%d/mem", pid);
+	struct breakpoints *breakpoints = xcalloc(1, sizeof(*breakpoints));
+
+	breakpoints->memory = open(path, O_RDWR | O_CLOEXEC);
+	breakpoints->users = 1;
+	return breakpoints;
+}
+
+static void keep(struct breakpoints *breakpoints, const struct breakpoint *breakpoint)
+{
+	if (breakpoint->guard)
+		map_set(&breakpoints->by_address, breakpoint->guard, breakpoints->all.count);
+	map_set(&breakpoints->by_address, breakpoint->address, breakpoints->all.count);
+	vector_push(&breakpoints->all, *breakpoint);
+}
+
+static void arm(const struct breakpoints *breakpoints, const struct breakpoint *breakpoint)
+{
+	write_byte(breakpoints, breakpoint->address, INT3);
+	if (breakpoint->guard)
+		write_byte(breakpoints, breakpoint->guard, breakpoint->guard_original);
+}
+
+struct breakpoints *breakpoints_fork(const struct breakpoints *parent, int32_t pid)
+{
+	struct breakpoints *child = breakpoints_create(pid);
+
+	vector_for_each(breakpoint, &parent->all) {
+		keep(child, breakpoint);
+		vector_last(&child->all)->lifts = 0;
+		arm(child, breakpoint);
+	}
+	return child;
+}
+
+void breakpoints_release(struct breakpoints *breakpoints)
+{
+	if (--breakpoints->users)
+		return;
+	close_at_exit(&breakpoints->memory);
+	vector_deinit(&breakpoints->all);
+	map_deinit(&breakpoints->by_address);
+	free(breakpoints);
+}
+
+struct breakpoint *breakpoints_find(const struct breakpoints *breakpoints, uint64_t address)
+{
+	const uint64_t *index = map_find(&breakpoints->by_address, address);
+
+	return index ? &breakpoints->all.items[*index] : NULL;
+}
+
+/* False if the program has a trap of its own there. */
+static bool read_original(const struct breakpoints *breakpoints, uint64_t address, uint8_t *byte)
+{
+	return pread(breakpoints->memory, byte, 1, (off_t)address) == 1 && *byte != INT3;
+}
+
+static void drop_unmapped(struct breakpoints *breakpoints, const process_maps *maps)
+{
+	size_t count = breakpoints->all.count;
+
+	map_deinit(&breakpoints->by_address);
+	breakpoints->all.count = 0;
+	for (size_t i = 0; i < count; i++) {
+		struct breakpoint old = breakpoints->all.items[i];
+		const struct process_mapping *mapping = process_maps_find(maps, old.address);
+
+		/* The path gains a suffix if the file is deleted. */
+		if (mapping && !strncmp(mapping->path, old.file->path, strlen(old.file->path)))
+			keep(breakpoints, &old);
+	}
+}
+
+static void add_in_mapping(struct breakpoints *breakpoints, const struct target_file *file,
+			   const struct process_mapping *mapping)
+{
+	vector_for_each(target, &file->targets) {
+		uint64_t distance = target->file_offset - mapping->file_offset;
+		struct breakpoint added = {mapping->start + distance, target->role, .file = file};
+
+		if (distance >= mapping->end - mapping->start ||
+		    breakpoints_find(breakpoints, added.address) ||
+		    !read_original(breakpoints, added.address, &added.original))
+			continue;
+		keep(breakpoints, &added);
+		arm(breakpoints, &added);
+	}
+}
+
+void breakpoints_update(struct breakpoints *breakpoints, struct targets *targets,
+			const process_maps *maps)
+{
+	drop_unmapped(breakpoints, maps);
+	vector_for_each(mapping, maps)
+		if (mapping->is_executable && mapping->path[0] == '/')
+			add_in_mapping(breakpoints, targets_in(targets, mapping->path), mapping);
+}
+
+void breakpoints_withdraw(struct breakpoints *breakpoints)
+{
+	vector_for_each(breakpoint, &breakpoints->all) {
+		write_byte(breakpoints, breakpoint->address, breakpoint->original);
+		if (breakpoint->guard)
+			write_byte(breakpoints, breakpoint->guard, breakpoint->guard_original);
+	}
+}
+
+void breakpoint_lift(struct breakpoints *breakpoints, struct breakpoint *breakpoint, uint64_t guard)
+{
+	if (breakpoint->lifts++)
+		return;
+	if (guard && !breakpoint->guard && !breakpoints_find(breakpoints, guard) &&
+	    read_original(breakpoints, guard, &breakpoint->guard_original)) {
+		breakpoint->guard = guard;
+		map_set(&breakpoints->by_address, guard, breakpoint - breakpoints->all.items);
+	}
+	if (breakpoint->guard)
+		write_byte(breakpoints, breakpoint->guard, INT3);
+	write_byte(breakpoints, breakpoint->address, breakpoint->original);
+}
+
+void breakpoint_lower(struct breakpoints *breakpoints, struct breakpoint *breakpoint)
+{
+	if (breakpoint->lifts && !--breakpoint->lifts)
+		arm(breakpoints, breakpoint);
+}
+
+size_t breakpoints_read(const struct breakpoints *breakpoints, uint64_t address, uint8_t *bytes,
+			size_t size)
+{
+	ssize_t count = pread(breakpoints->memory, bytes, size, (off_t)address);
+
+	for (ssize_t i = 0; i < count; i++) {
+		const struct breakpoint *found =
+			bytes[i] == INT3 ? breakpoints_find(breakpoints, address + i) : NULL;
+
+		if (found)
+			bytes[i] = found->guard == address + i ? found->guard_original
+							       : found->original;
+	}
+	return MAX(count, 0);
+}

@@ -1,0 +1,281 @@
+/*
+ * A tracee's steps. An instruction is written once it is known to have run, as a signal may come
+ * first, and a thread that enters the kernel may come out anywhere.
+ */
+#include <sys/ptrace.h>
+#include <ucontext.h>
+
+#include "utils/base/monotonic.h"
+#include "utils/pt/source/step/tracee.h"
+
+/* ptrace's own stop at the start of a handler has this in place of a trap's code. */
+#define TRAP_AT_HANDLER SIGTRAP
+/* The results with which the kernel tells itself to make a system call again. */
+#define FIRST_RESTART_CODE 512
+#define LAST_RESTART_CODE 516
+#define MAX_ERRNO 4095
+
+static bool holds(struct stack_range range, uint64_t address)
+{
+	return address >= range.low && address < range.high;
+}
+
+static void jump(struct tracee *tracee, uint64_t address)
+{
+	tracee->registers.rip = address;
+	ptrace(PTRACE_SETREGS, tracee->tid, NULL, &tracee->registers);
+}
+
+static void interrupt(struct tracee *tracee, uint64_t address)
+{
+	if (tracee->encoder.is_enabled)
+		encode_interrupt(&tracee->encoder, address, monotonic_ns());
+}
+
+/* The decoder picks code by time, so the packets must tell the time after any change. */
+static void watch_code(struct tracee *tracee, uint64_t address, const uint8_t *bytes, size_t size)
+{
+	struct code_watch *watch = &tracee->process->watch;
+	AUTO_TEXT struct text records = {0};
+
+	if (!code_watch_knows(watch, address, bytes, size)) {
+		struct perf_origin origin = tracee_origin(tracee);
+
+		code_watch_learn(watch, &origin, address, size, &records);
+		tracee->process->code_version += records.length != 0;
+		tracee_save(tracee, &records);
+	}
+	if (tracee->code_version != tracee->process->code_version)
+		interrupt(tracee, address);
+	tracee->code_version = tracee->process->code_version;
+}
+
+static void fetch(struct tracee *tracee, uint64_t address)
+{
+	uint8_t bytes[INSTRUCTION_MAX_SIZE];
+	size_t size = breakpoints_read(tracee->process->breakpoints, address, bytes, sizeof(bytes));
+
+	classify(tracee->stepping->classifier, address, bytes, size, &tracee->pending);
+	if (tracee->pace == PACE_STEPPING && tracee->pending.size)
+		watch_code(tracee, address, bytes, tracee->pending.size);
+	tracee->resume_time = monotonic_ns();
+}
+
+static bool will_restart_call(const struct user_regs_struct *registers)
+{
+	return (int64_t)registers->orig_rax >= 0 && -registers->rax >= FIRST_RESTART_CODE &&
+	       -registers->rax <= LAST_RESTART_CODE;
+}
+
+static bool has_left_region(const struct tracee *tracee)
+{
+	const struct instruction *ran = &tracee->pending;
+	uint64_t pointer = tracee->registers.rsp;
+
+	return (ran->kind == BRANCH_RETURN || (ran->kind == BRANCH_JUMP && !ran->is_direct)) &&
+	       holds(tracee->outside, pointer) && !holds(tracee->signal_stack, pointer);
+}
+
+static void ensure_started(struct tracee *tracee)
+{
+	if (!tracee->encoder.is_enabled)
+		encode_start(&tracee->encoder, tracee->pending.address, tracee->resume_time);
+}
+
+void tracee_note_last_call(struct tracee *tracee)
+{
+	if (tracee->pace != PACE_STEPPING || !instruction_is_far(&tracee->pending))
+		return;
+	ensure_started(tracee);
+	encode_system_call(&tracee->encoder, tracee->resume_time);
+	tracee->pending = (struct instruction){0};
+}
+
+static void retire_system_call(struct tracee *tracee)
+{
+	const struct user_regs_struct *registers = &tracee->registers;
+	uint64_t arguments[] = {registers->rdi, registers->rsi};
+
+	tracee_note_last_call(tracee);
+	if (registers->rax < (uint64_t)-MAX_ERRNO)
+		code_watch_system_call(&tracee->process->watch, (int64_t)registers->orig_rax,
+				       arguments, registers->rax);
+}
+
+/* The pending instruction has run, or one round of it if it is a REP. */
+static void retire(struct tracee *tracee)
+{
+	const struct instruction *ran = &tracee->pending;
+	uint64_t next = tracee->registers.rip;
+
+	if (instruction_is_far(ran)) {
+		retire_system_call(tracee);
+		return;
+	}
+	if (!ran->size || (ran->kind == BRANCH_NONE && next == ran->address))
+		return;
+	ensure_started(tracee);
+	if (!instruction_can_lead_to(ran, next)) {
+		/* The kernel moved it, as it does out of a restartable sequence. */
+		interrupt(tracee, ran->address);
+	} else if (has_left_region(tracee)) {
+		encode_leave(&tracee->encoder, next, monotonic_ns());
+		tracee->pace = PACE_FREE;
+	} else if (ran->kind != BRANCH_NONE && encode_branch(&tracee->encoder, ran, next)) {
+		encode_tick(&tracee->encoder, next, monotonic_ns());
+	}
+}
+
+/* Other stacks, such as those of fibers, may lie anywhere, and do not end it. */
+static void enter_region(struct tracee *tracee)
+{
+	uint64_t pointer = tracee->registers.rsp;
+
+	if (!holds(tracee->stack, pointer)) {
+		AUTO_MAPS process_maps maps;
+
+		process_maps_init(&maps, tracee->tid);
+
+		const struct process_mapping *found = process_maps_find(&maps, pointer);
+
+		tracee->stack = found ? (struct stack_range){found->start, found->end}
+				      : (struct stack_range){pointer, UINT64_MAX};
+	}
+	tracee->outside = (struct stack_range){pointer + 1, tracee->stack.high};
+	tracee->signal_stack = (struct stack_range){0};
+	tracee->pace = PACE_STEPPING;
+}
+
+/* It got past the first instruction while the breakpoint was lifted for another thread. */
+static void catch_up(struct tracee *tracee, const struct breakpoint *missed)
+{
+	enter_region(tracee);
+	fetch(tracee, missed->address);
+	if (tracee->pending.kind != BRANCH_CALL)
+		retire(tracee);
+}
+
+/* False if the trap is the program's own. */
+static bool take_breakpoint(struct tracee *tracee)
+{
+	uint64_t address = tracee->registers.rip - 1;
+	const struct breakpoint *hit = breakpoints_find(tracee->process->breakpoints, address);
+
+	if (!hit)
+		return false;
+	jump(tracee, address);
+	if (tracee->pace == PACE_STEPPING || tracee->stepping->is_ending)
+		return true;
+	if (hit->role == TARGET_LOADER)
+		tracee->pace = PACE_PASSING;
+	else if (address == hit->address)
+		enter_region(tracee);
+	else
+		catch_up(tracee, hit);
+	return true;
+}
+
+static void enter_handler(struct tracee *tracee)
+{
+	uint64_t context = tracee->registers.rsp + sizeof(uint64_t);
+	stack_t stack = {0};
+
+	interrupt(tracee, tracee->pending.address);
+	breakpoints_read(tracee->process->breakpoints, context + offsetof(ucontext_t, uc_stack),
+			 (uint8_t *)&stack, sizeof(stack));
+	tracee->signal_stack.low = (uintptr_t)stack.ss_sp;
+	tracee->signal_stack.high = tracee->signal_stack.low + stack.ss_size;
+}
+
+/* False if the trap is the program's own. */
+static bool take_trap(struct tracee *tracee)
+{
+	siginfo_t info = {0};
+
+	ptrace(PTRACE_GETSIGINFO, tracee->tid, NULL, &info);
+	if (info.si_code == SI_KERNEL) {
+		if (take_breakpoint(tracee))
+			return true;
+		tracee_note_last_call(tracee);
+		return false;
+	}
+	if (tracee->pace == PACE_FREE || info.si_code <= 0)
+		return false;
+	if (tracee->pace == PACE_PASSING)
+		tracee->pace = PACE_FREE;
+	else if (info.si_code == TRAP_AT_HANDLER)
+		enter_handler(tracee);
+	/* The end of a system call has a trap of its own, even if an event has told of the call. */
+	else if (info.si_code != TRAP_BRKPT || instruction_is_far(&tracee->pending))
+		retire(tracee);
+	return true;
+}
+
+int tracee_take_signal(struct tracee *tracee, int signal)
+{
+	uint64_t before = tracee->registers.rip;
+
+	tracee_lower_breakpoint(tracee);
+	ptrace(PTRACE_GETREGS, tracee->tid, NULL, &tracee->registers);
+	if (signal == SIGTRAP && take_trap(tracee))
+		return 0;
+	/* A signal that the thread sent itself can get ahead of the trap that ends the call. */
+	if (tracee->pace == PACE_STEPPING && tracee->registers.rip != before &&
+	    instruction_is_far(&tracee->pending))
+		retire(tracee);
+	return signal;
+}
+
+/* Running the real instruction would open a gap that no guard could cover. */
+static bool emulate_jump(struct tracee *tracee)
+{
+	const struct instruction *first = &tracee->pending;
+
+	if (first->kind != BRANCH_JUMP || !first->is_direct || first->target == first->address ||
+	    tracee->pace != PACE_STEPPING)
+		return false;
+	jump(tracee, first->target);
+	retire(tracee);
+	return true;
+}
+
+static struct breakpoint *breakpoint_ahead(struct tracee *tracee)
+{
+	const struct user_regs_struct *registers = &tracee->registers;
+	uint64_t address = registers->rip - (will_restart_call(registers) ? SYSCALL_SIZE : 0);
+	struct breakpoint *found = breakpoints_find(tracee->process->breakpoints, address);
+
+	if (found && found->address == address && found->role == TARGET_LOADER) {
+		tracee_look_at_libraries(tracee);
+		found = breakpoints_find(tracee->process->breakpoints, address);
+	}
+	fetch(tracee, address);
+	return found && found->address == address ? found : NULL;
+}
+
+void tracee_prepare(struct tracee *tracee)
+{
+	const struct instruction *first = &tracee->pending;
+	struct breakpoint *ahead;
+
+	if (tracee->pace == PACE_FREE || tracee->stepping->is_ending)
+		return;
+	do
+		ahead = breakpoint_ahead(tracee);
+	while (ahead && emulate_jump(tracee));
+	if (!ahead)
+		return;
+
+	bool needs_guard = ahead->role == TARGET_SELECTED && first->size &&
+			   (first->kind == BRANCH_NONE || first->kind == BRANCH_CALL);
+
+	breakpoint_lift(tracee->process->breakpoints, ahead,
+			needs_guard ? instruction_end(first) : 0);
+	tracee->lifted = ahead->address;
+}
+
+void tracee_resume(struct tracee *tracee, int signal)
+{
+	ptrace(tracee->pace == PACE_FREE ? PTRACE_CONT : PTRACE_SINGLESTEP, tracee->tid, NULL,
+	       (uintptr_t)signal);
+}
