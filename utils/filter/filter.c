@@ -64,6 +64,8 @@ static enum rule_use bind_rule(struct bound_function *bound, const struct rule *
 		bound->conditional = xcalloc(1, sizeof(*bound->conditional));
 		bound->conditional->signature = signature;
 	}
+	if (!signature_has_argument(bound->conditional->signature, rule->condition.argument))
+		return RULE_LACKS_ARGUMENTS;
 	vector_push(&bound->conditional->rules, rule);
 	return RULE_USED;
 }
@@ -241,6 +243,13 @@ const struct actions *bound_function_actions(const struct bound_function *functi
 bool filter_has_switches(const struct filter *filter)
 {
 	return filter->rules->all_actions & ACTION_SWITCH;
+}
+
+bool filter_may_switch(const struct filter *filter, uint32_t function)
+{
+	const struct bound_function *bound = &filter->functions.items[function];
+
+	return bound->actions.change || (bound->conditional && filter_has_switches(filter));
 }
 
 enum trace_switch filter_switch_of(const struct filter *filter, const struct event *entry)

@@ -70,6 +70,8 @@ void filter_describe_idle_rules(const struct filter *filter, string_vector *sent
  * filter_switch, before later events are filtered.
  */
 bool filter_has_switches(const struct filter *filter);
+/* False if no call of the function can be one. */
+bool filter_may_switch(const struct filter *filter, uint32_t function);
 enum trace_switch filter_switch_of(const struct filter *filter, const struct event *entry);
 void filter_switch(struct filter *filter, enum trace_switch change, uint64_t time);
 

@@ -97,6 +97,9 @@ static struct call_kind resolve(struct call_kinds *kinds, const struct definitio
 		resolve_paired(kinds, definition, &kind);
 	else
 		kind.function = functions_id(kinds->functions, definition->site, ROLE_HOOKED);
+	if (!(kind.flags & KIND_HIDDEN) &&
+	    filter_may_switch(kinds->functions->filter, kind.function))
+		kind.flags |= KIND_MAY_SWITCH;
 	kind.plain_caller = kind.flags & UNUSUAL_ENTRY ? UNKNOWN_BODY : kind.caller;
 	kind.plain_exit = kind.flags & UNUSUAL_EXIT ? 0 : id;
 	return kind;

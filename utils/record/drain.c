@@ -2,7 +2,8 @@
 
 #include "utils/record/ring_reader.h"
 
-#define MOST_TURNS_IN_ORDER 4096
+/* After this many, more are likely to have come meanwhile. */
+#define BUSY_WORDS 4096
 
 /* The fiber that a thread is about to run may have come from any other. */
 static void catch_up_others(struct tasks *tasks, const struct task *task, uint64_t time)
@@ -66,25 +67,15 @@ bool drain_all(struct tasks *tasks)
 	return has_more;
 }
 
-/* The task with the earliest call, and the time of the earliest call of any other. */
-static struct task *find_earliest(struct tasks *tasks, uint64_t *limit)
+static struct task *find_next_switch(struct tasks *tasks)
 {
 	struct task *earliest = NULL;
-	uint64_t earliest_time = *limit;
+	uint64_t earliest_time = NO_TIME_LIMIT;
 
 	for_each_task(task, tasks) {
-		bool had_ended = task->has_ended;
-		uint64_t time = 0;
-
-		if (take_turn(tasks, task, 0, &time) == RING_EMPTY) {
-			if (had_ended)
-				retire(tasks, task);
-		} else if (time <= earliest_time) {
-			*limit = earliest_time;
-			earliest_time = time;
+		if (task->cursor.switch_time < earliest_time) {
+			earliest_time = task->cursor.switch_time;
 			earliest = task;
-		} else {
-			*limit = MIN(*limit, time);
 		}
 	}
 	return earliest;
@@ -92,20 +83,26 @@ static struct task *find_earliest(struct tasks *tasks, uint64_t *limit)
 
 bool drain_in_order(struct tasks *tasks, uint64_t time)
 {
-	for (int turn = 0; turn < MOST_TURNS_IN_ORDER; turn++) {
-		uint64_t limit = time;
-		struct task *earliest = find_earliest(tasks, &limit);
+	uint64_t words_read = tasks->words_read;
+
+	for_each_task(task, tasks)
+		ring_look_ahead(tasks->shop, &task->cursor, time);
+	for (struct task *task; (task = find_next_switch(tasks));) {
+		drain_until(tasks, task, task->cursor.switch_time);
+		/* The filter must see a switch before any later event, even if it is a library
+		 * call. */
+		if (task->stack)
+			outlet_release(&tasks->shop->outlet, &task->stack->stream);
+		ring_look_ahead(tasks->shop, &task->cursor, time);
+	}
+	for_each_task(task, tasks) {
+		bool had_ended = task->has_ended;
 		uint64_t next_time;
 
-		if (!earliest)
-			return false;
-
-		enum ring_result result = take_turn(tasks, earliest, limit, &next_time);
-
-		/* The filter must see a switch before any later event. */
-		outlet_flush(&tasks->shop->outlet);
-		if (result == RING_HAS_MORE)
-			break;
+		drain_until(tasks, task, time);
+		if (had_ended && take_turn(tasks, task, time, &next_time) == RING_EMPTY)
+			retire(tasks, task);
 	}
-	return true;
+	outlet_flush(&tasks->shop->outlet);
+	return tasks->words_read - words_read >= BUSY_WORDS;
 }

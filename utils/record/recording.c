@@ -63,11 +63,10 @@ static bool drain_with_switches(struct loop *loop, uint64_t horizon)
 		int number = (int)LOAD(notice->number);
 		uint64_t time = number ? tick_clock_time(&recording->shop.clock, notice->ticks)
 				       : UINT64_MAX;
+		bool is_busy = drain_in_order(&recording->tasks, MIN(time, horizon));
 
-		if (drain_in_order(&recording->tasks, MIN(time, horizon)))
-			return true;
 		if (time > horizon)
-			return false;
+			return is_busy;
 		filter_switch(recording->filter,
 			      filter_rules_signal_switch(recording->rules, number), time);
 		STORE(notice->number, 0);

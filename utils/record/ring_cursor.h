@@ -25,6 +25,10 @@ struct ring_cursor {
 	struct text payload;
 	uint64_t waited; /* these two are marked at the next call */
 	uint64_t lost_calls;
+	/* From ring_look_ahead: no call before that position is later than that time. */
+	uint64_t seen_position;
+	uint64_t seen_time;
+	uint64_t switch_time; /* NO_TIME_LIMIT if it saw no call that may switch tracing */
 };
 
 static inline uint64_t time_of_word(const struct clock_base *base, uint64_t word)

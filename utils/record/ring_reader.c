@@ -152,6 +152,9 @@ static enum ring_result read_words(struct workshop *shop, struct task *task, uin
 		cursor->position++;
 		if (time_limit == NO_TIME_LIMIT)
 			read_plain_calls(shop, task, end);
+		else if (time_limit >= cursor->seen_time &&
+			 cursor->seen_position > cursor->position)
+			read_plain_calls(shop, task, MIN(end, cursor->seen_position));
 		cursor->payload.length = 0;
 	}
 	return RING_HAS_MORE;
@@ -184,4 +187,42 @@ enum ring_result read_ring(struct workshop *shop, struct task *task, uint64_t ti
 
 	publish_progress(&task->cursor);
 	return result;
+}
+
+static bool may_switch(struct workshop *shop, uint64_t entry)
+{
+	const struct call_kind *kind = &shop->kinds.all[word_definition(entry)];
+
+	if (UNLIKELY(!kind->flags))
+		kind = call_kinds_resolve(&shop->kinds, word_definition(entry));
+	return kind && kind->flags & KIND_MAY_SWITCH;
+}
+
+void ring_look_ahead(struct workshop *shop, struct ring_cursor *cursor, uint64_t time_limit)
+{
+	struct ring_cursor ahead = *cursor;
+
+	cursor->switch_time = NO_TIME_LIMIT;
+	for (; ahead.position < cursor->position + ahead.size; ahead.position++) {
+		uint64_t word = LOAD(ahead.words[ahead.position & (ahead.size - 1)]);
+
+		if ((word & 1) != lap_bit(ahead.position, ahead.size))
+			break;
+		if (word_kind(word) == WORD_CLOCK)
+			set_clock_base(&ahead, &shop->clock, word_base(word));
+		if (!is_call(word))
+			continue;
+
+		uint64_t time = MAX(time_of_word(&ahead.clock_base, word), ahead.time);
+
+		if (time > time_limit)
+			break;
+		ahead.time = time;
+		if (word_kind(word) == WORD_ENTRY && may_switch(shop, word)) {
+			cursor->switch_time = time;
+			break;
+		}
+	}
+	cursor->seen_position = ahead.position;
+	cursor->seen_time = ahead.time;
 }

@@ -17,3 +17,6 @@ void ring_cursor_init(struct ring_cursor *cursor, struct arena *arena, uint32_t 
 /* With the last two results, `next_time` is that of the record that comes next. */
 enum ring_result read_ring(struct workshop *shop, struct task *task, uint64_t time_limit,
 			   uint64_t *next_time);
+
+/* Finds the next call that may switch tracing, up to this time, and notes it in the cursor. */
+void ring_look_ahead(struct workshop *shop, struct ring_cursor *cursor, uint64_t time_limit);

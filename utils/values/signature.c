@@ -48,18 +48,37 @@ static bool integer_value(const struct signature *signature, const struct snapsh
 	return true;
 }
 
+static const struct layout_value *find_argument(const struct signature *signature,
+						unsigned int number)
+{
+	if (!signature || !number)
+		return NULL;
+	vector_for_each(argument, &signature->entry.values) {
+		if (argument->number == number)
+			return argument;
+	}
+	return NULL;
+}
+
+bool signature_has_argument(const struct signature *signature, unsigned int number)
+{
+	const struct layout_value *argument = find_argument(signature, number);
+
+	return argument && argument->missing != ALL_MISSING;
+}
+
 bool signature_integer_argument(const struct signature *signature, const struct event *entry,
 				unsigned int number, int64_t *value)
 {
-	if (!signature || !number)
+	const struct layout_value *argument = find_argument(signature, number);
+
+	if (!argument)
 		return false;
+
 	struct snapshot snapshot =
 		snapshot_of(&signature->entry, entry->payload, entry->payload_size);
-	vector_for_each(argument, &signature->entry.values) {
-		if (argument->number == number)
-			return integer_value(signature, &snapshot, argument, value);
-	}
-	return false;
+
+	return integer_value(signature, &snapshot, argument, value);
 }
 
 bool signature_has_symbols(const struct signature *signature)

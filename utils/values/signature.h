@@ -12,6 +12,7 @@ struct signature;
 struct signature *signature_create(const uint8_t *bytes, size_t size);
 void signature_destroy(struct signature *signature);
 
+bool signature_has_argument(const struct signature *signature, unsigned int number);
 /* Argument `number`, from 1, if the entry has it and it is an integer or a pointer. */
 bool signature_integer_argument(const struct signature *signature, const struct event *entry,
 				unsigned int number, int64_t *value);
