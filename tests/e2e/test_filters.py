@@ -144,3 +144,32 @@ def test_a_bad_rule_is_refused_before_the_program_starts(ftr):
     message = ftr.refuses("record", "-T", "main@depth=x", "touch", "started")
     assert "-T 'main@depth=x': column 12: 'x' is not a whole number" in message
     assert not list(ftr.folder.iterdir())
+
+
+def test_a_pattern_that_would_use_up_memory_is_refused(ftr):
+    for pattern in ("a" + "+" * 40, "((a{99}){99}){99}", "(" * 50000):
+        assert "repeats too much" in ftr.refuses("record", "-F", pattern, "true")
+
+
+def test_a_name_matches_the_compilers_copies(ftr, build):
+    ftr.record(build("switched.c", "-O2", "-pg", "-pthread"))
+    assert [name.split(".")[:2] for name in ftr.calls("-F", "copied")] == [["copied", "constprop"]]
+
+
+@pytest.mark.parametrize("flags", [
+    "--trace=off -T open_gate@trace_on -T close_gate@trace_off",
+    "--trace=off -T step@trace_on,if:arg1==1 -T getppid@trace_off",
+])
+def test_a_switch_acts_on_other_threads_at_once(ftr, build, flags):
+    program = build("switched.c", "-O2", "-pg", "-pthread")
+    for record_flags, read_flags in (flags, ""), ("-A step@arg1", flags):
+        ftr.record(*record_flags.split(), program)
+        calls = ftr.calls(*read_flags.split())
+        assert (calls["inside"], calls.get("outside")) == (20 * 1000, None)
+
+
+def test_recover_leaves_the_return_address_alone(ftr, build):
+    program = build("switched.c", "-O2", "-pg", "-pthread")
+    assert ftr.record(program).stdout == "called from elsewhere\n"
+    assert ftr.record("-T", "is_called_from_program@recover", program).stdout == ""
+    assert ftr.calls()["is_called_from_program"] == 1

@@ -8,6 +8,8 @@
 #define REGEX_SPECIALS ".?*+^$|()[]{}\\"
 #define PATH_REGEX_SPECIALS "?*^$|()[]{}\\" /* `.` and `+` are common in paths */
 #define GLOB_SPECIALS "?*[\\"
+#define MOST_COPIES 1000
+#define DEEPEST_GROUP 64
 
 /* Parts of real names that look like a regular expression. Each comes before its own prefixes. */
 static const char *const literal_parts[] = {
@@ -50,8 +52,52 @@ static bool could_be_demangled(const char *text)
 	       (strstr(text, "::") || strpbrk(text, "(<"));
 }
 
+/* The largest number in `{2,5}`. */
+static uint64_t largest_count(const char *interval)
+{
+	char *end;
+	uint64_t least = strtoull(interval + 1, &end, 10);
+
+	return MIN(MAX(least, *end == ',' ? strtoull(end + 1, NULL, 10) : 0), UINT32_MAX);
+}
+
+/* regcomp copies what is repeated, so a short `a++++` or `(a{99}){99}` could use up all memory. */
+static bool is_too_complex(const char *text)
+{
+	const uint64_t most = 2 * strlen(text) + MOST_COPIES;
+	uint64_t group_starts[DEEPEST_GROUP];
+	size_t depth = 0;
+	uint64_t size = 0;
+	uint64_t last = 0; /* the size of what a repetition would apply to */
+
+	for (const char *next = text; *next && size <= most; next++) {
+		if (*next == '+' || *next == '{') {
+			uint64_t copies = last * (*next == '+' ? 1 : largest_count(next));
+
+			size += copies;
+			last += copies;
+			next = *next == '{' ? strchr(next, '}') ?: next : next;
+		} else if (*next == '(') {
+			if (depth == DEEPEST_GROUP)
+				return true;
+			group_starts[depth++] = size;
+		} else if (*next == ')' && depth) {
+			last = ++size - group_starts[--depth];
+		} else {
+			last = *next == '*' || *next == '?' ? last + 1 : 1;
+			next += *next == '\\' && next[1];
+			size++;
+		}
+	}
+	return size > most;
+}
+
 static struct error *compile(struct pattern *pattern)
 {
+	if (is_too_complex(pattern->text))
+		return error_create(ERROR_USAGE, "the regular expression repeats too much; put \\ "
+						 "before a + or { that stands for itself");
+
 	AUTO_FREE regex_t *regex = xcalloc(1, sizeof(*regex));
 	int failure = regcomp(regex, pattern->text, REG_EXTENDED | REG_NOSUB);
 	char cause[128];
@@ -117,9 +163,23 @@ static bool is_mangled(const char *text)
 	return text[0] == '_' && (text[1] == 'Z' || text[1] == 'R');
 }
 
+/* The compiler's copies of `parse`, such as `parse.constprop.0`, are `parse` to the user. */
+static bool matches_original(const struct pattern *pattern, const char *name)
+{
+	const char *dot = strchr(name, '.');
+
+	if (!dot || !literal_part_length(dot))
+		return false;
+
+	AUTO_FREE char *original = xstrndup(name, dot - name);
+
+	return matches(pattern, original);
+}
+
 bool pattern_matches_function(const struct pattern *pattern, const struct function_names *function)
 {
-	if (matches(pattern, function->name) || !strcmp(pattern->text, function->symbol))
+	if (matches(pattern, function->name) || !strcmp(pattern->text, function->symbol) ||
+	    matches_original(pattern, function->name))
 		return true;
 	if (!is_mangled(function->symbol))
 		return false;
