@@ -41,7 +41,8 @@ static void add_notes(struct capture *capture, struct capture_step step, uintptr
 		put_symbol_note(capture->payload, address, step.number);
 		break;
 	case CAPTURE_FORMAT:
-		capture_format_arguments(capture, address, step.number, step.size);
+	case CAPTURE_SCAN_FORMAT:
+		capture_format_arguments(capture, address, step);
 		break;
 	default:
 		break;

@@ -2,7 +2,6 @@
 
 #include "arch/x86_64/argument_order.h"
 #include "arch/x86_64/runtime/float_registers.h"
-#include "libmcount/capture_program.h"
 #include "libmcount/payload.h"
 
 #define MAX_ARGUMENTS 32
@@ -174,14 +173,41 @@ static void read_conversion(struct format *format)
 		give_up(format);
 }
 
-static void read_format(struct format *format)
+static void skip_set_of_letters(struct format *format)
+{
+	accept(format, '^');
+	advance(format);
+	while (format->letter && format->letter != ']')
+		advance(format);
+}
+
+/* Each takes a pointer, unless `*` says that nothing is stored. */
+static void read_scan_conversion(struct format *format)
+{
+	unsigned int position = read_position(format);
+	bool is_stored = !accept(format, '*');
+
+	while (accept_any(format, "0123456789'mhlqLjzt"))
+		continue;
+	if (accept(format, '%'))
+		return;
+	if (accept(format, '['))
+		skip_set_of_letters(format);
+	if (is_stored && format->letter)
+		declare(format, position,
+			(struct argument){.kind = VARIADIC_POINTER, .size = sizeof(void *)});
+}
+
+static void read_format(struct format *format, bool is_scanned)
 {
 	advance(format);
 	while (format->letter) {
-		if (accept(format, '%'))
-			read_conversion(format);
-		else
+		if (!accept(format, '%'))
 			advance(format);
+		else if (is_scanned)
+			read_scan_conversion(format);
+		else
+			read_conversion(format);
 	}
 }
 
@@ -240,10 +266,9 @@ static void put_string(struct capture *capture, const uint64_t value[2], size_t 
 	capture_memory(capture, value[0], value[1] < string_size ? value[1] : string_size, true);
 }
 
-void capture_format_arguments(struct capture *capture, uintptr_t address, unsigned int fixed_count,
-			      size_t string_size)
+void capture_format_arguments(struct capture *capture, uintptr_t address, struct capture_step step)
 {
-	struct argument_order order = {.integers = fixed_count};
+	struct argument_order order = {.integers = step.number};
 	uint64_t value[2] = {0};
 	struct format format; /* an initialiser could become a call of memset */
 	unsigned int done = 0;
@@ -255,15 +280,15 @@ void capture_format_arguments(struct capture *capture, uintptr_t address, unsign
 	format.is_incomplete = false;
 	format.in_order = 0;
 	format.count = 0;
-	read_format(&format);
+	read_format(&format, step.operation == CAPTURE_SCAN_FORMAT);
 
 	for (; done < format.count && format.arguments[done].kind; done++) {
 		struct argument argument = format.arguments[done];
 
 		take_value(capture, &order, argument, value);
 		if (argument.kind == VARIADIC_STRING) {
-			value[1] = string_bound(&format, fixed_count, argument.precision);
-			put_string(capture, value, string_size);
+			value[1] = string_bound(&format, step.number, argument.precision);
+			put_string(capture, value, step.size);
 		} else {
 			put_variadic_note(capture->payload, argument.kind, value, argument.size);
 		}

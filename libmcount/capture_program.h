@@ -30,6 +30,7 @@ enum capture_operation {
 	CAPTURE_BOUNDED, /* whichever of those two is less */
 	CAPTURE_SYMBOL,  /* `number` is 1 to search every loaded file */
 	CAPTURE_FORMAT,  /* a printf format's arguments, which follow `number` integer arguments */
+	CAPTURE_SCAN_FORMAT, /* the same for scanf */
 };
 
 struct __attribute__((packed, may_alias)) capture_step {

@@ -176,7 +176,8 @@ static struct place place_split(struct convention *convention)
 	struct place place = place_by_value(&convention->order, &half);
 
 	place_add(&place, place_by_value(&convention->order, &half).parts[0]);
-	convention->has_phantom_register |= place.parts[0].source != place.parts[1].source;
+	convention->has_phantom_register |=
+		convention->splits_wide_integers && place.parts[0].source != place.parts[1].source;
 	return place;
 }
 
@@ -205,7 +206,7 @@ static struct place place_torn(struct convention *convention, const struct shape
 
 static struct place place_argument(struct convention *convention, const struct shape *shape)
 {
-	if (shape->is_wide_integer && convention->splits_wide_integers)
+	if (shape->is_word_pair || (shape->is_wide_integer && convention->splits_wide_integers))
 		return place_split(convention);
 	if (takes_phantom_register(convention, shape))
 		return place_torn(convention, shape);

@@ -45,6 +45,7 @@ struct shape {
 	bool is_nontrivial; /* a C++ class that cannot be moved by copying its bytes */
 	bool is_complex_extended;
 	bool is_wide_integer; /* a 128-bit integer that is not inside a struct */
+	bool is_word_pair;    /* passed as two separate integers */
 	bool is_unknown;      /* neither it nor what follows it can be placed */
 	bool needs_memory;
 	uint8_t classes[2];

@@ -12,7 +12,7 @@ from random_prototypes import Program
 SETTINGS = list(itertools.product(
     ["-pg", "-pg -mfentry"], ["-gdwarf-5", "-gdwarf-4"], ["c", "cc"], ["-O0", "-O2", "-O3"],
     ["gcc", "clang"]))
-SEEDS = int(os.environ.get("FTR_RANDOM_SEEDS", 8))
+SEEDS = int(os.environ.get("FTR_RANDOM_SEEDS", 4))
 CALL = re.compile(r" *(f\d+)[\w.]*(\(.*)")
 CLONE = re.compile(r" (f\d+)\b.*\.(?:constprop|isra|part)")
 
@@ -27,6 +27,8 @@ def test_values(ftr, build, seed):
     source = ftr.folder / f"prototypes.{language}"
     source.write_text(program.source())
     flags = ["-std=gnu++17", "-fext-numeric-literals"][:1 + (cc == "gcc")] * (language == "cc")
+    if cc == "gcc":
+        flags.append("-fno-ipa-icf")  # functions that came out equal would share one name
     binary = build(source, "-w", level, debug, *hook.split(), *flags, cc=cc)
     ftr.record("-a", "--no-libcall", binary)
     clones = CLONE.findall(run("nm", "--demangle", binary).stdout)

@@ -279,10 +279,15 @@ void filter_rules_destroy(struct filter_rules *rules)
 	free(rules);
 }
 
-bool filter_rules_have_wishes(const struct filter_rules *rules)
+bool filter_rules_capture_values(const struct filter_rules *rules)
 {
 	return rules->auto_args || rules->has_conditions ||
-	       (rules->all_actions & ACTIONS_OF_RUNTIME);
+	       (rules->all_actions & (ACTION_VALUES | ACTION_AUTO_ARGUMENTS | ACTION_AUTO_RETVAL));
+}
+
+bool filter_rules_have_wishes(const struct filter_rules *rules)
+{
+	return filter_rules_capture_values(rules) || (rules->all_actions & ACTIONS_OF_RUNTIME);
 }
 
 bool filter_rules_have_selection(const struct filter_rules *rules)

@@ -79,6 +79,7 @@ struct function_wishes {
 	bool recover; /* leave its return address alone */
 };
 
+bool filter_rules_capture_values(const struct filter_rules *rules);
 /* True if the rules capture values or use `recover`, so that functions need a plan each. */
 bool filter_rules_have_wishes(const struct filter_rules *rules);
 /* Explicit -A, -R and -T items for the function are appended to `specs`, in order. */

@@ -68,13 +68,20 @@ static void audit_patterns(const struct filter_rules *rules, const struct functi
 	pattern_audit_destroy(audit);
 }
 
-static bool asks_for_values(const struct filter_options *options)
+#ifdef HAVE_LIBDW
+#define NO_DWARF "has no debug information; build it with -g"
+#else
+#define NO_DWARF "has types that only an ftr built with libdw can read; install that"
+#endif
+
+static void advise_on_types(const struct code_files *files, string_vector *sentences)
 {
-	vector_for_each(rule, &options->texts) {
-		if (rule->option == RULE_ARGUMENT || rule->option == RULE_RETVAL)
-			return true;
+	vector_for_each(file, &files->all) {
+		if ((*file)->needs_dwarf && !(*file)->gave_dwarf)
+			vector_push(sentences, xasprintf("values are missing because %s " NO_DWARF
+							 ", or name them as in -A FUNC@arg1",
+							 basename(elf_module_path((*file)->elf))));
 	}
-	return options->auto_args;
 }
 
 void advise_on_rules(const struct filter_rules *rules, const struct call_kinds *kinds,
@@ -84,7 +91,8 @@ void advise_on_rules(const struct filter_rules *rules, const struct call_kinds *
 
 	audit_patterns(rules, functions, sentences);
 	filter_describe_idle_rules(functions->filter, sentences);
-	if (kinds->saw_paired_hooks && asks_for_values(functions->settings->filter))
+	advise_on_types(functions->files, sentences);
+	if (kinds->saw_paired_hooks && filter_rules_capture_values(rules))
 		vector_push(sentences,
 			    xstrdup("with -finstrument-functions only library calls have values; "
 				    "build with -pg to see the program's own"));

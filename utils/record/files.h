@@ -14,6 +14,8 @@ struct code_file {
 	uint64_t load_bias; /* in the first process that had it */
 	uint32_t plan;      /* offsets in the arena; 0 until they are made */
 	uint32_t imports_plan;
+	bool needs_dwarf; /* for the values of some function that ran */
+	bool gave_dwarf;
 };
 
 /* All zeros is an empty set. */

@@ -132,6 +132,10 @@ static uint32_t plan_function(struct planner *planner, uint64_t location, enum f
 	struct values_plan values;
 
 	values_plan_init(&values, &request);
+	if (request.module) {
+		facts.file->needs_dwarf |= wishes.auto_arguments || wishes.auto_retval;
+		facts.file->gave_dwarf |= values.is_from_dwarf;
+	}
 	functions_set_signature(planner->functions, location, role, &values.signature);
 
 	uint32_t plan = publish(planner, &values, wishes.recover);

@@ -144,13 +144,18 @@ static uint32_t *sort_by_address(const struct candidate *list, size_t count)
 
 static bool is_better_alias(const struct candidate *a, const struct candidate *b)
 {
-	if (a->rank != b->rank)
+	bool are_both_public = MAX(a->rank, b->rank) <= RANK_WEAK;
+
+	if (a->rank != b->rank && !are_both_public)
 		return a->rank < b->rank;
 	if (!a->name || !b->name)
 		return false;
 
+	/* The C library's `puts` is a weak alias of `_IO_puts`. */
 	int order = COMPARE(strspn(a->name, "_"), strspn(b->name, "_"));
 
+	if (!order)
+		order = COMPARE(a->rank, b->rank);
 	if (!order)
 		order = COMPARE(a->had_version, b->had_version);
 	if (!order)

@@ -14,6 +14,7 @@ struct call_value {
 	unsigned int number;       /* the N by which `argN` names it, or 0 */
 	unsigned int float_number; /* the same for `fpargN` */
 	uint64_t needs;            /* as in struct layout_value */
+	bool is_scan_format;       /* a TYPE_FORMAT that scanf reads, and not printf */
 };
 
 typedef VECTOR(struct call_value) call_value_vector;

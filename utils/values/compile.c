@@ -236,7 +236,9 @@ static void emit_notes(struct compiler *compiler, const struct call_value *value
 
 	follow(compiler, value->type, route, true);
 	if (compiler->signature->types.items[value->type].kind == TYPE_FORMAT)
-		emit_note(compiler, route, CAPTURE_FORMAT, value->number, string_size(compiler));
+		emit_note(compiler, route,
+			  value->is_scan_format ? CAPTURE_SCAN_FORMAT : CAPTURE_FORMAT,
+			  value->number, string_size(compiler));
 }
 
 void compile_values(call_value_vector *values, struct signature *signature, struct layout *layout,

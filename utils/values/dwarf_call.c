@@ -90,7 +90,7 @@ static bool wants_result(const struct values_request *request)
 	return request->auto_retval || (request->specs && value_specs_have_retval(request->specs));
 }
 
-void dwarf_call_describe(struct call *call, const struct values_request *request)
+bool dwarf_call_describe(struct call *call, const struct values_request *request)
 {
 	struct description description = {
 		.types = {.table = &call->types, .dereference = request->dereference},
@@ -99,7 +99,7 @@ void dwarf_call_describe(struct call *call, const struct values_request *request
 	};
 
 	if (!dwarf_function_init(&description.function, request->module, request->address))
-		return;
+		return false;
 	description.frame.padding_end = prologue_start(&description.function.code);
 
 	struct place result =
@@ -108,6 +108,7 @@ void dwarf_call_describe(struct call *call, const struct values_request *request
 	if (wants_result(request))
 		add_result(call, &description, result);
 	dwarf_types_deinit(&description.types);
+	return true;
 }
 
 static bool find_enum(Dwarf_Die *scope, const char *name, int depth, Dwarf_Die *found)
@@ -146,10 +147,11 @@ bool dwarf_call_add_enum(type_table *table, const struct values_request *request
 
 #else
 
-void dwarf_call_describe(struct call *call, const struct values_request *request)
+bool dwarf_call_describe(struct call *call, const struct values_request *request)
 {
 	(void)call;
 	(void)request;
+	return false;
 }
 
 bool dwarf_call_add_enum(type_table *table, const struct values_request *request, const char *name,

@@ -29,15 +29,28 @@ static unsigned int llvm_version(Dwarf_Die *unit)
 	return producer && strstr(producer, "LLVM") ? LLVM_WITH_STANDARD_WIDE_INTEGERS : 0;
 }
 
-/* LLVM describes calls in optimised code alone. Older versions do not, but lose parameters. */
-static bool looks_optimized(Dwarf_Die *die)
+static bool looks_optimized_parameter(Dwarf_Die *parameter, unsigned int language)
 {
-	if (die_flag(die, DW_AT_call_all_calls) || die_flag(die, DW_AT_GNU_all_call_sites))
+	Dwarf_Attribute location;
+
+	if (!dwarf_attr(parameter, DW_AT_location, &location))
+		return dwarf_diename(parameter);
+	return language == DW_LANG_Rust && dwarf_whatform(&location) != DW_FORM_exprloc;
+}
+
+/*
+ * LLVM describes calls in optimised code alone. Older versions and rustc do not, but parameters are
+ * lost or move about.
+ */
+static bool looks_optimized(Dwarf_Die *die, unsigned int language)
+{
+	if (die_flag(die, DW_AT_call_all_calls) || die_flag(die, DW_AT_GNU_all_call_sites) ||
+	    die_number(die, DW_AT_calling_convention, DW_CC_normal) == DW_CC_nocall)
 		return true;
 	die_for_each_child(child, die)
 	{
-		if (dwarf_tag(child) == DW_TAG_formal_parameter && dwarf_diename(child) &&
-		    !dwarf_hasattr(child, DW_AT_location))
+		if (dwarf_tag(child) == DW_TAG_formal_parameter &&
+		    looks_optimized_parameter(child, language))
 			return true;
 	}
 	return false;
@@ -72,7 +85,8 @@ bool dwarf_function_init(struct dwarf_function *function, struct elf_module *mod
 	/* gcc renames what it changes. LLVM may change any function whose callers it sees. */
 	bool is_reduced = strstr(name, ".isra") || strstr(name, ".part");
 	function->is_clone = is_reduced || strstr(name, ".constprop");
-	function->omits_unused = function->llvm_version && looks_optimized(&function->die);
+	function->omits_unused =
+		function->llvm_version && looks_optimized(&function->die, function->language);
 	bool is_private = function->omits_unused && (!symbol || symbol->is_local);
 	function->may_lack_arguments = function->is_clone || is_private;
 	function->may_lack_result = is_reduced || is_private;
@@ -104,28 +118,30 @@ static bool follows_convention(struct dwarf_function *function)
 
 struct shape dwarf_function_shape(struct dwarf_function *function, Dwarf_Die *type)
 {
-	bool is_aggregate = die_is_record(type) || dwarf_tag(type) == DW_TAG_array_type;
-
-	/* Rust passes scalars as C does, and promises nothing about the rest. */
-	if (!follows_convention(function) || (function->language == DW_LANG_Rust && is_aggregate))
+	if (!follows_convention(function))
 		return (struct shape){.size = die_type_size(type), .is_unknown = true};
-	return dwarf_shape(type);
+	return function->language == DW_LANG_Rust ? dwarf_rust_shape(type) : dwarf_shape(type);
 }
 
 struct place dwarf_function_start_call(struct dwarf_function *function,
 				       struct convention *convention)
 {
+	struct place result = {0};
 	Dwarf_Die type;
 
 	*convention = (struct convention){
 		.splits_wide_integers = function->llvm_version &&
 					function->llvm_version < LLVM_WITH_STANDARD_WIDE_INTEGERS,
 	};
-	if (!die_type(&function->die, &type))
-		return (struct place){0};
+	if (die_type(&function->die, &type)) {
+		struct shape shape = dwarf_function_shape(function, &type);
 
-	struct shape shape = dwarf_function_shape(function, &type);
-	return convention_place_result(convention, &shape);
+		result = convention_place_result(convention, &shape);
+	}
+	/* What a Rust closure has captured comes first, and is not among its parameters. */
+	convention->is_lost |=
+		function->language == DW_LANG_Rust && die_name(&function->die)[0] == '{';
+	return result;
 }
 
 bool dwarf_function_promotes(struct dwarf_function *function)

@@ -196,4 +196,29 @@ struct shape dwarf_shape(Dwarf_Die *type)
 	return walk.shape;
 }
 
+static bool is_rust_slice(Dwarf_Die *type)
+{
+	return die_name(type)[0] == '&' && die_type_size(type) == 2 * sizeof(uint64_t);
+}
+
+struct shape dwarf_rust_shape(Dwarf_Die *type)
+{
+	const uint64_t two_words = 2 * sizeof(uint64_t);
+	uint64_t size = die_type_size(type);
+
+	if (!die_is_record(type) && dwarf_tag(type) != DW_TAG_array_type)
+		return dwarf_shape(type);
+	if (is_rust_slice(type)) {
+		struct shape shape = dwarf_shape(type);
+
+		shape.is_word_pair = true;
+		return shape;
+	}
+	/* A pair of 128-bit numbers goes in registers. All else that is large goes by its address.
+	 */
+	if (size > two_words && die_number(type, DW_AT_alignment, two_words) < two_words)
+		return (struct shape){.size = size, .is_nontrivial = true};
+	return (struct shape){.size = size, .is_unknown = size != 0};
+}
+
 #endif

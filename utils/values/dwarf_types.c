@@ -2,11 +2,12 @@
 
 #ifdef HAVE_LIBDW
 
+#include <ctype.h>
 #include <string.h>
 
 #define WORD sizeof(uint64_t)
 /* Beyond these, a struct is shown by its name alone. */
-#define MAX_NESTING 8
+#define MAX_NESTING 12
 #define MAX_TYPES 256
 
 #define GNU_STRING "basic_string<char, std::char_traits<char>, std::allocator<char>"
@@ -178,6 +179,20 @@ static uint32_t add_array(struct dwarf_types *types, Dwarf_Die *die)
 	return index;
 }
 
+/* `_Tuple_impl`, `_M_t`, `__base`: the standard libraries' own layers. Rust's `__0` is not one. */
+static bool is_reserved(const char *name)
+{
+	return name[0] == '_' && (name[1] == '_' ? !isdigit((unsigned char)name[2])
+						 : isupper((unsigned char)name[1]));
+}
+
+static void add_fields_of(struct type *record, const struct type *layer, uint64_t bit_offset)
+{
+	vector_for_each(field, &layer->fields)
+		type_add_field(record, field->name, field->type, bit_offset + field->bit_offset,
+			       field->bit_count);
+}
+
 static void add_field(struct dwarf_types *types, struct type *record, Dwarf_Die *child)
 {
 	struct die_member member;
@@ -188,9 +203,13 @@ static void add_field(struct dwarf_types *types, struct type *record, Dwarf_Die 
 
 	uint32_t index = add_type(types, &member.type);
 	const struct type *type = &types->table->items[index];
-	bool is_empty_base = dwarf_tag(child) == DW_TAG_inheritance && type->kind == TYPE_STRUCT &&
-			     !type->fields.count;
-	if (!is_empty_base)
+	bool is_layer = dwarf_tag(child) == DW_TAG_inheritance
+				? !type->fields.count || is_reserved(type->name)
+				: is_reserved(die_name(child));
+
+	if (type->kind == TYPE_STRUCT && is_layer)
+		add_fields_of(record, type, member.bit_offset);
+	else
 		type_add_field(record, die_name(child), index, member.bit_offset, member.bit_count);
 }
 
@@ -207,6 +226,8 @@ static uint32_t add_record(struct dwarf_types *types, Dwarf_Die *die)
 		return type_table_add_text(types->table, TYPE_COUNTED, "sv", WORD, 0);
 	if (name_starts_with(die, LLVM_STRING_VIEW))
 		return type_table_add_text(types->table, TYPE_COUNTED, "sv", 0, WORD);
+	if (!strcmp(die_name(die), "&str"))
+		return type_table_add_text(types->table, TYPE_COUNTED, "", 0, WORD);
 	if (is_declaration || types->depth > MAX_NESTING || types->table->count > MAX_TYPES)
 		return add_opaque(types, die);
 

@@ -65,7 +65,7 @@ static uint32_t add_type(type_table *types, const struct values_request *request
 		return type_table_add_pointer(types, TYPE_INDIRECT,
 					      type_table_add_std_string(types));
 	case 'p':
-		return type_table_add_scalar(types, TYPE_ADDRESS, WORD);
+		return type_table_add_scalar(types, TYPE_FUNCTION, WORD);
 	case 'e':
 		return add_enum(types, request, spec->name, spec->size ? spec->size : sizeof(int));
 	case 't':
@@ -90,14 +90,28 @@ static struct place result_place(const struct value_spec *spec, uint64_t size)
 	return convention_place_result(&(struct convention){0}, &shape);
 }
 
+/* Registers go to floats and doubles, and the stack to long doubles, so each skips the others. */
+static unsigned int index_in_class(const struct value_specs *specs, const struct value_spec *spec)
+{
+	unsigned int index = spec->number - 1;
+
+	vector_for_each(other, specs) {
+		if (index && spec->format == 'f' && other->format == 'f' && other->number &&
+		    other->number < spec->number && class_of(other) != class_of(spec))
+			index--;
+	}
+	return index;
+}
+
 /* Without more to go by, a struct is taken to hold integers. */
-static struct place argument_place(const struct value_spec *spec, uint64_t size)
+static struct place argument_place(const struct value_specs *specs, const struct value_spec *spec,
+				   uint64_t size)
 {
 	enum scalar_class class = class_of(spec);
 	struct place place = {0};
 
 	if (spec->format != 't')
-		return place_of(convention_nth_argument(class, spec->number - 1, size));
+		return place_of(convention_nth_argument(class, index_in_class(specs, spec), size));
 	if (size > 2 * WORD)
 		return place_of(convention_stack_word(0, size));
 	for (unsigned int word = 0; word * WORD < size; word++)
@@ -105,7 +119,8 @@ static struct place argument_place(const struct value_spec *spec, uint64_t size)
 	return place;
 }
 
-static struct place find_place(const struct value_spec *spec, uint64_t size)
+static struct place find_place(const struct value_specs *specs, const struct value_spec *spec,
+			       uint64_t size)
 {
 	struct place place = spec->place;
 
@@ -113,7 +128,7 @@ static struct place find_place(const struct value_spec *spec, uint64_t size)
 		place.parts[i].size = place.parts[i].source == PLACE_STACK ? size : WORD;
 	if (!place.count)
 		place = spec->subject == SPEC_RETVAL ? result_place(spec, size)
-						     : argument_place(spec, size);
+						     : argument_place(specs, spec, size);
 	/* The stack may end before the word that the user named. */
 	if (place.count == 1 && place.parts[0].source == PLACE_STACK) {
 		place.parts[0].source = PLACE_STACK_ADDRESS;
@@ -211,7 +226,7 @@ static void add_value(struct call *call, const struct values_request *request,
 
 	uint64_t size = call->types.items[value->type].size;
 	if (!declared || !keeps_place(&type, spec, size, &value->place))
-		value->place = find_place(spec, size);
+		value->place = find_place(request->specs, spec, size);
 }
 
 void explicit_add_values(struct call *call, const struct values_request *request,

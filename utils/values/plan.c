@@ -74,7 +74,7 @@ void values_plan_init(struct values_plan *plan, const struct values_request *req
 	    !(request->specs && request->specs->count))
 		return;
 	if (request->module)
-		dwarf_call_describe(&call, request);
+		plan->is_from_dwarf = dwarf_call_describe(&call, request);
 	else
 		prototype_describe(&call, request->symbol);
 	select_values(&call, request);

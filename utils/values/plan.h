@@ -26,6 +26,7 @@ struct values_plan {
 	struct text entry_program; /* for the runtime: see libmcount/capture_program.h */
 	struct text exit_program;
 	struct text signature; /* for the trace */
+	bool is_from_dwarf;
 };
 
 void values_plan_init(struct values_plan *plan, const struct values_request *request);

@@ -125,9 +125,9 @@ const char *const prototype_table[] = {
 	"void errx(int status, format format)",
 	"void error(int status, int error, format format)",
 	"void perror(str prefix)",
-	"int scanf(str format, ...)",
-	"int fscanf(ptr stream, str format, ...)",
-	"int sscanf(str string, str format, ...)",
+	"int scanf(scan_format format)",
+	"int fscanf(ptr stream, scan_format format)",
+	"int sscanf(str string, scan_format format)",
 
 	/* Streams */
 	"ptr fopen(str path, str mode)",

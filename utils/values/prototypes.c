@@ -61,6 +61,7 @@ static uint32_t add_type(struct parser *parser, struct word word)
 		{"function", TYPE_FUNCTION, WORD},
 		{"str", TYPE_STRING, WORD},
 		{"format", TYPE_FORMAT, WORD},
+		{"scan_format", TYPE_FORMAT, WORD},
 	};
 	type_table *types = &parser->call->types;
 	uint32_t index;
@@ -109,6 +110,7 @@ static void parse_argument(struct parser *parser)
 	struct word word = take_word(parser);
 	AUTO_FREE char *name = xstrndup(word.start, word.length);
 	struct call_value *value = call_add_argument(parser->call, name, index, place);
+	value->is_scan_format = word_is(type_name, "scan_format");
 	if (word_is(type_name, "new_mode"))
 		value->needs = O_CREAT | (O_TMPFILE & ~O_DIRECTORY);
 }
