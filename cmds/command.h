@@ -15,3 +15,7 @@ int command_info(const struct options *options);
 int command_import(const struct options *options);
 int command_tui(const struct options *options);
 int command_help(const struct options *options);
+
+/* What those commands would refuse, for `live` to know before it runs a program. */
+MUST_CHECK struct error *replay_check_options(const struct options *options);
+MUST_CHECK struct error *report_check_options(const struct options *options);

@@ -5,6 +5,23 @@
 #include "cmds/record.h"
 #include "utils/trace/writer.h"
 
+/* The fields that were asked for are the replay's. */
+static struct options options_of_report(const struct options *options)
+{
+	struct options report = *options;
+
+	report.fields = NULL;
+	return report;
+}
+
+static struct error *check_views(const struct options *options)
+{
+	struct options report = options_of_report(options);
+
+	TRY(replay_check_options(options));
+	return options->with_report ? report_check_options(&report) : NULL;
+}
+
 static int show(const struct options *options, const char *directory)
 {
 	char *no_operands[] = {NULL};
@@ -15,11 +32,7 @@ static int show(const struct options *options, const char *directory)
 	reading.operands = no_operands;
 	reading.operand_count = 0;
 	if (options->with_report) {
-		/* The fields that were asked for are the replay's. */
-		struct options report = reading;
-
-		report.fields = NULL;
-
+		struct options report = options_of_report(&reading);
 		int status = command_report(&report);
 
 		if (status)
@@ -39,6 +52,10 @@ static int record_and_show(const struct options *options, const char *directory)
 
 int command_live(const struct options *options)
 {
+	struct error *error = check_views(options);
+
+	if (error)
+		return exit_status_of(error);
 	if (options->record.keep || options->directory)
 		return record_and_show(options, options_directory(options));
 

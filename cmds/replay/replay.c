@@ -84,6 +84,13 @@ static struct error *parse_request(const struct options *options, uint32_t *fiel
 	return fields_parse(&replay_fields, options->fields, REPLAY_DEFAULTS, fields);
 }
 
+struct error *replay_check_options(const struct options *options)
+{
+	uint32_t fields;
+
+	return parse_request(options, &fields);
+}
+
 int command_replay(const struct options *options)
 {
 	uint32_t fields;

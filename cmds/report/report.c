@@ -125,6 +125,13 @@ static struct error *parse_request(const struct options *options, struct report 
 	return diff_policy_parse(own->diff_policy, &report->policy);
 }
 
+struct error *report_check_options(const struct options *options)
+{
+	struct report report;
+
+	return parse_request(options, &report);
+}
+
 int command_report(const struct options *options)
 {
 	struct report report;

@@ -173,3 +173,14 @@ def test_recover_leaves_the_return_address_alone(ftr, build):
     assert ftr.record(program).stdout == "called from elsewhere\n"
     assert ftr.record("-T", "is_called_from_program@recover", program).stdout == ""
     assert ftr.calls()["is_called_from_program"] == 1
+
+
+@pytest.mark.parametrize("flags, words", [
+    ("-A main@agr1", "column 6: expected argN, fpargN or retval"),
+    ("-R main@ret", "column 6: expected argN, fpargN or retval"),
+    ("-f nothing", "no field 'nothing'"),
+    ("--report -s nothing", "no sort key 'nothing'"),
+])
+def test_live_refuses_mistakes_before_the_program_starts(ftr, flags, words):
+    assert words in ftr.refuses("live", *flags.split(), "touch", "started")
+    assert not list(ftr.folder.iterdir())

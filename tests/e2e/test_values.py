@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 
 import pytest
 
@@ -133,6 +134,7 @@ def test_missing_values_are_explained(ftr, build, build_flags, flags, words):
 def test_conditions_work_on_recorded_values(all_values):
     assert shown(all_values, "-F", "word@if:arg1>0") == [KINDS[2]]
     assert shown(all_values, "-F", "text@if:arg1==0") == ["text(NULL) = NULL;"]
+    assert shown(all_values, "-F", "integers@if:arg8>1") == [KINDS[0]]
     assert "lacks that argument" in all_values("replay", "-F", "word@if:arg2>0").stderr
 
 
@@ -171,8 +173,8 @@ def test_values_larger_than_the_buffer(ftr, build):
 def test_no_value_is_mixed_up_among_many(ftr, build):
     ftr.record("-a", "-b", "4K", build(PROGRAMS.parent / "bench/programs/calls.c", "-O2", "-pg",
                                        "-g", "-pthread"), "12", "2")
-    leaves = shown(ftr, "-F", "leaf", "--no-event")
-    assert sorted(leaves) == ["leaf(0) = 1;"] * 8192 + ["leaf(1) = 2;"] * 8192
+    assert Counter(shown(ftr, "-F", "leaf", "--no-event", "--no-merge", "--no-comment")) == {
+        "leaf(0) {": 8192, "leaf(1) {": 8192, "} = 1;": 8192, "} = 2;": 8192}
 
 
 @pytest.mark.parametrize("cc, flags", [

@@ -136,8 +136,8 @@ static void assert_condition(const char *text, int64_t holds_for, int64_t fails_
 	struct filter_rules *rules;
 
 	assert_no_error(parse(RULE_FILTER, text, &rules));
-	assert_true(condition_holds(&rules->functions.items->condition, holds_for));
-	assert_false(condition_holds(&rules->functions.items->condition, fails_for));
+	assert_true(condition_holds(&rules->functions.items->condition, holds_for, false));
+	assert_false(condition_holds(&rules->functions.items->condition, fails_for, false));
 	filter_rules_destroy(rules);
 }
 

@@ -230,11 +230,11 @@ const struct actions *bound_function_actions(const struct bound_function *functi
 	*room = function->actions;
 	vector_for_each(rule, &function->conditional->rules) {
 		const struct condition *condition = &(*rule)->condition;
-		int64_t argument;
+		struct integer_argument argument;
 
 		if (signature_integer_argument(function->conditional->signature, entry,
 					       condition->argument, &argument) &&
-		    condition_holds(condition, argument))
+		    condition_holds(condition, argument.value, argument.is_unsigned))
 			actions_merge(room, &(*rule)->actions);
 	}
 	return room;

@@ -228,6 +228,21 @@ static struct error *parse_value_item(struct parser *parser, char *item)
 	return error;
 }
 
+/* `f@agr1` is a mistake, and not a module to wait for. */
+static bool is_mistyped_value_item(const struct rule *rule, const char *item)
+{
+	AUTO_FREE char *word = xstrndup(item, strcspn(item, "0123456789/%"));
+	AUTO_NEAREST struct nearest nearest;
+
+	nearest_init(&nearest, word);
+	nearest_offer(&nearest, "arg");
+	nearest_offer(&nearest, "fparg");
+	nearest_offer(&nearest, "retval");
+	return (rule->option == RULE_ARGUMENT || rule->option == RULE_RETVAL) &&
+	       (!*word || strpbrk(item, "/%") || !strcmp(word, "ret") ||
+		(nearest.count && nearest.best[0].distance <= 1));
+}
+
 static struct error *parse_item(struct parser *parser, char *item)
 {
 	const struct action_word *action = find_action(item, strcspn(item, "= "));
@@ -239,7 +254,7 @@ static struct error *parse_item(struct parser *parser, char *item)
 		return parse_action(parser, action, item);
 	if (!strncasecmp(item, "if:", 3))
 		return parse_condition(parser, trim(item + 3));
-	if (value_spec_is_item(item))
+	if (value_spec_is_item(item) || is_mistyped_value_item(parser->rule, item))
 		return parse_value_item(parser, item);
 	if (parser->rule->module || strpbrk(item, "=:@%"))
 		return unknown_action(item);
@@ -373,21 +388,24 @@ void actions_merge(struct actions *actions, const struct actions *later)
 		actions->color = later->color;
 }
 
-bool condition_holds(const struct condition *condition, int64_t argument)
+bool condition_holds(const struct condition *condition, int64_t argument, bool is_unsigned)
 {
+	int order = is_unsigned ? COMPARE((uint64_t)argument, (uint64_t)condition->value)
+				: COMPARE(argument, condition->value);
+
 	switch (condition->comparison) {
 	case COMPARISON_EQUAL:
-		return argument == condition->value;
+		return order == 0;
 	case COMPARISON_UNEQUAL:
-		return argument != condition->value;
+		return order != 0;
 	case COMPARISON_AT_MOST:
-		return argument <= condition->value;
+		return order <= 0;
 	case COMPARISON_AT_LEAST:
-		return argument >= condition->value;
+		return order >= 0;
 	case COMPARISON_LESS:
-		return argument < condition->value;
+		return order < 0;
 	case COMPARISON_GREATER:
-		return argument > condition->value;
+		return order > 0;
 	default:
 		return argument & condition->value;
 	}

@@ -113,7 +113,7 @@ bool rule_matches(const struct rule *rule, const struct function_names *function
 
 /* Where both set a value, `later` wins. */
 void actions_merge(struct actions *actions, const struct actions *later);
-bool condition_holds(const struct condition *condition, int64_t argument);
+bool condition_holds(const struct condition *condition, int64_t argument, bool is_unsigned);
 
 /* SWITCH_NONE if the word names no switch. */
 enum trace_switch switch_named(const char *word);

@@ -1,5 +1,6 @@
 #include "utils/values/printer.h"
 
+#include "utils/base/escape.h"
 #include "utils/values/signature.h"
 #include "utils/values/value_text.h"
 

@@ -22,7 +22,7 @@ void signature_destroy(struct signature *signature)
 }
 
 static bool integer_value(const struct signature *signature, const struct snapshot *snapshot,
-			  const struct layout_value *argument, int64_t *value)
+			  const struct layout_value *argument, struct integer_argument *integer)
 {
 	const struct type *type = &signature->types.items[argument->type];
 	struct image image = snapshot_value(snapshot, argument);
@@ -44,7 +44,9 @@ static bool integer_value(const struct signature *signature, const struct snapsh
 		return false;
 	if (!image_number(image, type->size, &bits))
 		return false;
-	*value = type_integer_value(&signature->types, type, bits);
+	integer->value = type_integer_value(&signature->types, type, bits);
+	integer->is_unsigned =
+		type->size == sizeof(bits) && !type_is_signed(&signature->types, type);
 	return true;
 }
 
@@ -68,7 +70,7 @@ bool signature_has_argument(const struct signature *signature, unsigned int numb
 }
 
 bool signature_integer_argument(const struct signature *signature, const struct event *entry,
-				unsigned int number, int64_t *value)
+				unsigned int number, struct integer_argument *integer)
 {
 	const struct layout_value *argument = find_argument(signature, number);
 
@@ -78,7 +80,7 @@ bool signature_integer_argument(const struct signature *signature, const struct 
 	struct snapshot snapshot =
 		snapshot_of(&signature->entry, entry->payload, entry->payload_size);
 
-	return integer_value(signature, &snapshot, argument, value);
+	return integer_value(signature, &snapshot, argument, integer);
 }
 
 bool signature_has_symbols(const struct signature *signature)
