@@ -12,6 +12,7 @@ int command_slowest(const struct options *options);
 int command_dump(const struct options *options);
 int command_html(const struct options *options);
 int command_info(const struct options *options);
+int command_annotate(const struct options *options);
 int command_import(const struct options *options);
 int command_tui(const struct options *options);
 int command_help(const struct options *options);

@@ -136,6 +136,20 @@ const struct command command_table[] = {
 		.examples = {{"ftr html -o trace.html", "Write the page."}},
 	},
 	{
+		.name = "annotate",
+		.run = command_annotate,
+		.operands = OPERANDS_FUNCTION,
+		.summary = "disassemble a function of a PT trace, with counts",
+		.description =
+			"Prints the function's instructions under their source lines, with how "
+			"often each ran, and how often each conditional branch was taken and not "
+			"taken. It needs a trace from 'ftr record --pt' or 'ftr import'.",
+		.groups = {READING_GROUPS},
+		.examples = {{"ftr annotate factorial", "Count over all of its calls."},
+			     {"ftr annotate factorial -F main -D 2",
+			      "Count only the calls that main makes."}},
+	},
+	{
 		.name = "import",
 		.run = command_import,
 		.operands = OPERANDS_FILE,

@@ -1,18 +1,26 @@
 #include "cmds/command.h"
 #include "cmds/message.h"
+#include "cmds/pt_views.h"
 #include "cmds/view.h"
 #include "utils/export/export.h"
 
 struct format {
 	const char *name;
-	export_fn *export;
+	export_fn *export; /* NULL for those that read a PT trace's packets */
 };
 
 static const struct format formats[] = {
-	{"raw", export_raw},           {"normal", export_raw},
-	{"chrome", export_chrome},     {"flame-graph", export_folded},
-	{"graphviz", export_graphviz}, {"mermaid", export_mermaid},
+	{"raw", export_raw},
+	{"normal", export_raw},
+	{"chrome", export_chrome},
+	{"flame-graph", export_folded},
+	{"graphviz", export_graphviz},
+	{"mermaid", export_mermaid},
 	{"svg", export_svg},
+	{"insn", NULL},
+	{"branches", NULL},
+	{"packets", NULL},
+	{"perf-data", NULL},
 };
 
 static struct error *show_dump(struct view *view, void *context)
@@ -22,6 +30,7 @@ static struct error *show_dump(struct view *view, void *context)
 		.reader = &view->reader,
 		.output = view->output,
 		.sample_time = view->options->sample_time,
+		.by_instructions = view->options->pt.by_instructions,
 		.with_values = !view->options->no_args,
 		.with_value_names = view->options->arg_names,
 	};
@@ -48,7 +57,8 @@ int command_dump(const struct options *options)
 		struct format format = formats[i];
 
 		if (strcmp(format.name, name) == 0)
-			return view_run(options, show_dump, &format);
+			return format.export ? view_run(options, show_dump, &format)
+					     : pt_dump(options);
 	}
 	return exit_status_of(unknown_format(name));
 }

@@ -1,6 +1,7 @@
 #include "cmds/command.h"
 #include "cmds/format.h"
 #include "cmds/message.h"
+#include "cmds/pt_views.h"
 #include "cmds/view.h"
 #include "utils/analysis/summary.h"
 #include "utils/trace/plain_run.h"
@@ -58,5 +59,7 @@ int command_info(const struct options *options)
 {
 	struct error *error = format_require_normal("info", options->format);
 
+	if (!error && options->pt.mappings)
+		return pt_info_mappings(options);
 	return error ? exit_status_of(error) : view_run(options, show_info, NULL);
 }

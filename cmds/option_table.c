@@ -45,7 +45,8 @@
 
 #define TIME_FIELDS "total total-avg total-min total-max self self-avg self-min self-max"
 #define REPORT_FIELDS                                                                              \
-	TIME_FIELDS " call size total-stdv self-stdv total-stddev self-stddev p50 p90 p99 "        \
+	TIME_FIELDS " module addr call insn branch size total-stdv self-stdv total-stddev "        \
+		    "self-stddev p50 p90 p99 "                                                     \
 		    "self-p50 self-p90 self-p99 total-min-ts total-max-ts self-min-ts self-max-ts" \
 		    " on-cpu off-cpu"
 
@@ -184,6 +185,9 @@ static const struct option_row report[] = {
 	       "Show the mean, range and deviation of self times"),
 	OPTION(0, "task", NULL, FLAG(task), "Print a row for each thread"),
 	COMPENSATE,
+	OPTION(0, "sample", "PERIOD", STRING(pt.sample),
+	       "Sample a PT trace every so often: a time such as 1us, or instructions such as "
+	       "1000i"),
 	OPTION(0, "histogram", "FUNC", STRING(report.histogram),
 	       "Show how the durations of FUNC are spread"),
 	OPTION(0, "diff", "DIR", STRING(report.diff), "Compare with the trace in DIR"),
@@ -239,11 +243,23 @@ static const struct option_row tui[] = {
 
 static const struct option_row dump[] = {
 	OPTION(0, "format", "FORMAT", STRING(format), "What to write",
-	       CHOICES("raw chrome flame-graph svg graphviz mermaid")),
+	       CHOICES("raw chrome flame-graph svg graphviz mermaid insn branches packets "
+		       "perf-data")),
 	OPTION(0, "chrome", NULL, OWN_NAME(format), "Write Trace Event JSON"),
 	OPTION(0, "flame-graph", NULL, OWN_NAME(format), "Write folded stacks"),
 	OPTION(0, "graphviz", NULL, OWN_NAME(format), "Write the call graph in DOT"),
 	OPTION(0, "mermaid", NULL, OWN_NAME(format), "Write the call graph in Mermaid"),
+	OPTION(0, "insn", NULL, OWN_NAME(format),
+	       "List the instructions that ran, from a PT trace"),
+	OPTION(0, "branches", NULL, OWN_NAME(format),
+	       "List the branches that were taken, from a PT trace"),
+	OPTION(0, "packets", NULL, OWN_NAME(format), "List the packets of a PT trace"),
+	OPTION(0, "skip", "N", INTEGER(pt.skip, 0, INT64_MAX),
+	       "Leave out the first N lines of those three listings"),
+	FIELDS("time elapsed tid cpu module addr symbol bytes all none"),
+	OPTION(0, "size-by", "MEASURE", EITHER(pt.by_instructions),
+	       "What the widths in a flame graph stand for; insn needs a PT trace",
+	       CHOICES("time insn")),
 	OPTION(0, "sample-time", "TIME", DURATION(sample_time),
 	       "The time that one sample of --flame-graph stands for"),
 	ARG_NAMES,
@@ -259,6 +275,8 @@ static const struct option_row import[] = {
 
 static const struct option_row info[] = {
 	OPTION(0, "task", NULL, FLAG(task), "List the processes and threads"),
+	OPTION(0, "mappings", NULL, FLAG(pt.mappings),
+	       "List the code that each process of a PT trace had mapped"),
 	OPTION(0, "symbols", NULL, FLAG(symbols), "List the functions in the trace"),
 	{0},
 };

@@ -60,6 +60,10 @@ struct report_options {
 /* For reading Intel PT. */
 struct pt_options {
 	const char *symfs;
+	const char *sample; /* report --sample */
+	int64_t skip;
+	bool mappings;
+	bool by_instructions; /* --size-by */
 };
 
 struct command;

@@ -1,6 +1,7 @@
 /* Stands in for cmds/pt in a build without libipt. */
 #include "cmds/command.h"
 #include "cmds/message.h"
+#include "cmds/pt_views.h"
 #include "cmds/record.h"
 
 #ifndef HAVE_LIBIPT
@@ -29,6 +30,30 @@ int command_import(const struct options *options)
 {
 	(void)options;
 	return refuse("import");
+}
+
+int command_annotate(const struct options *options)
+{
+	(void)options;
+	return refuse("annotate");
+}
+
+int pt_dump(const struct options *options)
+{
+	(void)options;
+	return refuse("this format");
+}
+
+int pt_report_samples(const struct options *options)
+{
+	(void)options;
+	return refuse("report --sample");
+}
+
+int pt_info_mappings(const struct options *options)
+{
+	(void)options;
+	return refuse("info --mappings");
 }
 
 #endif

@@ -2,15 +2,32 @@
 
 #include "cmds/command.h"
 #include "cmds/message.h"
+#include "cmds/pt_views.h"
+#include "utils/analysis/functions.h"
 
 #define AVERAGE_FIELDS(of) \
 	(FIELD_BIT(of##_AVG) | FIELD_BIT(of##_MIN) | FIELD_BIT(of##_MAX) | FIELD_BIT(of##_STDV))
+
+#define PLACE_FIELDS (FIELD_BIT(REPORT_MODULE) | FIELD_BIT(REPORT_ADDRESS))
+#define WEIGHT_FIELDS (FIELD_BIT(REPORT_INSTRUCTIONS) | FIELD_BIT(REPORT_BRANCHES))
+
+/* `all` means all that suit the trace. */
+static void narrow_all(struct report *report, const struct view *view)
+{
+	if (report->by_task || __builtin_popcount(report->fields) != REPORT_FIELDS)
+		return;
+	report->fields &= ~PLACE_FIELDS;
+	if (!trace_fact(view->reader.trace, FACT_INSTRUCTIONS))
+		report->fields &= ~WEIGHT_FIELDS;
+}
 
 static struct error *read_functions(const struct report *report, const struct reader *reader,
 				    struct table *table)
 {
 	struct function_stats stats;
 
+	if ((report->fields | report->keys.fields) & WEIGHT_FIELDS)
+		TRY(require_weights(reader->trace, "counting instructions and branches"));
 	function_stats_init(&stats, reader->trace,
 			    fields_needs(report->set, report->fields | report->keys.fields));
 
@@ -49,9 +66,10 @@ static struct error *read_table(const struct report *report, const struct reader
 
 static struct error *show_table(struct view *view, void *context)
 {
-	const struct report *report = context;
+	struct report *report = context;
 	AUTO_TABLE struct table table = {0};
 
+	narrow_all(report, view);
 	TRY(read_table(report, &view->reader, &table));
 	table_sort(&table, &report->keys);
 	report_print_table(report, &table, view->output);
@@ -61,12 +79,16 @@ static struct error *show_table(struct view *view, void *context)
 static struct error *show_diff(struct view *view, void *context)
 {
 	const struct report_options *options = &view->options->report;
-	const struct report *report = context;
+	struct report *report = context;
 	AUTO_TABLE struct table base = {0};
 	AUTO_TABLE struct table other = {0};
 	const struct reader *other_reader;
 	struct diff diff;
 
+	narrow_all(report, view);
+	if (!report->by_task && ((report->fields | report->keys.fields) & PLACE_FIELDS))
+		return error_create(ERROR_USAGE,
+				    "--diff pairs functions by name; leave out module and addr");
 	TRY(view_open_other(view, options->diff, &other_reader));
 	TRY(read_table(report, &view->reader, &base));
 	TRY(read_table(report, other_reader, &other));
@@ -134,6 +156,9 @@ struct error *report_check_options(const struct options *options)
 
 int command_report(const struct options *options)
 {
+	if (options->pt.sample)
+		return pt_report_samples(options);
+
 	struct report report;
 	struct error *error = parse_request(options, &report);
 

@@ -60,12 +60,21 @@ void sheet_string(struct sheet *sheet, const char *string)
 		text_puts(out, "null");
 }
 
+static void put_address(struct sheet *sheet, uint64_t address)
+{
+	AUTO_FREE char *digits = xasprintf("0x%" PRIx64, address);
+
+	sheet_string(sheet, digits);
+}
+
 void sheet_value(struct sheet *sheet, enum field_type type, uint64_t value)
 {
 	if (value == NO_VALUE)
 		sheet_string(sheet, NULL);
 	else if (type == FIELD_PERCENT)
 		sheet_percent(sheet, (double)value / 100);
+	else if (type == FIELD_ADDRESS)
+		put_address(sheet, value);
 	else
 		text_decimal(begin_cell(sheet), value, 0);
 }

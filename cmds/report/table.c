@@ -62,6 +62,13 @@ void report_put_header(const struct report *report, const unsigned int *widths,
 	text_putc(out, '\n');
 }
 
+static unsigned int module_width(const struct table *table, size_t width)
+{
+	vector_for_each(row, &table->rows)
+		width = MAX(width, strlen(row->module));
+	return width;
+}
+
 /* A count of calls or a thread id may outgrow its usual column. */
 static unsigned int column_width(const struct table *table, unsigned int index)
 {
@@ -69,6 +76,8 @@ static unsigned int column_width(const struct table *table, unsigned int index)
 	AUTO_TEXT struct text widest = {0};
 	uint64_t largest = 0;
 
+	if (field->type == FIELD_TEXT)
+		return module_width(table, field->width);
 	vector_for_each(row, &table->rows)
 		if (row->values[index] != NO_VALUE)
 			largest = MAX(largest, row->values[index]);
@@ -90,7 +99,10 @@ static void print_text(const struct report *report, const struct table *table,
 
 			field.width = widths[i];
 			text_puts(&output->text, "  ");
-			text_field(&output->text, &field, row->values[i], output->color);
+			if (field.type == FIELD_TEXT)
+				text_printf(&output->text, "%*s", (int)field.width, row->module);
+			else
+				text_field(&output->text, &field, row->values[i], output->color);
 		}
 		text_puts(&output->text, "  ");
 		report_put_name(report, row, &output->text);
@@ -108,8 +120,12 @@ static void print_sheet(const struct report *report, const struct table *table,
 		sheet_column(&sheet, report->set->fields[i].name, "");
 	report_name_columns(report, &sheet);
 	vector_for_each(row, &table->rows) {
-		fields_for_each(i, report->fields)
-			sheet_value(&sheet, report->set->fields[i].type, row->values[i]);
+		fields_for_each(i, report->fields) {
+			if (report->set->fields[i].type == FIELD_TEXT)
+				sheet_string(&sheet, row->module);
+			else
+				sheet_value(&sheet, report->set->fields[i].type, row->values[i]);
+		}
 		report_name_cells(report, row, &sheet);
 	}
 	sheet_end(&sheet);

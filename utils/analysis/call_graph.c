@@ -38,7 +38,8 @@ static uint32_t add_node(struct call_graph *graph, uint32_t parent, uint32_t fun
 
 void call_graph_init(struct call_graph *graph, const struct trace *trace)
 {
-	*graph = (struct call_graph){.trace = trace, .index = xcalloc(1, sizeof(*graph->index))};
+	*graph = (struct call_graph){
+		.trace = trace, .stubs = NO_ID, .index = xcalloc(1, sizeof(*graph->index))};
 	add_node(graph, NO_ID, NO_ID);
 	graph->nodes.items[GRAPH_ROOT].calls = 1;
 	vector_extend_to(&graph->ranges, 1);
@@ -159,8 +160,24 @@ static ALWAYS_INLINE void enter(struct climber *at, uint32_t function)
 	at->node = known->child;
 }
 
+static void add_weights(struct call_graph *graph, uint32_t node, struct weights weights)
+{
+	graph->nodes.items[node].instructions += weights.instructions;
+	if (!weights.stub_instructions || graph->stubs == NO_ID)
+		return;
+
+	uint32_t stubs = call_graph_child(graph, graph->nodes.items[node].parent, graph->stubs);
+
+	graph->nodes.items[stubs].instructions += weights.stub_instructions;
+}
+
 static ALWAYS_INLINE void leave(struct climber *at, const struct event *exit)
 {
+	if (UNLIKELY(exit->flags & EVENT_WEIGHTED)) {
+		add_weights(at->graph, at->node, event_weights(exit));
+		at->nodes = at->graph->nodes.items;
+	}
+
 	struct call_node *node = &at->nodes[at->node];
 
 	if (UNLIKELY(at->with_ranges))
@@ -218,6 +235,7 @@ static void *create_part(const void *whole)
 
 	call_graph_init(part, graph->trace);
 	part->with_ranges = graph->with_ranges;
+	part->stubs = graph->stubs;
 	part->index->is_in_parts = true;
 	return part;
 }
@@ -266,6 +284,7 @@ void call_graph_merge_node(struct call_graph *graph, uint32_t node, const struct
 	target->calls += source->calls;
 	target->total += source->total;
 	target->self += source->self;
+	target->instructions += source->instructions;
 }
 
 const char *call_graph_name(const struct call_graph *graph, uint32_t node)

@@ -15,6 +15,7 @@ struct call_node {
 	uint64_t calls; /* 0 if the path was only inherited through a fork */
 	uint64_t total; /* for the root, the sum over its children */
 	uint64_t self;
+	uint64_t instructions; /* its own, in a PT trace */
 	uint32_t parent;       /* NO_ID for the root */
 	uint32_t first_child;  /* NO_ID if none; children are in first-call order until sorted */
 	uint32_t last_child;   /* NO_ID if none */
@@ -38,6 +39,7 @@ struct call_graph {
 	VECTOR(struct call_node) nodes;
 	VECTOR(struct call_range) ranges; /* one for each node, if `with_ranges` */
 	bool with_ranges;                 /* may be set before the first batch */
+	uint32_t stubs; /* may be set like that: the function that shows PLT stubs' weights */
 	struct path_index *index;
 };
 

@@ -107,7 +107,7 @@ struct error *sort_keys_parse(const struct field_set *set, const char *list, con
 
 int field_compare(const struct field *field, uint64_t a, uint64_t b)
 {
-	if (strcmp(field->name, "tid") == 0)
+	if (strcmp(field->name, "tid") == 0 || field->type == FIELD_ADDRESS)
 		return COMPARE(a, b);
 	/* NO_VALUE wraps around, and so goes last. */
 	return COMPARE(b + 1, a + 1);

@@ -57,7 +57,7 @@ struct sort_keys {
 /* A key that names no field is tried again after `prefix`: `avg` may stand for `self-avg`. */
 MUST_CHECK struct error *sort_keys_parse(const struct field_set *set, const char *list,
 					 const char *prefix, struct sort_keys *keys);
-/* Negative if `a` goes first: thread ids rise, and all else falls. */
+/* Negative if `a` goes first: thread ids and addresses rise, and all else falls. */
 int field_compare(const struct field *field, uint64_t a, uint64_t b);
 
 /* Appends the value in the field's width, or more if it needs it. Not for FIELD_TEXT. */

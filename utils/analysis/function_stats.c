@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "utils/analysis/functions.h"
 #include "utils/analysis/summation.h"
 #include "utils/trace/plain_run.h"
 
@@ -90,9 +91,16 @@ static void spread_merge(struct spread *spread, const struct spread *other)
 void function_stats_init(struct function_stats *stats, const struct trace *trace,
 			 unsigned int details)
 {
-	size_t name_count = trace->names.count;
+	size_t name_count = details & STATS_APART ? trace->functions.count : trace->names.count;
 
-	*stats = (struct function_stats){.trace = trace, .details = details & ~STATS_OFF_CPU};
+	*stats = (struct function_stats){
+		.trace = trace,
+		.asked = details,
+		.details = details & ~(STATS_OFF_CPU | STATS_WEIGHTS | STATS_APART),
+		.stubs = details & STATS_WEIGHTS ? function_of_stubs(trace) : NO_ID,
+	};
+	if (details & STATS_WEIGHTS)
+		vector_extend_to(&stats->weights, name_count);
 	if (details & STATS_OFF_CPU && trace_has_scheduling(trace))
 		stats->off_cpu = off_cpu_stats_create(trace);
 	vector_extend_to(&stats->sums, name_count);
@@ -103,7 +111,8 @@ void function_stats_init(struct function_stats *stats, const struct trace *trace
 	stats->open = xcalloc(1, sizeof(*stats->open));
 	stats->open->name_ids = xcalloc(trace->functions.count + 1, sizeof(uint32_t));
 	for (size_t i = 0; i < trace->functions.count; i++)
-		stats->open->name_ids[i] = trace->functions.items[i].name_id;
+		stats->open->name_ids[i] =
+			details & STATS_APART ? i : trace->functions.items[i].name_id;
 }
 
 void function_stats_deinit(struct function_stats *stats)
@@ -113,6 +122,7 @@ void function_stats_deinit(struct function_stats *stats)
 		histogram_deinit(&spreads->self.histogram);
 	}
 	vector_deinit(&stats->spreads);
+	vector_deinit(&stats->weights);
 	vector_deinit(&stats->sums);
 	free(TAKE(stats->off_cpu));
 	if (!stats->open)
@@ -203,6 +213,32 @@ static void add_spreads(struct function_stats *stats, const struct batch *batch)
 	}
 }
 
+static void add_weight(struct function_stats *stats, uint32_t function, uint64_t instructions,
+		       uint64_t branches)
+{
+	uint32_t name_id = stats->open->name_ids[function];
+
+	stats->weights.items[name_id].instructions += instructions;
+	stats->weights.items[name_id].branches += branches;
+	if (stats->sums.items[name_id].function == NO_ID)
+		stats->sums.items[name_id].function = function;
+}
+
+static void add_weights(struct function_stats *stats, const struct batch *batch)
+{
+	const struct event *end = batch->events + batch->count;
+
+	for (const struct event *event = batch->events; event < end; event++) {
+		struct weights weights = event_weights(event);
+
+		if (event->flags & EVENT_WEIGHTED)
+			add_weight(stats, event->function, weights.instructions, weights.branches);
+		if (weights.stub_instructions && stats->stubs != NO_ID)
+			add_weight(stats, stats->stubs, weights.stub_instructions,
+				   weights.stub_branches);
+	}
+}
+
 void function_stats_add(struct function_stats *stats, const struct batch *batch)
 {
 	if (!batch->count)
@@ -212,6 +248,8 @@ void function_stats_add(struct function_stats *stats, const struct batch *batch)
 		off_cpu_stats_add(stats->off_cpu, batch);
 	if (stats->details)
 		add_spreads(stats, batch);
+	if (stats->weights.count)
+		add_weights(stats, batch);
 }
 
 static bool take_batch(void *stats, const struct batch *batch)
@@ -251,8 +289,7 @@ static void *create_part(const void *whole)
 	const struct function_stats *stats = whole;
 	struct function_stats *part = xcalloc(1, sizeof(*part));
 
-	function_stats_init(part, stats->trace,
-			    stats->details | (stats->off_cpu ? STATS_OFF_CPU : 0));
+	function_stats_init(part, stats->trace, stats->asked);
 	part->open->is_in_parts = true;
 	part->open->is_compensated = stats->open->is_compensated;
 	return part;
@@ -272,6 +309,10 @@ static void absorb_part(void *whole, void *context)
 		sums->self += more->self;
 		if (sums->function == NO_ID)
 			sums->function = more->function;
+	}
+	for (size_t i = 0; i < stats->weights.count; i++) {
+		stats->weights.items[i].instructions += part->weights.items[i].instructions;
+		stats->weights.items[i].branches += part->weights.items[i].branches;
 	}
 	for (size_t i = 0; i < stats->spreads.count; i++) {
 		spread_merge(&stats->spreads.items[i].total, &part->spreads.items[i].total);

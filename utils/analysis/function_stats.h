@@ -11,6 +11,8 @@ enum stats_detail {
 	STATS_DEVIATION = 1 << 1,   /* implies STATS_RANGE */
 	STATS_PERCENTILES = 1 << 2, /* implies STATS_RANGE */
 	STATS_OFF_CPU = 1 << 3,
+	STATS_WEIGHTS = 1 << 4,
+	STATS_APART = 1 << 5, /* namesakes are not merged: a function's id stands for its name_id */
 };
 
 /* How the times of single calls are spread. Recursive calls each count. */
@@ -45,9 +47,17 @@ struct function_spreads {
 	struct spread self;
 };
 
+struct function_weights {
+	uint64_t instructions;
+	uint64_t branches;
+};
+
 struct function_stats {
 	const struct trace *trace;
-	unsigned int details;
+	unsigned int asked;                      /* all of enum stats_detail */
+	unsigned int details;                    /* those about spreads */
+	uint32_t stubs;                          /* the function that has their weights, or NO_ID */
+	VECTOR(struct function_weights) weights; /* by name_id; empty without STATS_WEIGHTS */
 	VECTOR(struct function_sums) sums;       /* by name_id */
 	VECTOR(struct function_spreads) spreads; /* by name_id; empty without details */
 	struct open_calls *open;

@@ -46,6 +46,25 @@ struct error *function_not_called(const char *name)
 			    name);
 }
 
+uint32_t function_of_stubs(const struct trace *trace)
+{
+	vector_for_each(function, &trace->functions)
+		if (!strcmp(function->symbol, STUBS_SYMBOL))
+			return function - trace->functions.items;
+	return NO_ID;
+}
+
+struct error *require_weights(const struct trace *trace, const char *user)
+{
+	if (trace_fact(trace, FACT_INSTRUCTIONS))
+		return NULL;
+	return error_create(
+		ERROR_USAGE,
+		"%s needs a PT trace, and %s is not one; make one with 'ftr record --pt' "
+		"or 'ftr import'",
+		user, trace->directory);
+}
+
 uint64_t function_address(const struct trace *trace, uint32_t function)
 {
 	const struct trace_function *place = &trace->functions.items[function];

@@ -9,6 +9,11 @@ MUST_CHECK struct error *function_find(const struct trace *trace, const char *na
 /* The error for a function that the trace has but the filters let no call of through. */
 MUST_CHECK struct error *function_not_called(const char *name);
 
+/* The function named STUBS_SYMBOL, or NO_ID. */
+uint32_t function_of_stubs(const struct trace *trace);
+/* Fails unless the trace's calls have weights. `user` names what wants them. */
+MUST_CHECK struct error *require_weights(const struct trace *trace, const char *user);
+
 /* Where it was when its module was first loaded. */
 uint64_t function_address(const struct trace *trace, uint32_t function);
 /* Appends `file:line` between the two strings, or nothing if the place is not known. */

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "utils/analysis/functions.h"
 #include "utils/base/units.h"
 
 #define DURATION(name, title, needs, alias)                               \
@@ -22,6 +23,8 @@
 	}
 
 static const struct field function_columns[REPORT_FIELDS] = {
+	[REPORT_MODULE] = {"module", "Module", 6, FIELD_TEXT, STATS_APART, NULL},
+	[REPORT_ADDRESS] = {"addr", "Address", 12, FIELD_ADDRESS, STATS_APART, NULL},
 	[REPORT_TOTAL] = DURATION("total", "Total time", 0, NULL),
 	[REPORT_TOTAL_AVG] = DURATION("total-avg", "Total avg", STATS_RANGE, "avg"),
 	[REPORT_TOTAL_MIN] = DURATION("total-min", "Total min", STATS_RANGE, "min"),
@@ -31,6 +34,8 @@ static const struct field function_columns[REPORT_FIELDS] = {
 	[REPORT_SELF_MIN] = DURATION("self-min", "Self min", STATS_RANGE, NULL),
 	[REPORT_SELF_MAX] = DURATION("self-max", "Self max", STATS_RANGE, NULL),
 	[REPORT_CALLS] = NUMBER("call", "Calls", 10, "calls"),
+	[REPORT_INSTRUCTIONS] = {"insn", "Instructions", 12, FIELD_NUMBER, STATS_WEIGHTS, NULL},
+	[REPORT_BRANCHES] = {"branch", "Branches", 10, FIELD_NUMBER, STATS_WEIGHTS, NULL},
 	[REPORT_SIZE] = NUMBER("size", "Size", 10, NULL),
 	[REPORT_TOTAL_STDV] = PERCENT("total-stdv", "Total stdv", "stdv"),
 	[REPORT_SELF_STDV] = PERCENT("self-stdv", "Self stdv", NULL),
@@ -103,6 +108,7 @@ static uint64_t *add_row(struct table *table, const char *name,
 	struct table_row *row = vector_add(&table->rows);
 
 	row->name = name;
+	row->module = NULL;
 	row->function = function;
 	for (size_t i = 0; i < ARRAY_SIZE(row->values); i++)
 		row->values[i] = NO_VALUE;
@@ -128,9 +134,16 @@ void table_init_functions(struct table *table, const struct function_stats *stat
 		values[REPORT_SELF] = sums->self;
 		values[REPORT_CALLS] = sums->calls;
 		values[REPORT_SIZE] = function->size;
+		values[REPORT_ADDRESS] = function_address(stats->trace, sums->function);
+		vector_last(&table->rows)->module =
+			stats->trace->modules.items[function->module].name;
+		if (stats->weights.count) {
+			values[REPORT_INSTRUCTIONS] = stats->weights.items[i].instructions;
+			values[REPORT_BRANCHES] = stats->weights.items[i].branches;
+		}
 		if (stats->off_cpu) {
-			values[REPORT_OFF_CPU] =
-				MIN(stats->off_cpu->functions[i].total, sums->total);
+			values[REPORT_OFF_CPU] = MIN(
+				stats->off_cpu->functions[function->name_id].total, sums->total);
 			values[REPORT_ON_CPU] = sums->total - values[REPORT_OFF_CPU];
 		}
 		if (!stats->details)
@@ -168,14 +181,21 @@ void table_deinit(struct table *table)
 	vector_deinit(&table->rows);
 }
 
+static int compare_by(const struct field_set *fields, unsigned int key, const struct table_row *a,
+		      const struct table_row *b)
+{
+	if (key == SORT_BY_NAME)
+		return strcmp(a->name, b->name);
+	if (fields->fields[key].type == FIELD_TEXT)
+		return strcmp(a->module, b->module);
+	return field_compare(&fields->fields[key], a->values[key], b->values[key]);
+}
+
 int table_row_compare(const struct field_set *fields, const struct sort_keys *keys,
 		      const struct table_row *a, const struct table_row *b)
 {
 	for (unsigned int i = 0; i < keys->count; i++) {
-		unsigned int key = keys->keys[i];
-		int order = key == SORT_BY_NAME ? strcmp(a->name, b->name)
-						: field_compare(&fields->fields[key],
-								a->values[key], b->values[key]);
+		int order = compare_by(fields, keys->keys[i], a, b);
 
 		if (order)
 			return order;

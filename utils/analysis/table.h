@@ -6,6 +6,8 @@
 #include "utils/analysis/task_stats.h"
 
 enum report_field {
+	REPORT_MODULE,
+	REPORT_ADDRESS,
 	REPORT_TOTAL,
 	REPORT_TOTAL_AVG,
 	REPORT_TOTAL_MIN,
@@ -15,6 +17,8 @@ enum report_field {
 	REPORT_SELF_MIN,
 	REPORT_SELF_MAX,
 	REPORT_CALLS,
+	REPORT_INSTRUCTIONS,
+	REPORT_BRANCHES,
 	REPORT_SIZE,
 	REPORT_TOTAL_STDV,
 	REPORT_SELF_STDV,
@@ -52,6 +56,7 @@ extern const struct field_set task_fields;
 
 struct table_row {
 	const char *name;
+	const char *module;                    /* NULL for a thread */
 	const struct trace_function *function; /* NULL for a thread */
 	uint64_t values[REPORT_FIELDS];        /* NO_VALUE for what was not worked out */
 };

@@ -8,6 +8,7 @@ struct export_request {
 	const struct reader *reader;
 	struct output *output; /* the caller finishes it, and so learns of a failed write */
 	uint64_t sample_time;  /* of folded stacks; 0 picks one that suits the trace */
+	bool by_instructions;  /* flame graphs are as wide as these, not as time */
 	bool with_values;      /* show arguments and return values */
 	bool with_value_names;
 };

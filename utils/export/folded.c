@@ -45,10 +45,11 @@ static void put_stack(struct text *out, const struct text *path, uint64_t sample
 
 static void put_stacks(const struct call_graph *graph, const struct export_request *request)
 {
-	AUTO_FREE uint64_t *times = flame_widths(graph, node_self_time);
+	AUTO_FREE uint64_t *times =
+		flame_widths(graph, request->by_instructions ? node_instructions : node_self_time);
 	AUTO_FREE size_t *path_lengths = xcalloc(graph->nodes.count, sizeof(size_t)); /* by depth */
 	AUTO_TEXT struct text path = {0};
-	uint64_t period = request->sample_time ?: default_sample_time(times[GRAPH_ROOT]);
+	uint64_t period = request->by_instructions ? 1 : request->sample_time ?: default_sample_time(times[GRAPH_ROOT]);
 	uint32_t node = call_graph_next(graph, GRAPH_ROOT);
 
 	while (node != NO_ID && output_pump(request->output)) {
@@ -72,9 +73,7 @@ static void put_stacks(const struct call_graph *graph, const struct export_reque
 struct error *export_folded(const struct export_request *request)
 {
 	struct call_graph graph;
-
-	call_graph_init(&graph, request->reader->trace);
-	struct error *error = call_graph_read(&graph, request->reader);
+	struct error *error = flame_read(&graph, request->reader, request->by_instructions);
 
 	if (!error)
 		put_stacks(&graph, request);

@@ -11,14 +11,19 @@
 #define SPAN_LIMIT 450000
 #define FRAME_LIMIT 150000
 
-static uint64_t function_self_time(const struct function_sums *sums)
+static uint64_t function_self_time(const struct function_stats *stats, uint32_t name_id)
 {
-	return sums->self;
+	return stats->sums.items[name_id].self;
 }
 
-static uint64_t function_calls(const struct function_sums *sums)
+static uint64_t function_calls(const struct function_stats *stats, uint32_t name_id)
 {
-	return sums->calls;
+	return stats->sums.items[name_id].calls;
+}
+
+static uint64_t function_instructions(const struct function_stats *stats, uint32_t name_id)
+{
+	return stats->weights.items[name_id].instructions;
 }
 
 /* What frames and bubbles can be sized by. The page offers whatever is listed here. */
@@ -28,10 +33,13 @@ static const struct measure {
 	const char *sum_label; /* for the amount in a frame and all its callees */
 	const char *unit;      /* "ns" or "count" */
 	node_amount_fn *of_node;
-	uint64_t (*of_function)(const struct function_sums *sums);
+	uint64_t (*of_function)(const struct function_stats *stats, uint32_t name_id);
 } measures[] = {
 	{"self", "Self time", "Total time", "ns", node_self_time, function_self_time},
 	{"calls", "Calls", "Calls, with those of callees", "count", node_calls, function_calls},
+	/* Last, as only a PT trace has it. */
+	{"insn", "Instructions", "Instructions, with those of callees", "count", node_instructions,
+	 function_instructions},
 };
 
 #define MEASURE_COUNT ARRAY_SIZE(measures)
@@ -47,9 +55,12 @@ struct page_printer {
 
 void page_data_init(struct page_data *data, const struct trace *trace)
 {
+	bool has_weights = trace_fact(trace, FACT_INSTRUCTIONS);
+
 	data->trace = trace;
 	call_graph_init(&data->graph, trace);
-	function_stats_init(&data->stats, trace, STATS_RANGE);
+	function_stats_init(&data->stats, trace, STATS_RANGE | (has_weights ? STATS_WEIGHTS : 0));
+	data->graph.stubs = data->stats.stubs;
 	timeline_init(&data->timeline, trace, SPAN_LIMIT);
 }
 
@@ -273,7 +284,7 @@ static void put_measure(const struct page_printer *printer, size_t index)
 	put_text_member(out, "unit", measure->unit);
 	text_puts(out, "\"functions\":[");
 	vector_for_each(name_id, &printer->name_ids)
-		put_number(out, measure->of_function(&data->stats.sums.items[*name_id]));
+		put_number(out, measure->of_function(&data->stats, *name_id));
 	put_closing(out, "]");
 	text_puts(out, "\n\"own\":[0,");
 	for (size_t i = 1; i < printer->frames.count; i++)
@@ -357,7 +368,7 @@ void page_data_print(const struct page_data *data, struct text *out)
 	put_flame(&printer);
 	put_timeline(&printer);
 	text_puts(out, "\n\"measures\":[");
-	for (size_t i = 0; i < MEASURE_COUNT; i++)
+	for (size_t i = 0; i < MEASURE_COUNT - !data->stats.weights.count; i++)
 		put_measure(&printer, i);
 	put_closing(out, "]}");
 	out->length--;

@@ -31,7 +31,8 @@ struct frame {
 
 struct flame_image {
 	struct call_graph graph;
-	uint64_t *times;
+	uint64_t *times; /* or instructions */
+	bool by_instructions;
 	VECTOR(struct frame) frames;
 	uint32_t rows;
 	bool is_cut; /* at MAX_ROWS */
@@ -172,6 +173,14 @@ static void put_color(struct text *out, const struct call_graph *graph, uint32_t
 		text_printf(out, "#f8%02x%02x", 150 + shade, 100 + shade / 3);
 }
 
+static void put_width(struct text *out, const struct flame_image *image, uint32_t node)
+{
+	if (image->by_instructions)
+		text_printf(out, "%" PRIu64 " instructions", image->times[node]);
+	else
+		text_duration_short(out, image->times[node]);
+}
+
 static void put_tooltip(struct text *out, const struct flame_image *image, uint32_t node)
 {
 	uint64_t calls = image->graph.nodes.items[node].calls;
@@ -179,7 +188,7 @@ static void put_tooltip(struct text *out, const struct flame_image *image, uint3
 	text_puts(out, "<title>");
 	put_xml_string(out, call_graph_name(&image->graph, node));
 	text_putc(out, '\n');
-	text_duration_short(out, image->times[node]);
+	put_width(out, image, node);
 	text_printf(out, ", %.2f%%, %" PRIu64 " call%s</title>",
 		    pixels(image, image->times[node]) * 100 / GRAPH_WIDTH, calls,
 		    calls == 1 ? "" : "s");
@@ -214,7 +223,7 @@ static void put_heading(struct text *out, const struct flame_image *image, size_
 		    IMAGE_WIDTH, height, IMAGE_WIDTH, height, svg_style, MARGIN);
 	put_xml_string(out, trace_program_name(image->graph.trace));
 	text_puts(out, ": ");
-	text_duration_short(out, image->times[GRAPH_ROOT]);
+	put_width(out, image, GRAPH_ROOT);
 	text_printf(out, " in calls</text>\n<text id=\"help\" class=\"note\" x=\"%d\" y=\"44\"/>\n",
 		    MARGIN);
 	text_printf(out, "<text id=\"search\" x=\"%d\" y=\"26\"/>\n", IMAGE_WIDTH - MARGIN);
@@ -241,13 +250,12 @@ static void put_image(const struct flame_image *image, struct output *output)
 
 struct error *export_svg(const struct export_request *request)
 {
-	struct flame_image image = {0};
-
-	call_graph_init(&image.graph, request->reader->trace);
-	struct error *error = call_graph_read(&image.graph, request->reader);
+	struct flame_image image = {.by_instructions = request->by_instructions};
+	struct error *error = flame_read(&image.graph, request->reader, image.by_instructions);
 
 	if (!error) {
-		image.times = flame_widths(&image.graph, node_self_time);
+		image.times = flame_widths(&image.graph, image.by_instructions ? node_instructions
+									       : node_self_time);
 		call_graph_sort(&image.graph, longest_first, image.times);
 		lay_out(&image);
 		write_notes(&image);

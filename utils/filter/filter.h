@@ -90,3 +90,9 @@ bool stream_filter_has_open_calls(const struct stream_filter *stream);
  */
 size_t stream_filter_run(struct stream_filter *stream, const struct event *events, size_t count,
 			 const struct event **kept);
+
+/*
+ * Whether what a thread does at this time, in the innermost call that the stream was given, is
+ * kept. It is for rules without -t and -C, which judge a call later.
+ */
+bool stream_filter_shows(struct stream_filter *stream, uint32_t thread, uint64_t time);

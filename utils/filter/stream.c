@@ -419,3 +419,14 @@ size_t stream_filter_run(struct stream_filter *stream, const struct event *event
 	*kept = stream->kept.events.items;
 	return stream->kept.events.count;
 }
+
+bool stream_filter_shows(struct stream_filter *stream, uint32_t thread, uint64_t time)
+{
+	const struct filter *filter = stream->filter;
+	const struct frame *innermost = vector_last(&stream->frames);
+
+	if (stream->skipped || time < filter->from || time > MIN(filter->to, filter->finish_time))
+		return false;
+	return (stream->frames.count > 1 ? innermost->is_visible : innermost->scope.is_selected) &&
+	       filter_wants_thread(filter, thread) && is_tracing_on(stream, time);
+}

@@ -1,5 +1,6 @@
 #include "utils/pt/decoder.h"
 
+#include "utils/analysis/functions.h"
 #include "utils/pt/import.h"
 
 struct error *pt_decoder_init(struct pt_decoder *decoder, int fd, const struct image_search *search)
@@ -26,11 +27,7 @@ struct error *pt_decoder_init_from_trace(struct pt_decoder *decoder, const struc
 {
 	const struct trace *trace = reader->trace;
 
-	if (!trace_fact(trace, FACT_INSTRUCTIONS))
-		return error_create(ERROR_USAGE,
-				    "%s needs a PT trace, and %s is not one; make one with 'ftr "
-				    "record --pt' or 'ftr import'",
-				    user, trace->directory);
+	TRY(require_weights(trace, user));
 	decoder->flow.progress = reader->progress;
 	decoder->flow.progress_context = reader->progress_context;
 	TRY(trace_open_side_file(trace, PT_PACKETS_FILE, &decoder->own_fd));

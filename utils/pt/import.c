@@ -142,6 +142,16 @@ static void add_threads(struct importer *importer)
 	}
 }
 
+static void add_stubs(struct importer *importer)
+{
+	struct trace_module module = {.path = "[stubs]", .build_id = ""};
+	struct trace_function stubs = {.symbol = STUBS_SYMBOL, .name = STUBS_SYMBOL, .file = ""};
+
+	stubs.module = trace_writer_add_module(importer->writer, &module);
+	filter_add_function(importer->outlet.filter, &stubs, module.path);
+	trace_writer_add_function(importer->writer, &stubs);
+}
+
 static void end_threads(struct importer *importer)
 {
 	for (uint32_t i = 0; i < importer->decoder.recording.threads.count; i++) {
@@ -263,6 +273,7 @@ struct error *pt_import(const struct pt_import *import, struct trace_writer *wri
 	TRY(pt_decoder_init(&importer->decoder, import->fd, &search));
 	importer_start(importer);
 	add_threads(importer);
+	add_stubs(importer);
 
 	struct error *error = flow_decode(&importer->decoder.flow, take_steps, importer);
 

@@ -3,8 +3,6 @@
 #include "utils/symbols/elf_file.h"
 
 #define TSC_PACKET_BITS 56
-#define BUILD_ID_MAX_SIZE 20
-#define MISC_BUILD_ID_SIZE (1 << 15)
 
 static bool find_info(struct recording *recording)
 {
@@ -69,18 +67,17 @@ static void read_settings(struct recording *recording, uint64_t config)
 
 static void read_build_id(struct recording *recording, struct perf_record *record)
 {
-	uint8_t id[BUILD_ID_MAX_SIZE + 4];
+	struct build_id_record id;
 
-	bytes_take(&record->body, sizeof(int32_t));
-	bytes_read(&record->body, id, sizeof(id));
+	bytes_read(&record->body, &id, sizeof(id));
 
 	AUTO_FREE char *path = perf_string(record->body);
 	const uint64_t *index = string_map_find(&recording->file_by_path, path);
-	size_t size = record->header.misc & MISC_BUILD_ID_SIZE ? id[BUILD_ID_MAX_SIZE] : sizeof(id);
+	size_t size = record->header.misc & MISC_BUILD_ID_SIZE ? id.size : sizeof(id.bytes);
 
 	if (index && !recording->files.items[*index].build_id)
 		recording->files.items[*index].build_id =
-			build_id_format(id, MIN(size, BUILD_ID_MAX_SIZE));
+			build_id_format(id.bytes, MIN(size, sizeof(id.bytes)));
 }
 
 static void read_build_ids(struct recording *recording)

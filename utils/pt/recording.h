@@ -117,6 +117,12 @@ struct trace_thread recording_describe_thread(const struct recording *recording,
 /* The time in ns of a TSC packet. `reference` gives the bits that packets leave out. */
 uint64_t recording_time(const struct recording *recording, uint64_t tsc, uint64_t reference);
 
+/* The time at which to look for code. Without times, the last mapping is the best guess. */
+static inline uint64_t recording_code_time(const struct recording *recording, uint64_t time)
+{
+	return recording->has_time ? time : UINT64_MAX - 1;
+}
+
 /* Copies packets from a position among a buffer's spans. What cannot be read is zeros. */
 void recording_read_packets(const struct recording *recording, const struct packet_buffer *buffer,
 			    uint64_t position, size_t size, uint8_t *out);

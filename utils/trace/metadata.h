@@ -116,6 +116,8 @@ struct trace_status {
 #define FACT_INSTRUCTIONS "instructions"
 /* Only one whose times are not the program's own. The value ends "the times are ...". */
 #define FACT_UNREAL_TIMES "times"
+/* A function that is never called, and stands for all PLT stubs where weights are shown. */
+#define STUBS_SYMBOL ".plt"
 
 /* A line of `ftr info`. Those whose section is "system" describe the machine. */
 struct trace_fact {

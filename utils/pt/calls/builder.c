@@ -46,8 +46,19 @@ static inline void observe(const struct call_stack *stack, const struct step *st
 {
 	const struct call_listener *listener = &stack->builder->listener;
 
-	if (UNLIKELY(listener->observe) && !frames_top(stack)->is_hidden)
-		listener->observe(listener->context, step);
+	if (LIKELY(!listener->observe) ||
+	    (frames_top(stack)->is_hidden && step->kind != STEP_PACKETS))
+		return;
+
+	bool is_stub = step->kind == STEP_RUN && step->block->role == BLOCK_STUB;
+	struct sighting seen = {
+		.step = step,
+		.buffer = stack->builder->buffer,
+		.function = is_stub ? step->block->function : frames_top(stack)->function,
+		.duration = step->time - MIN(stack->now, step->time),
+	};
+
+	listener->observe(listener->context, &seen);
 }
 
 /* Stubs that led to no new call count for the one that is running. */
@@ -171,11 +182,13 @@ static inline void run(struct call_stack *stack, const struct step *step)
 static void describe_place(struct call_stack *stack, uint64_t address)
 {
 	struct call_builder *builder = stack->builder;
+	const struct recording *recording = builder->recording;
+	struct code_place place =
+		block_store_locate(builder->blocks, recording->threads.items[stack->thread].space,
+				   address, recording_code_time(recording, stack->now));
 
 	text_puts(&builder->words, " at ");
-	block_store_describe(
-		builder->blocks, builder->recording->threads.items[stack->thread].space, address,
-		builder->recording->has_time ? stack->now : UINT64_MAX - 1, &builder->words);
+	code_place_put(&place, DEMANGLE_SIMPLE, &builder->words);
 }
 
 /* Gaps with no instruction between them are one. */
@@ -213,6 +226,17 @@ static void leave_traced_code(struct call_stack *stack)
 	drop_transfer(stack);
 }
 
+/* Hardware repeats the frequency at every PSB. */
+static void tell_note(struct call_stack *stack, const struct step *note)
+{
+	if (note->detail == NOTE_FREQUENCY && note->value == stack->frequency)
+		return;
+	if (note->detail == NOTE_FREQUENCY)
+		stack->frequency = note->value;
+	step_describe(note, &stack->builder->words);
+	frames_mark(stack, MARK_TEXT);
+}
+
 static void take_other(struct call_stack *stack, const struct step *step)
 {
 	stack->now = step->time;
@@ -243,8 +267,7 @@ static void take_other(struct call_stack *stack, const struct step *step)
 		lose_way(stack, step);
 		break;
 	case STEP_NOTE:
-		step_describe(step, &stack->builder->words);
-		frames_mark(stack, MARK_TEXT);
+		tell_note(stack, step);
 		break;
 	default:
 		break;
@@ -279,11 +302,14 @@ void call_builder_take(struct call_builder *builder, const struct step_batch *ba
 	const struct call_listener *listener = &builder->listener;
 	const struct step *end = batch->steps + batch->count;
 
+	builder->buffer = batch->buffer;
 	if (batch->thread == NO_ID) {
 		for (const struct step *step = batch->steps; step < end; step++) {
 			builder->totals.gaps += step->kind == STEP_GAP;
 			if (listener->observe)
-				listener->observe(listener->context, step);
+				listener->observe(
+					listener->context,
+					&(struct sighting){.step = step, .buffer = batch->buffer});
 		}
 		return;
 	}

@@ -11,6 +11,13 @@ enum hook_notice {
 	NOTICE_PAIRED_EXIT,
 };
 
+struct sighting {
+	const struct step *step;
+	const struct packet_buffer *buffer;
+	const struct code_function *function; /* that a run counts for, which may be a stub */
+	uint64_t duration;                    /* of a run */
+};
+
 /* Threads are numbered as in the recording. */
 struct call_listener {
 	void *context;
@@ -19,7 +26,7 @@ struct call_listener {
 	void (*take)(void *context, const struct event *event);
 	/* Optional: a step outside ftr's hooks, after the entries that lead to it and before exits.
 	 */
-	void (*observe)(void *context, const struct step *step);
+	void (*observe)(void *context, const struct sighting *seen);
 	/* Optional. */
 	void (*notice_hook)(void *context, uint32_t thread, enum hook_notice notice, uint64_t time);
 };

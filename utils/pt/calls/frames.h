@@ -54,7 +54,8 @@ struct call_stack {
 	size_t doubtful_depth; /* the frames below it may have ended in a gap */
 	struct transfer transfer;
 	uint64_t now;
-	uint64_t expected; /* where the kernel should return to, or 0 */
+	uint64_t expected;  /* where the kernel should return to, or 0 */
+	uint64_t frequency; /* the last that was told */
 	bool is_in_gap;
 	bool has_run;
 	size_t samples_told;
@@ -76,6 +77,7 @@ struct call_builder {
 	struct call_stack *stacks; /* by thread */
 	fork_points *forks;        /* the same */
 	VECTOR(uint32_t) ids;      /* by function number: the listener's id plus one, or 0 */
+	const struct packet_buffer *buffer; /* of the batch */
 	struct map setjmp_sites;
 	struct pt_totals totals;
 	struct text words;

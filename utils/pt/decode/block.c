@@ -1,9 +1,6 @@
 #include "utils/pt/decode/block.h"
 
-#include <inttypes.h>
 #include <pthread.h>
-
-#include "utils/symbols/demangle.h"
 
 #define WINDOW_SIZE 256
 
@@ -253,39 +250,22 @@ uint64_t block_store_landing_pad(struct block_store *store, struct code_image *i
 	return landing_pad;
 }
 
-static void describe_mapped(struct block_store *store, const struct mapping *mapping,
-			    uint32_t space, uint64_t address, struct text *out)
-{
-	const struct code_image *image = image_set_open(store->images, mapping->file);
-	uint64_t own = address_in_image(image, mapping, space, address);
-	const struct code_part *part = image_part_from(image, own);
-
-	if (part && part->address <= own && part->symbol) {
-		AUTO_FREE char *name = demangle(part->symbol, DEMANGLE_SIMPLE);
-
-		text_printf(out, "%s+0x%" PRIx64, name, own - part->address);
-	} else if (own == address && !image->segments.count) {
-		text_printf(out, "0x%" PRIx64 " in %s", address, image->name);
-	} else {
-		text_printf(out, "%s+0x%" PRIx64, image->name, own);
-	}
-}
-
-void block_store_describe(struct block_store *store, uint32_t space, uint64_t address,
-			  uint64_t time, struct text *out)
+struct code_place block_store_locate(struct block_store *store, uint32_t space, uint64_t address,
+				     uint64_t time)
 {
 	space = space_holding(space, address);
 
 	const struct mapping *mapping = address_space_find(&store->recording->spaces.items[space],
 							   address, time, &(struct period){0});
 
-	if (!mapping) {
-		text_printf(out, "0x%" PRIx64, address);
-		return;
-	}
+	if (!mapping)
+		return (struct code_place){.address = address};
 	block_store_lock(store);
-	describe_mapped(store, mapping, space, address, out);
+
+	const struct code_image *image = image_set_open(store->images, mapping->file);
+
 	block_store_unlock(store);
+	return image_place(image, address_in_image(image, mapping, space, address));
 }
 
 int block_count_before(const struct block *block, uint64_t address)

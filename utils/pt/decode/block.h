@@ -1,7 +1,7 @@
 /* Code decoded once into runs of instructions, of which only the last may branch. */
 #pragma once
 
-#include "utils/pt/decode/image.h"
+#include "utils/pt/decode/place.h"
 #include "utils/pt/instruction.h"
 
 #define BLOCK_MAX_INSTRUCTIONS 64
@@ -55,9 +55,8 @@ const struct block *block_store_find(struct block_store *store, uint32_t space, 
 /* As image_landing_pad. */
 uint64_t block_store_landing_pad(struct block_store *store, struct code_image *image,
 				 uint64_t address);
-/* Appends `symbol+0x12`, `module+0x1234` or the bare address, whichever is known. */
-void block_store_describe(struct block_store *store, uint32_t space, uint64_t address,
-			  uint64_t time, struct text *out);
+struct code_place block_store_locate(struct block_store *store, uint32_t space, uint64_t address,
+				     uint64_t time);
 
 /* Keeps the threads that decode away from the images. */
 void block_store_lock(struct block_store *store);

@@ -108,11 +108,9 @@ size_t image_read(struct code_image *image, uint64_t address, size_t size, uint8
 
 /* Where an exception goes that passes the call at this address, or 0. */
 uint64_t image_landing_pad(struct code_image *image, uint64_t address);
-/* The parts of the function, its cold one included, in turn. */
-#define function_for_each_part(part, function)           \
-	vector_for_each(part, &(function)->image->parts) \
-		if ((part)->size && (part)->owner == (function)->address)
 
+/* Gives a loaded image its `module`, if the file that ran is still there. */
+bool image_reopen(struct code_image *image);
 /* Finds and reads the image's file, or sets its `problem`. */
 void image_open_file(struct code_image *image, const struct image_search *search);
 /* Also shortens the parts that overlap the next. */

@@ -160,3 +160,20 @@ void image_open_file(struct code_image *image, const struct image_search *search
 		try_path(image, search->build_cache, name);
 	}
 }
+
+bool image_reopen(struct code_image *image)
+{
+	struct stat status;
+
+	if (image->module || !image->found_path || !image->build_id ||
+	    stat(image->found_path, &status) != 0 || !S_ISREG(status.st_mode))
+		return image->module;
+
+	int fd = open(image->found_path, O_RDONLY | O_CLOEXEC);
+
+	if (fd >= 0)
+		error_destroy(elf_module_create(fd, image->found_path, &image->module));
+	if (image->module && strcmp(elf_module_build_id(image->module), image->build_id) != 0)
+		elf_module_destroy(TAKE(image->module));
+	return image->module;
+}

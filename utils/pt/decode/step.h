@@ -4,16 +4,22 @@
 #include "utils/pt/decode/block.h"
 
 enum step_kind {
-	STEP_RUN,       /* the first `count` instructions of `block` ran; `value` came next, or 0 */
-	STEP_START,     /* tracing goes on at the address `value` */
-	STEP_PAUSE,     /* the kernel took over; `value` should come next */
-	STEP_LEAVE,     /* the last branch left the code that is traced */
-	STEP_STOP,      /* and no open call will be seen again */
+	STEP_RUN,   /* the first `count` instructions of `block` ran; `value` came next, or 0 */
+	STEP_START, /* tracing goes on at the address `value` */
+	STEP_PAUSE, /* the kernel took over; `value` should come next, and `detail` is a pause_cause
+		     */
+	STEP_LEAVE, /* the last branch left the code that is traced */
+	STEP_STOP,  /* and no open call will be seen again */
 	STEP_INTERRUPT, /* traced kernel code starts at `value`; `other` should come after it */
 	STEP_ABORT,     /* a transaction was undone: the thread goes on at `value`, not `other` */
 	STEP_GAP,       /* `detail` is a gap_reason, and `value` the address if there is one */
 	STEP_NOTE,      /* `detail` is a note_type, which tells what `value` and `other` are */
 	STEP_PACKETS,   /* `other` bytes were read from position `value` of the buffer */
+};
+
+enum pause_cause {
+	PAUSE_SYSTEM_CALL,
+	PAUSE_INTERRUPT,
 };
 
 enum gap_reason {

@@ -10,8 +10,7 @@ struct walker *walker_create(const struct walk_settings *settings, const struct 
 	walker->settings = settings;
 	walker->segment = segment;
 	walker->thread = NO_ID;
-	/* Without times, the last mapping at an address is the best guess. */
-	walker->time = settings->recording->has_time ? segment->start_time : UINT64_MAX - 1;
+	walker->time = recording_code_time(settings->recording, segment->start_time);
 	return walker;
 }
 

@@ -146,6 +146,7 @@ static void apply_event(struct walker *walker, const struct pt_event *event)
 		break;
 	case ptev_async_disabled:
 		walker_add(walker, (struct step){.kind = STEP_PAUSE,
+						 .detail = PAUSE_INTERRUPT,
 						 .value = event->variant.async_disabled.at});
 		walker->address = 0;
 		break;

@@ -88,6 +88,16 @@ struct auxtrace_record {
 	uint32_t reserved;
 };
 
+/* The body of TOOL_RECORD_BUILD_ID, and of a feature's entry. The path follows. */
+struct build_id_record {
+	int32_t pid;
+	uint8_t bytes[20];
+	uint8_t size; /* with MISC_BUILD_ID_SIZE */
+	uint8_t reserved[3];
+};
+
+#define MISC_BUILD_ID_SIZE (1 << 15)
+
 /* From `time` on, the process has these bytes in memory, whatever its files say. */
 struct code_record {
 	uint64_t time;

@@ -1,0 +1,38 @@
+#include "utils/pt/decode/place.h"
+
+#include <inttypes.h>
+
+#include "utils/base/escape.h"
+
+struct code_place image_place(const struct code_image *image, uint64_t address)
+{
+	const struct code_part *part = image_part_from(image, address);
+
+	return (struct code_place){image, part && part->address <= address ? part : NULL, address};
+}
+
+void code_place_put_module(const struct code_place *place, struct text *out)
+{
+	const char *name = place->image ? place->image->name : "[unknown]";
+
+	text_escape(out, name, strlen(name), 0);
+}
+
+void code_place_put(const struct code_place *place, enum demangle_style style, struct text *out)
+{
+	const struct code_part *part = place->part;
+
+	if (place->image && place->image->is_hooks) {
+		text_puts(out, "[ftr]");
+	} else if (part && part->symbol) {
+		AUTO_FREE char *name = demangle(part->symbol, style);
+
+		text_escape(out, name, strlen(name), 0);
+		text_printf(out, "+0x%" PRIx64, place->address - part->address);
+	} else if (place->image && (int64_t)place->address >= 0) {
+		code_place_put_module(place, out);
+		text_printf(out, "+0x%" PRIx64, place->address);
+	} else {
+		text_printf(out, "0x%" PRIx64, place->address);
+	}
+}
