@@ -86,6 +86,17 @@ static void warn_of_idle_rules(const struct open_view *open)
 	say_warnings(&sentences);
 }
 
+static void warn_of_missing_sources(const struct trace *trace)
+{
+	vector_for_each(function, &trace->functions)
+		if (*function->file)
+			return;
+	if (trace->functions.count)
+		say_warning(
+			"the trace has no source lines; build the program with -g, and record it "
+			"with --srcline");
+}
+
 static void warn_of_losses(const struct trace *trace, bool with_name)
 {
 	string_vector sentences = {0};
@@ -111,6 +122,8 @@ static struct error *open_and_show(struct open_view *open, view_fn *show, void *
 
 	if (!error && !options->filter.already_applied)
 		warn_of_idle_rules(open);
+	if (!error && options->srcline)
+		warn_of_missing_sources(open->view.reader.trace);
 	warn_of_losses(open->view.reader.trace, open->other.trace);
 	if (open->other.trace)
 		warn_of_losses(open->other.trace, true);

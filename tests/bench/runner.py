@@ -35,7 +35,8 @@ class Tracer:
 
     def command(self, verb: str, trace: Path, *arguments: str | Path) -> Command:
         # Unasked, uftrace records scheduler events too, which would be more work than ftr's.
-        return [require(self.path), verb, "--no-pager", "--no-event", "-d", trace, *arguments]
+        same_work = ["--no-event"] if verb == "record" else []
+        return [require(self.path), verb, "--no-pager", *same_work, "-d", trace, *arguments]
 
 
 class Runner:

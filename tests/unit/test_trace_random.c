@@ -237,6 +237,23 @@ static void assert_parts_add_up(const struct reader *reader, size_t count)
 	}
 }
 
+static void assert_filtered_parts_add_up(struct model *model, struct trace *trace)
+{
+	const char *name = trace->functions.items[below(model, trace->functions.count)].name;
+	const struct rule_text rules[] = {
+		{RULE_FILTER, name, NULL}, {RULE_NOTRACE, name, NULL}, {RULE_HIDE, name, NULL},
+		{RULE_CALLER, name, NULL}, {RULE_TIME, "1us", NULL},
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(rules); i++) {
+		struct filtered_reader filtered;
+
+		filtered_reader_init(&filtered, trace, rules[i].option, rules[i].text);
+		assert_parts_add_up(&filtered.reader, 2 + below(model, READER_MAX_PARTS - 1));
+		filtered_reader_deinit(&filtered);
+	}
+}
+
 static void digest_batch(uint64_t *digest, const struct batch *batch)
 {
 	for (const struct event *event = batch->events; event < batch->events + batch->count;
@@ -291,6 +308,7 @@ static void check_shape(size_t seeds, struct shape shape)
 		assert_all_compared(model);
 		assert_reads_soundly(&reader);
 		assert_parts_add_up(&reader, 2 + below(model, READER_MAX_PARTS - 1));
+		assert_filtered_parts_add_up(model, reader.trace);
 		for (size_t i = 0; i < 4; i++)
 			assert_seeking_changes_nothing(model, reader.trace);
 		model_destroy(model);

@@ -199,6 +199,17 @@ bool filter_passes_all(const struct filter *filter)
 	       !hides_by_origin(filter);
 }
 
+bool filter_goes_by_path(const struct filter *filter)
+{
+	const uint32_t by_path =
+		ACTION_FILTER | ACTION_NOTRACE | ACTION_HIDE | ACTION_DEPTH | ACTION_SIZE;
+	const struct filter_rules *rules = filter->rules;
+
+	return !(rules->all_actions & ACTIONS_ON_EVENTS & ~by_path) && !rules->has_conditions &&
+	       !rules->tids.count && !rules->time && !filter->from && filter->to == NEVER &&
+	       !rules->has_signals && !rules->start_off;
+}
+
 struct function_display filter_display(const struct filter *filter, uint32_t function)
 {
 	const struct actions *actions = &filter->functions.items[function].actions;

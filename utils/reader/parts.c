@@ -73,6 +73,12 @@ static void deal_in_pieces(struct dealer *dealer, struct span span)
 	vector_push(hand, span);
 }
 
+/* False if what becomes of a call depends on all of it. */
+static bool can_cut(const struct pass *pass)
+{
+	return !pass->compensates && (!pass->filter || filter_goes_by_path(pass->filter));
+}
+
 static void deal(struct part *parts, size_t count)
 {
 	const struct pass *pass = &parts->pass;
@@ -88,7 +94,7 @@ static void deal(struct part *parts, size_t count)
 
 	struct dealer dealer = {.parts = parts, .share = pass->tally->total_events / count + 1};
 	vector_for_each(span, &spans) {
-		if (!pass_is_verbatim(pass)) {
+		if (!can_cut(pass)) {
 			span_vector *hand = next_hand(&dealer);
 
 			vector_push(hand, *span);
@@ -126,9 +132,9 @@ struct error *reader_in_parts(const struct reader *reader, batch_fn *take, void 
 
 	for (size_t i = 0; i < count; i++) {
 		pass_init(&parts[i].pass, reader, &tally);
-		if (count == 1 || !pass_is_verbatim(&parts[i].pass))
+		if (count == 1 || !can_cut(&parts[i].pass))
 			parts[i].pass.ahead = read_ahead_create(reader->trace);
-		if (pass_is_verbatim(&parts[i].pass))
+		if (!parts[i].pass.filter && !reader->compensates)
 			parts[i].pass.shortcut = reader->shortcut;
 		parts[i].pass.shortcut_context = contexts[i];
 		parts[i].take = take;

@@ -60,12 +60,6 @@ uint64_t pass_span_events(const struct pass *pass, const struct span *span);
 
 void pass_count_chunk(struct pass *pass, const struct trace_chunk *chunk);
 
-/* False if what becomes of an event depends on whole calls. */
-static inline bool pass_is_verbatim(const struct pass *pass)
-{
-	return !pass->filter && !pass->compensates;
-}
-
 static inline bool pass_is_stopped(const struct pass *pass)
 {
 	return pass->tally && atomic_load_explicit(&pass->tally->is_stopped, memory_order_relaxed);
