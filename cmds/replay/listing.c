@@ -191,6 +191,19 @@ void listing_add(void *context, const struct call_line *line)
 		print_in_full(listing, line);
 }
 
+size_t listing_add_run(void *context, const struct batch *batch)
+{
+	struct listing *listing = context;
+
+	if (batch->stream != listing->stream || batch->events->thread != listing->thread)
+		return 0;
+	size_t count = stencils_print_run(&listing->stencils, batch->events, batch->count,
+					  listing->margin, &listing->output->text);
+
+	output_pump(listing->output);
+	return count;
+}
+
 static int by_stream_innermost_first(const void *left, const void *right)
 {
 	const struct unfinished_call *a = left;

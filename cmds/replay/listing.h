@@ -12,5 +12,7 @@ void listing_destroy(struct listing *listing);
 
 /* A line_fn whose context is the listing. */
 line_fn listing_add;
+/* It always joins an entry with an exit that follows it. */
+line_run_fn listing_add_run;
 /* Prints the calls that never ended. */
 void listing_finish(struct listing *listing);

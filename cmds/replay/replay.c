@@ -67,6 +67,8 @@ static struct error *show_nested(struct view *view, void *fields)
 		replay.folder = folder_create(listing_add, listing, options->no_args);
 		replay.maker.take = folder_add;
 		replay.maker.context = replay.folder;
+	} else if (!options->replay.no_merge) {
+		replay.maker.take_run = listing_add_run;
 	}
 	struct error *error = read_trace(view, take_batch, &replay);
 

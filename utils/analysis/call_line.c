@@ -53,6 +53,11 @@ static void add_events(struct line_maker *maker, uint32_t stream, const struct e
 
 	maker->is_holding = false;
 	for (; event < end; event++) {
+		if (!entry && maker->take_run)
+			event += maker->take_run(maker->context,
+						 &(struct batch){stream, event, end - event});
+		if (event == end)
+			break;
 		if (event->kind == EVENT_SUSPEND || event->kind == EVENT_RESUME ||
 		    is_off_cpu_mark(event))
 			continue;

@@ -21,11 +21,15 @@ struct call_line {
 /* The line and its events last until the function returns. */
 typedef void line_fn(void *context, const struct call_line *line);
 
-/* Joins an entry with an exit that follows it at once. Set the first four members only. */
+/* Makes the lines of some of the first events, and returns their number. */
+typedef size_t line_run_fn(void *context, const struct batch *events);
+
+/* Joins an entry with an exit that follows it at once. Set the first members; zero the rest. */
 struct line_maker {
 	line_fn *take;
 	void *context;
 	bool no_merge;
+	line_run_fn *take_run;     /* a faster way than `take`; may be NULL */
 	const struct trace *trace; /* needed with `no_merge` */
 
 	bool is_holding; /* the last batch ended with this entry */

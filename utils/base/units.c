@@ -11,6 +11,15 @@
 #define NS_PER_HOUR (60 * NS_PER_MINUTE)
 #define MAX_DIGITS 20
 
+#define TEN(p) p "0", p "1", p "2", p "3", p "4", p "5", p "6", p "7", p "8", p "9"
+#define HUNDRED(p)                                                                          \
+	TEN(p "0"), TEN(p "1"), TEN(p "2"), TEN(p "3"), TEN(p "4"), TEN(p "5"), TEN(p "6"), \
+		TEN(p "7"), TEN(p "8"), TEN(p "9")
+
+const char three_digits[1000][4] = {HUNDRED("0"), HUNDRED("1"), HUNDRED("2"), HUNDRED("3"),
+				    HUNDRED("4"), HUNDRED("5"), HUNDRED("6"), HUNDRED("7"),
+				    HUNDRED("8"), HUNDRED("9")};
+
 struct unit {
 	const char *spellings; /* separated by spaces */
 	uint64_t scale;

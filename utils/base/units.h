@@ -20,20 +20,22 @@ MUST_CHECK struct error *parse_integer(const char *text, int64_t min, int64_t ma
 
 #define DURATION_WIDTH 10
 
+/* "000" to "999". */
+extern const char three_digits[1000][4];
+
 /* Fills DURATION_WIDTH columns with a number under a million, of thousandths of a two-letter unit.
  */
 static inline void write_duration(char *columns, uint32_t thousandths, const char *unit)
 {
 	uint32_t whole = thousandths / 1000;
-	uint32_t fraction = thousandths % 1000;
 
-	columns[0] = (char)(whole < 100 ? ' ' : '0' + whole / 100);
-	columns[1] = (char)(whole < 10 ? ' ' : '0' + whole / 10 % 10);
-	columns[2] = (char)('0' + whole % 10);
+	memcpy(columns, three_digits[whole], 4);
+	memcpy(columns + 4, three_digits[thousandths % 1000], 4);
+	if (whole < 100)
+		columns[0] = ' ';
+	if (whole < 10)
+		columns[1] = ' ';
 	columns[3] = '.';
-	columns[4] = (char)('0' + fraction / 100);
-	columns[5] = (char)('0' + fraction / 10 % 10);
-	columns[6] = (char)('0' + fraction % 10);
 	columns[7] = ' ';
 	columns[8] = unit[0];
 	columns[9] = unit[1];
