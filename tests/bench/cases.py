@@ -22,12 +22,12 @@ CASES: dict[str, Callable[[Runner], measure.Figures]] = {
         lambda run: measure.recording_time(run, load.LARGE_PROGRAM, 1, ["-A", "main"]),
 
     "size-calls": lambda run: measure.trace_size(run, load.CALLS, 3),
-    "size-js": lambda run: measure.trace_size(run, load.JS, 2),
+    "size-js": lambda run: measure.trace_size(run, load.JS, 2, aim=1),
 
-    "report-calls": lambda run: measure.reading_time(run, load.CALLS, ["report"], 30),
-    "report-js": lambda run: measure.reading_time(run, load.JS, ["report"], 30),
-    "graph": lambda run: measure.reading_time(run, load.JS, ["graph"], 30),
-    "replay": lambda run: measure.reading_time(run, load.JS_QUARTER, ["replay"], 12),
+    "report-calls": lambda run: measure.reading_time(run, load.CALLS, ["report"], 30, aim=60),
+    "report-js": lambda run: measure.reading_time(run, load.JS, ["report"], 30, aim=60),
+    "graph": lambda run: measure.reading_time(run, load.JS, ["graph"], 30, aim=60),
+    "replay": lambda run: measure.reading_time(run, load.JS_QUARTER, ["replay"], 12, aim=25),
     "flame-graph-calls":
         lambda run: measure.reading_time(run, load.CALLS, ["dump", "--flame-graph"], 15),
     # uftrace crashes on the whole of JS.

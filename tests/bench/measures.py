@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from figures import Figure
 from runner import Failure, Runner, require
@@ -49,24 +50,30 @@ def recording_time(run: Runner, workload: Workload, share: float,
     yield Figure("whole recording", "ms", ftr * 1e3, uftrace * 1e3, ratio_at_most=share)
 
 
-def trace_size(run: Runner, workload: Workload, at_most: float) -> Figures:
+def trace_size(run: Runner, workload: Workload, at_most: float,
+               aim: float | None = None) -> Figures:
     sizes = []
     for tracer in run.ftr, run.uftrace:
         run.record(tracer, workload)
         sizes.append(run.trace_size(tracer) / run.calls(tracer))
     yield Figure("bytes a call", "B", sizes[0], sizes[1], at_most=at_most)
+    if aim:
+        yield Figure("bytes a call", "B", sizes[0], sizes[1], at_most=aim, is_aim=True)
 
 
 def reading_time(run: Runner, workload: Workload, command: Sequence[str],
-                 times_faster: float) -> Figures:
+                 times_faster: float, aim: float | None = None) -> Figures:
     """A command with its output going to a file."""
     run.record(run.ftr, workload)
     run.record(run.uftrace, workload)
     ftr, uftrace = run.medians(lambda: run.read(run.ftr, *command),
                                lambda: run.read(run.uftrace, *command))
     calls = run.calls(run.ftr)
-    yield Figure("time for a call", "ns", ftr / calls * 1e9, uftrace / calls * 1e9,
-                 times_faster=times_faster)
+    figure = Figure("time for a call", "ns", ftr / calls * 1e9, uftrace / calls * 1e9,
+                    times_faster=times_faster)
+    yield figure
+    if aim:
+        yield replace(figure, times_faster=aim, is_aim=True)
 
 
 def main_seconds(run: Runner, *options: str) -> float:
