@@ -38,6 +38,13 @@ static struct error *show_dump(struct view *view, void *context)
 	return format->export(&request);
 }
 
+static int run_format(const struct options *options, struct format *format)
+{
+	if (format->export == export_graphviz || format->export == export_mermaid)
+		return view_run_on_counts_too(options, show_dump, format);
+	return format->export ? view_run(options, show_dump, format) : pt_dump(options);
+}
+
 static struct error *unknown_format(const char *name)
 {
 	AUTO_TEXT struct text known = {0};
@@ -57,8 +64,7 @@ int command_dump(const struct options *options)
 		struct format format = formats[i];
 
 		if (strcmp(format.name, name) == 0)
-			return format.export ? view_run(options, show_dump, &format)
-					     : pt_dump(options);
+			return run_format(options, &format);
 	}
 	return exit_status_of(unknown_format(name));
 }

@@ -61,5 +61,5 @@ int command_info(const struct options *options)
 
 	if (!error && options->pt.mappings)
 		return pt_info_mappings(options);
-	return error ? exit_status_of(error) : view_run(options, show_info, NULL);
+	return error ? exit_status_of(error) : view_run_on_counts_too(options, show_info, NULL);
 }

@@ -31,6 +31,8 @@ static int show(const struct options *options, const char *directory)
 	reading.filter.already_applied = true;
 	reading.operands = no_operands;
 	reading.operand_count = 0;
+	if (options->record.counts_only)
+		return command_report(&reading);
 	if (options->with_report) {
 		struct options report = options_of_report(&reading);
 		int status = command_report(&report);
@@ -56,7 +58,8 @@ int command_live(const struct options *options)
 
 	if (error)
 		return exit_status_of(error);
-	if (options->record.keep || options->directory)
+	/* Snapshots go beside the trace, and must stay. */
+	if (options->record.keep || options->directory || options->record.ring_size)
 		return record_and_show(options, options_directory(options));
 
 	AUTO_FREE char *directory = xasprintf("%s/ftr-live-XXXXXX", getenv("TMPDIR") ?: "/tmp");

@@ -43,6 +43,8 @@
 	OPTION(0, "compensate", NULL, FLAG(compensate), "Take the cost of tracing out of the times")
 #define SRCLINE OPTION(0, "srcline", NULL, FLAG(srcline), "Show where functions are defined")
 
+#define SMALLEST_TRACE (16 << 10)
+
 #define TIME_FIELDS "total total-avg total-min total-max self self-avg self-min self-max"
 #define REPORT_FIELDS                                                                              \
 	TIME_FIELDS " module addr call insn branch size total-stdv self-stdv total-stddev "        \
@@ -124,6 +126,15 @@ static const struct option_row record[] = {
 	       "Do trace_on, trace_off or finish on a signal, as in SIGUSR1@trace_on"),
 	OPTION('e', "estimate-return", NULL, FLAG(record.estimate_return),
 	       "Leave return addresses alone, and estimate when calls end"),
+	OPTION(0, "count", NULL, FLAG(record.counts_only),
+	       "Only count the calls from each caller to each callee, and read no clock"),
+	OPTION(0, "ring", "SIZE", SIZE(record.ring_size, SMALLEST_TRACE, INT64_MAX),
+	       "Keep only the latest SIZE bytes of the trace, in memory. Write them at the end, "
+	       "and to DIR.1, DIR.2 and so on when ftr gets SIGUSR2"),
+	OPTION(0, "snapshot-on", "FUNC@TIME", RULE(RULE_SNAPSHOT),
+	       "With --ring, also write them when a call of FUNC takes longer than TIME"),
+	OPTION(0, "max-size", "SIZE", SIZE(record.max_size, SMALLEST_TRACE, INT64_MAX),
+	       "Stop writing when the trace has grown to SIZE"),
 	OPTION('b', "buffer", "SIZE", SIZE(record.buffer_size, 1, INT64_C(1) << 30),
 	       "The size of each thread's buffer"),
 	OPTION(0, "max-threads", "N", INTEGER(record.max_threads, 1, 1 << 20),

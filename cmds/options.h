@@ -21,6 +21,8 @@ enum pt_choice {
 
 struct record_options {
 	uint64_t buffer_size;  /* -b; 0 for the default */
+	uint64_t ring_size;    /* --ring */
+	uint64_t max_size;     /* --max-size */
 	uint64_t string_limit; /* --max-string */
 	int64_t max_threads;   /* --max-threads; 0 for the default */
 	const char *clock;     /* --clock, or NULL */
@@ -31,6 +33,7 @@ struct record_options {
 	bool pt_snapshot;
 	bool dereference;     /* --deref */
 	bool estimate_return; /* -e */
+	bool counts_only;     /* --count */
 	bool no_randomize_addr;
 	bool print_time; /* --time */
 	bool keep;       /* live --record */

@@ -24,6 +24,9 @@ static struct record_settings settings_of(const struct options *options, const c
 		.kernel = record->kernel,
 		.demangle = options->demangle,
 		.buffer_size = record->buffer_size,
+		.ring_size = record->ring_size,
+		.max_size = record->max_size,
+		.counts_only = record->counts_only,
 		.max_threads = record->max_threads,
 		.string_limit = record->string_limit,
 		.uses_system_clock = record->clock,
@@ -103,7 +106,8 @@ int record_into(const struct options *options, const char *directory, bool *has_
 	trace_status_describe_losses(&result.status, &result.warnings);
 	say_warnings(&result.warnings);
 
-	int status = exit_status_for(&result.status, exit_status_of(TAKE(result.write_error)));
+	bool is_cut_short = exit_status_of(TAKE(result.write_error)) || result.has_failed_snapshot;
+	int status = exit_status_for(&result.status, is_cut_short);
 
 	record_result_deinit(&result);
 	return status;

@@ -8,6 +8,7 @@ struct open_view {
 	struct filter_rules *rules;
 	struct reader other;
 	struct destination destination;
+	bool takes_counts;
 };
 
 static struct error *open_reader(struct open_view *open, const char *directory,
@@ -16,6 +17,11 @@ static struct error *open_reader(struct open_view *open, const char *directory,
 	struct trace *trace;
 
 	TRY(trace_open(directory, open->view.options->demangle, &trace));
+
+	if (trace_has_only_counts(trace) && open->takes_counts) {
+		*reader = (struct reader){.trace = trace};
+		return NULL;
+	}
 
 	struct error *error = reader_init(reader, trace, open->rules);
 
@@ -130,13 +136,27 @@ static struct error *open_and_show(struct open_view *open, view_fn *show, void *
 	return error;
 }
 
-int view_run(const struct options *options, view_fn *show, void *context)
+static int run(const struct options *options, view_fn *show, void *context, bool takes_counts)
 {
-	struct open_view open = {.view.options = options};
+	struct open_view open = {.view.options = options, .takes_counts = takes_counts};
 	int status = exit_status_of(open_and_show(&open, show, context));
 
 	close_reader(&open.other);
 	close_reader(&open.view.reader);
 	filter_rules_destroy(open.rules);
 	return status;
+}
+
+int view_run(const struct options *options, view_fn *show, void *context)
+{
+	return run(options, show, context, false);
+}
+
+int view_run_on_counts_too(const struct options *options, view_fn *show, void *context)
+{
+	const struct filter_options *filter = &options->filter;
+	bool filters_calls = filter->texts.count || filter->no_libcall || filter->start_off;
+
+	return run(options, show, context,
+		   !options->compensate && (!filters_calls || filter->already_applied));
 }

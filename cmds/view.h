@@ -18,6 +18,8 @@ typedef struct error *view_fn(struct view *view, void *context);
  * of every loss in the trace, and returns the exit status.
  */
 int view_run(const struct options *options, view_fn *show, void *context);
+/* The same, for a view that can do with the edges of a trace that has only counts. */
+int view_run_on_counts_too(const struct options *options, view_fn *show, void *context);
 
 /* Opens a second trace with the same filters. It is warned of and closed with the first. */
 MUST_CHECK struct error *view_open_other(struct view *view, const char *directory,

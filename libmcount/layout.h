@@ -9,6 +9,7 @@
 #define WRITER_WORDS 40
 #define WRITER_CLOCK_BASE 48
 #define WRITER_SLOT_BASE 56
+#define WRITER_SKIPS_CLOCK 64
 
 #define EDGE_SITE 0
 #define EDGE_KEY 8

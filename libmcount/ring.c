@@ -19,7 +19,8 @@ static_assert(offsetof(struct writer, fast_generation) == WRITER_FAST_GENERATION
 		      offsetof(struct writer, mask) == WRITER_MASK &&
 		      offsetof(struct writer, words) == WRITER_WORDS &&
 		      offsetof(struct writer, clock_base) == WRITER_CLOCK_BASE &&
-		      offsetof(struct writer, slot_base) == WRITER_SLOT_BASE,
+		      offsetof(struct writer, slot_base) == WRITER_SLOT_BASE &&
+		      offsetof(struct writer, skips_clock) == WRITER_SKIPS_CLOCK,
 	      "layout.h describes struct writer");
 
 /* The first rings are the large ones, and their memory is likely to be in use already. */
@@ -51,6 +52,18 @@ static void await_sweep(void)
 	}
 }
 
+void writer_use_words(struct writer *writer, uint64_t *words, uint64_t size, uint64_t position)
+{
+	writer->size = size;
+	writer->mask = size - 1;
+	writer->words = words;
+	writer->tail = position;
+	writer->head = position;
+	writer->clock_base = NO_BASE;
+	writer->slot_base = NO_BASE;
+	writer->skips_clock = settings.counts_only;
+}
+
 bool writer_claim_ring(struct writer *writer)
 {
 	struct ring *ring = take_free_ring();
@@ -64,14 +77,10 @@ bool writer_claim_ring(struct writer *writer)
 		return false;
 
 	uint64_t index = ring - session->rings;
+	uint64_t size = ring_size(&settings, index);
 
-	writer->size = ring_size(&settings, index);
-	writer->mask = writer->size - 1;
-	writer->words = (uint64_t *)((char *)session + ring_offset(&settings, index));
-	writer->tail = MAX(LOAD(ring->tail), writer->size);
-	writer->head = writer->tail;
-	writer->clock_base = NO_BASE;
-	writer->slot_base = NO_BASE;
+	writer_use_words(writer, (uint64_t *)((char *)session + ring_offset(&settings, index)),
+			 size, MAX(LOAD(ring->tail), size));
 	if (SYSCALL(mprotect, writer->words, writer->size * sizeof(uint64_t),
 		    PROT_READ | PROT_WRITE)) {
 		STORE(ring->state, RING_FREE);
@@ -204,7 +213,8 @@ void run_append_call(struct run *run, uint64_t word, uintptr_t slot)
 	need_room(run);
 	word |= field_of(run, &writer->slot_base, WORD_SLOT, slot, WORD_FIELD_SPAN / 2)
 		<< WORD_SLOT_SHIFT;
-	word |= field_of(run, &writer->clock_base, WORD_CLOCK, read_clock(), 0) << 1;
+	if (!writer->skips_clock)
+		word |= field_of(run, &writer->clock_base, WORD_CLOCK, read_clock(), 0) << 1;
 	write_word(run, word);
 }
 

@@ -19,6 +19,7 @@ struct writer {
 	uint64_t *words;
 	uint64_t clock_base;
 	uint64_t slot_base;
+	bool skips_clock;
 	struct ring *ring; /* NULL if there was none to be had */
 	uint64_t generation;
 };
@@ -48,6 +49,8 @@ static inline bool writer_put(struct writer *writer, uint64_t position, uint64_t
 
 /* Takes a free ring, whose state is then RING_CLAIMED. False if there is none. */
 bool writer_claim_ring(struct writer *writer);
+/* Starts afresh at this position in these words. */
+void writer_use_words(struct writer *writer, uint64_t *words, uint64_t size, uint64_t position);
 
 struct run run_begin(struct writer *writer);
 void run_append(struct run *run, uint64_t word);

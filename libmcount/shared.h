@@ -160,6 +160,14 @@ struct signal_notice {
 	uint32_t number; /* written last; the recorder clears it */
 };
 
+#define CALIBRATION_CALLS 200
+
+/* What the hooks add to that many calls: to their own durations, and to their callers'. */
+struct hook_ticks {
+	uint64_t inside;
+	uint64_t outside;
+};
+
 struct session_settings {
 	uint64_t size; /* with the rings' words, which follow the struct */
 	uint64_t pid_namespace;
@@ -170,6 +178,7 @@ struct session_settings {
 	int32_t clock; /* a clockid_t, or CLOCK_CPU_TICKS */
 	bool plans_functions;
 	bool entries_only;
+	bool counts_only; /* calls read no clock */
 };
 
 struct __attribute__((aligned(4096))) session {
@@ -189,6 +198,7 @@ struct __attribute__((aligned(4096))) session {
 	uint32_t rings_announced; /* how often one has become active */
 	uint32_t requests_asked;
 	int64_t losses[RUNTIME_LOSSES];
+	struct hook_ticks hook_ticks;
 
 	uint32_t signals_noticed;
 	struct signal_notice signal_notices[MAX_SIGNAL_NOTICES];

@@ -1,6 +1,7 @@
 /* What happens once in each program. Hooks that run earlier attach by themselves. */
 #include <signal.h>
 
+#include "libmcount/calibration.h"
 #include "libmcount/environment.h"
 #include "libmcount/library_calls.h"
 #include "libmcount/modules.h"
@@ -37,6 +38,7 @@ __attribute__((constructor)) static void start(void)
 		return;
 	pthread_atfork(task_prepare_fork, task_forget_fork, start_child);
 	catch_switch_signals();
+	calibrate_hooks();
 	hook_library_calls(module_holding(loaded_program().dynamic));
 }
 

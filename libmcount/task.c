@@ -65,7 +65,7 @@ static void start_writer(struct writer *writer, int32_t tid, uint32_t address_sp
 static void update_fast_path(void)
 {
 	bool can_be_fast = own_writer.ring && !task.guests_expected && !task.surveys_left &&
-			   settings.clock == CLOCK_CPU_TICKS;
+			   (settings.clock == CLOCK_CPU_TICKS || settings.counts_only);
 
 	own_writer.fast_generation = can_be_fast ? own_writer.generation : NEVER_FAST;
 }

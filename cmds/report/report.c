@@ -64,12 +64,35 @@ static struct error *read_table(const struct report *report, const struct reader
 	return report->by_task ? read_tasks(reader, table) : read_functions(report, reader, table);
 }
 
+/* Leaves out the times that are there by default, and refuses those that were asked for. */
+static struct error *fit_to_counts(struct report *report, const struct options *options,
+				   const struct trace *trace)
+{
+	const uint32_t available = FIELD_BIT(REPORT_CALLS) | FIELD_BIT(REPORT_SIZE) | PLACE_FIELDS;
+	const struct report_options *own = &options->report;
+
+	if (!trace_has_only_counts(trace))
+		return NULL;
+	TRY(fields_parse(report->set, options->fields, FIELD_BIT(REPORT_CALLS), &report->fields));
+	TRY(sort_keys_parse(report->set, options->sort ?: "call", "", &report->keys));
+	if (options->fields && strcmp(options->fields, "all") == 0)
+		report->fields &= available;
+	if ((report->fields | report->keys.fields) & ~available || own->avg_total || own->avg_self)
+		return error_create(
+			ERROR_UNSUPPORTED,
+			"%s was recorded with --count, so it has no times; its fields are "
+			"call, size, module and addr",
+			trace->directory);
+	return NULL;
+}
+
 static struct error *show_table(struct view *view, void *context)
 {
 	struct report *report = context;
 	AUTO_TABLE struct table table = {0};
 
 	narrow_all(report, view);
+	TRY(fit_to_counts(report, view->options, view->reader.trace));
 	TRY(read_table(report, &view->reader, &table));
 	table_sort(&table, &report->keys);
 	report_print_table(report, &table, view->output);
@@ -90,6 +113,8 @@ static struct error *show_diff(struct view *view, void *context)
 		return error_create(ERROR_USAGE,
 				    "--diff pairs functions by name; leave out module and addr");
 	TRY(view_open_other(view, options->diff, &other_reader));
+	TRY(fit_to_counts(report, view->options, view->reader.trace));
+	TRY(fit_to_counts(report, view->options, other_reader->trace));
 	TRY(read_table(report, &view->reader, &base));
 	TRY(read_table(report, other_reader, &other));
 	diff_init(&diff, &base, &other, report->policy);
@@ -166,5 +191,9 @@ int command_report(const struct options *options)
 		return exit_status_of(error);
 	if (options->report.histogram)
 		return view_run(options, report_show_histogram, &report);
-	return view_run(options, options->report.diff ? show_diff : show_table, &report);
+
+	view_fn *show = options->report.diff ? show_diff : show_table;
+
+	return options->task ? view_run(options, show, &report)
+			     : view_run_on_counts_too(options, show, &report);
 }

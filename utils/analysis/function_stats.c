@@ -325,6 +325,17 @@ static void absorb_part(void *whole, void *context)
 	function_stats_deinit(part);
 }
 
+static void add_counted_calls(struct function_stats *stats)
+{
+	vector_for_each(edge, &stats->trace->edges) {
+		struct function_sums *sums =
+			&stats->sums.items[stats->open->name_ids[edge->callee]];
+
+		sums->calls += edge->count;
+		sums->function = MIN(sums->function, edge->callee);
+	}
+}
+
 struct error *function_stats_read(struct function_stats *stats, const struct reader *reader)
 {
 	const struct summation summation = {
@@ -344,5 +355,6 @@ struct error *function_stats_read(struct function_stats *stats, const struct rea
 	call_pieces_join(&stats->open->pieces);
 	vector_for_each(call, &stats->open->pieces)
 		add_call(stats, &call->exit);
+	add_counted_calls(stats);
 	return NULL;
 }

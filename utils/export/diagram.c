@@ -42,26 +42,41 @@ static uint64_t pair_of(const struct arrow *arrow)
 	return map_pair_key(arrow->caller, arrow->callee);
 }
 
+static void add_arrow(struct diagram *diagram, struct map *places, struct arrow arrow)
+{
+	const uint64_t *place = map_find(places, pair_of(&arrow));
+
+	if (place) {
+		diagram->arrows.items[*place].calls += arrow.calls;
+	} else if (arrow.calls) {
+		map_set(places, pair_of(&arrow), diagram->arrows.count);
+		vector_push(&diagram->arrows, arrow);
+	}
+}
+
+static uint32_t box_of_function(const struct trace *trace, uint32_t function)
+{
+	return function == NO_ID ? PROGRAM_BOX : trace->functions.items[function].name_id + 1;
+}
+
 static void add_arrows(struct diagram *diagram, const struct call_graph *graph)
 {
-	struct map calls = {0};
+	const struct trace *trace = diagram->trace;
+	struct map places = {0};
 
 	for (uint32_t i = call_graph_next(graph, GRAPH_ROOT); i != NO_ID;
 	     i = call_graph_next(graph, i)) {
 		const struct call_node *node = &graph->nodes.items[i];
-		struct arrow arrow = {box_of(&graph->nodes.items[node->parent]), box_of(node), 0};
-		uint64_t *sum = map_find(&calls, pair_of(&arrow));
 
-		if (sum) {
-			*sum += node->calls;
-		} else if (node->calls) {
-			map_set(&calls, pair_of(&arrow), node->calls);
-			vector_push(&diagram->arrows, arrow);
-		}
+		add_arrow(diagram, &places,
+			  (struct arrow){box_of(&graph->nodes.items[node->parent]), box_of(node),
+					 node->calls});
 	}
-	vector_for_each(arrow, &diagram->arrows)
-		arrow->calls = *map_find(&calls, pair_of(arrow));
-	map_deinit(&calls);
+	vector_for_each(edge, &trace->edges)
+		add_arrow(diagram, &places,
+			  (struct arrow){box_of_function(trace, edge->caller),
+					 box_of_function(trace, edge->callee), edge->count});
+	map_deinit(&places);
 }
 
 /* DOT knows a box by its name, so the program must not share one with a function. */

@@ -220,6 +220,24 @@ struct function_display filter_display(const struct filter *filter, uint32_t fun
 	};
 }
 
+uint64_t filter_snapshot_time(const struct filter *filter, uint32_t function)
+{
+	const struct actions *actions = &filter->functions.items[function].actions;
+
+	return actions->flags & ACTION_SNAPSHOT ? actions->snapshot_time : NEVER;
+}
+
+uint64_t filter_shortest_snapshot_time(const struct filter *filter)
+{
+	uint64_t shortest = NEVER;
+
+	vector_for_each(rule, &filter->rules->functions) {
+		if (rule->actions.flags & ACTION_SNAPSHOT)
+			shortest = MIN(shortest, rule->actions.snapshot_time);
+	}
+	return shortest;
+}
+
 void filter_window(const struct filter *filter, uint64_t *from, uint64_t *to)
 {
 	bool can_seek = !filter->rules->has_conditions && !filter_has_switches(filter);

@@ -50,6 +50,10 @@ bool filter_passes_all(const struct filter *filter);
 bool filter_goes_by_path(const struct filter *filter);
 struct function_display filter_display(const struct filter *filter, uint32_t function);
 
+/* A longer call of the function asks for a snapshot. UINT64_MAX if none does. */
+uint64_t filter_snapshot_time(const struct filter *filter, uint32_t function);
+uint64_t filter_shortest_snapshot_time(const struct filter *filter);
+
 /*
  * The span of times that a reader must read, both ends included. It is everything if there is no
  * -r, or if conditions or switches make what is kept depend on events before the window.

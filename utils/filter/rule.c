@@ -306,6 +306,20 @@ static struct error *check_actions(const struct rule *rule)
 	return NULL;
 }
 
+/* Cuts `@TIME` or `,TIME` off the end. */
+static struct error *parse_snapshot_time(struct parser *parser, char *text)
+{
+	char *items = strrchr(text, '@');
+	char *separator = items ? strrchr(items, ',') ?: items : NULL;
+
+	if (!separator)
+		return error_create(ERROR_USAGE, "it needs a time, as in handle_request@20ms");
+	*separator = '\0';
+	parser->place = trim(separator + 1);
+	parser->rule->actions.flags |= ACTION_SNAPSHOT;
+	return parse_duration(parser->place, &parser->rule->actions.snapshot_time);
+}
+
 static struct error *parse_rule(struct parser *parser, char *text, bool glob)
 {
 	struct rule *rule = parser->rule;
@@ -335,8 +349,9 @@ struct error *rule_init(struct rule *rule, enum rule_option option, const char *
 
 	*rule = (struct rule){.option = option, .text = xstrdup(text)};
 
-	struct error *error = parse_rule(&parser, copy, glob);
+	struct error *error = option == RULE_SNAPSHOT ? parse_snapshot_time(&parser, copy) : NULL;
 
+	error = error ?: parse_rule(&parser, copy, glob);
 	*bad_offset = parser.place - copy;
 	return error;
 }
@@ -382,6 +397,8 @@ void actions_merge(struct actions *actions, const struct actions *later)
 		actions->time = later->time;
 	if (later->flags & ACTION_SIZE)
 		actions->size = later->size;
+	if (later->flags & ACTION_SNAPSHOT)
+		actions->snapshot_time = later->snapshot_time;
 	if (later->flags & ACTION_SWITCH)
 		actions->change = later->change;
 	if (later->flags & ACTION_COLOR)

@@ -26,6 +26,7 @@ enum action {
 	ACTION_VALUES = 1 << 12,
 	ACTION_AUTO_ARGUMENTS = 1 << 13,
 	ACTION_AUTO_RETVAL = 1 << 14,
+	ACTION_SNAPSHOT = 1 << 23,
 	ACTION_KERNEL_FILTER = 1 << 24, /* -F with @kernel: it chooses among kernel calls only */
 
 	ACTIONS_ON_EVENTS = (ACTION_COLOR - 1) | ACTION_KERNEL_FILTER,
@@ -41,6 +42,7 @@ struct actions {
 	uint64_t scopes; /* a bit for each rule that starts the count of depth anew */
 	uint64_t time;
 	uint64_t size;
+	uint64_t snapshot_time;
 	enum trace_switch change;
 	enum trigger_color color;
 };
@@ -100,9 +102,6 @@ struct filter_rules {
 	bool is_recording;
 	struct kernel_filter kernel;
 };
-
-/* `-F`, `--tid`. */
-const char *rule_option_name(enum rule_option option);
 
 /* On failure, `bad_offset` is the place in `text` that is wrong. It always needs rule_deinit. */
 MUST_CHECK struct error *rule_init(struct rule *rule, enum rule_option option, const char *text,

@@ -11,7 +11,7 @@ static const char *const option_names[] = {
 	[RULE_HIDE] = "-H",   [RULE_TRIGGER] = "-T",      [RULE_ARGUMENT] = "-A",
 	[RULE_RETVAL] = "-R", [RULE_LOCATION] = "-L",     [RULE_DEPTH] = "-D",
 	[RULE_TIME] = "-t",   [RULE_SIZE] = "-Z",         [RULE_TID] = "--tid",
-	[RULE_RANGE] = "-r",  [RULE_SIGNAL] = "--signal",
+	[RULE_RANGE] = "-r",  [RULE_SIGNAL] = "--signal", [RULE_SNAPSHOT] = "--snapshot-on",
 };
 
 #define SIGNAL(word) [SIG##word] = #word
@@ -27,6 +27,15 @@ static const char *const signal_names[] = {
 const char *rule_option_name(enum rule_option option)
 {
 	return option_names[option];
+}
+
+const struct rule_text *filter_options_find(const struct filter_options *options, uint32_t wanted)
+{
+	vector_for_each(typed, &options->texts) {
+		if (wanted >> typed->option & 1)
+			return typed;
+	}
+	return NULL;
 }
 
 /* Like strsep for `;`, but not inside brackets: Rust has names with `[u8; 4]` in them. */

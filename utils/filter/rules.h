@@ -22,6 +22,7 @@ enum rule_option {
 	RULE_TID,      /* --tid */
 	RULE_RANGE,    /* -r */
 	RULE_SIGNAL,   /* --signal */
+	RULE_SNAPSHOT, /* --snapshot-on */
 };
 
 /* One option as it was typed. */
@@ -55,6 +56,11 @@ struct filter_options {
 	/* Keep every call, with the values that the rules ask for or depend on. */
 	bool only_values;
 };
+
+/* The first of these options that was typed, or NULL. Bit N stands for enum rule_option N. */
+const struct rule_text *filter_options_find(const struct filter_options *options, uint32_t wanted);
+/* `-F`, `--tid`. */
+const char *rule_option_name(enum rule_option option);
 
 struct filter_rules;
 

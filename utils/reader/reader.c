@@ -27,6 +27,12 @@ struct error *reader_init(struct reader *reader, struct trace *trace,
 			  const struct filter_rules *rules)
 {
 	*reader = (struct reader){.trace = trace};
+	if (trace_has_only_counts(trace))
+		return error_create(ERROR_UNSUPPORTED,
+				    "%s was recorded with --count, so it has no times and no call "
+				    "paths; use 'ftr report' or 'ftr dump --graphviz' without "
+				    "filters, or record without --count",
+				    trace->directory);
 	if (!rules)
 		return NULL;
 	reader->filter = filter_create(rules, trace->start_time);

@@ -38,7 +38,10 @@ struct reader {
 	struct switch_scan *switches; /* private; may be NULL */
 };
 
-/* Binds the rules, which may be NULL, to the trace. The reader borrows both. */
+/*
+ * Binds the rules, which may be NULL, to the trace. The reader borrows both. A trace that has only
+ * counts is refused.
+ */
 MUST_CHECK struct error *reader_init(struct reader *reader, struct trace *trace,
 				     const struct filter_rules *rules);
 void reader_deinit(struct reader *reader);

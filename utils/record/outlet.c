@@ -15,6 +15,9 @@ static void apply_switches(const struct outlet *outlet, const struct event *even
 static void write_events(struct outlet *outlet, struct outlet_stream *stream,
 			 const struct event *kept, size_t count)
 {
+	if (outlet->seeks_slow_calls)
+		find_slow_calls(outlet->filter, &stream->entry_times, kept, count,
+				&outlet->slow_call);
 	if (filter_has_switches(outlet->filter))
 		apply_switches(outlet, kept, count);
 	if (!filter_passes_all(outlet->filter)) {
@@ -23,6 +26,10 @@ static void write_events(struct outlet *outlet, struct outlet_stream *stream,
 	}
 	if (!count)
 		return;
+	if (outlet->counts) {
+		edge_counts_add(outlet->counts, &stream->callers, kept, count);
+		return;
+	}
 	if (!stream->writer)
 		stream->writer =
 			stream_writer_create(outlet->writer, kept->thread, stream->is_fiber);
@@ -176,4 +183,6 @@ void outlet_close(struct outlet *outlet, struct outlet_stream *stream)
 	if (stream->filter)
 		stream_filter_destroy(stream->filter);
 	text_deinit(&stream->held_payload);
+	vector_deinit(&stream->callers);
+	vector_deinit(&stream->entry_times);
 }

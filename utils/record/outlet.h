@@ -4,6 +4,8 @@
 #include "utils/base/text.h"
 #include "utils/filter/filter.h"
 #include "utils/kernel/activity.h"
+#include "utils/record/edge_counts.h"
+#include "utils/record/slow_calls.h"
 #include "utils/trace/writer.h"
 
 #define OUTLET_EVENTS 512
@@ -17,6 +19,8 @@ struct outlet_stream {
 	bool has_held;
 	struct event held;
 	struct text held_payload;
+	caller_stack callers;
+	entry_times entry_times;
 };
 
 struct outlet {
@@ -24,6 +28,9 @@ struct outlet {
 	struct filter *filter;
 	struct kernel_activity *kernel; /* or NULL; its events join each batch as it is passed on */
 	struct outlet_stream *stream;   /* whose events these are */
+	struct edge_counts *counts;     /* or NULL; they take the place of the streams */
+	bool seeks_slow_calls;
+	struct slow_call slow_call;
 	size_t count;
 	size_t payload_used;
 	bool last_may_change;

@@ -42,6 +42,7 @@ static struct error *open_arena(struct recording *recording)
 		.clock = recording->shop.clock.counts_cycles ? CLOCK_CPU_TICKS : CLOCK_MONOTONIC,
 		.plans_functions = filter_rules_have_wishes(recording->rules),
 		.entries_only = settings->entries_only,
+		.counts_only = settings->counts_only,
 	};
 
 	return arena_init(&recording->arena, &shared);
@@ -49,9 +50,13 @@ static struct error *open_arena(struct recording *recording)
 
 static struct error *open_kernel(struct recording *recording)
 {
+	struct filter_options options = *recording->settings->filter;
+
+	options.kernel.no_sched |= recording->settings->counts_only;
+
 	const struct kernel_request request = {
 		.settings = &recording->settings->kernel,
-		.options = recording->settings->filter,
+		.options = &options,
 		.rules = recording->rules,
 		.add_function = functions_add_described,
 		.context = &recording->functions,
@@ -85,10 +90,37 @@ static void connect_parts(struct recording *recording)
 	shop->outlet.writer = recording->writer;
 	shop->outlet.filter = recording->filter;
 	shop->outlet.kernel = recording->kernel;
+	shop->outlet.counts = recording->settings->counts_only ? edge_counts_create() : NULL;
+	shop->outlet.seeks_slow_calls =
+		filter_shortest_snapshot_time(recording->filter) != UINT64_MAX;
+	recording->flight.snapshots.directory = recording->settings->directory;
+	recording->flight.snapshots.notice = recording->notice;
+}
+
+static struct error *open_writer(struct recording *recording)
+{
+	const struct record_settings *settings = recording->settings;
+
+	TRY(trace_writer_create(settings->directory, &recording->writer));
+	if (settings->ring_size)
+		trace_writer_keep_latest(recording->writer, settings->ring_size);
+	if (settings->max_size)
+		trace_writer_limit_size(recording->writer, settings->max_size);
+	return NULL;
+}
+
+static void write_clock_facts(struct recording *recording)
+{
+	const char *source =
+		recording->shop.clock.counts_cycles ? "cycle counter" : "clock_gettime";
+
+	write_fact(recording->writer, "process", CLOCK_FACT, "%s",
+		   recording->settings->counts_only ? CLOCK_NONE : source);
 }
 
 static void destroy_recording(struct recording *recording)
 {
+	edge_counts_destroy(recording->shop.outlet.counts);
 	forks_deinit(&recording->shop);
 	call_kinds_deinit(&recording->shop.kinds);
 	tasks_deinit(&recording->tasks);
@@ -153,6 +185,7 @@ static void collect_result(struct recording *recording, struct record_result *re
 	result->status.finished = true;
 	result->elapsed = recording->exit_time - recording->shop.clock.start_ns;
 	result->usage = recording->child.usage;
+	result->has_failed_snapshot = recording->flight.snapshots.has_failed;
 	last_calls_describe(&recording->tasks.last_calls, &result->open_calls);
 	advise_on_rules(recording->rules, &recording->shop.kinds, &result->warnings);
 	if (recording->planner.plans_without_room)
@@ -174,7 +207,7 @@ static struct error *run(struct recording *recording, const char *path, const ch
 	tick_clock_init(&recording->shop.clock,
 			!settings->uses_system_clock && cpu_clock_is_trusted());
 	TRY(open_arena(recording));
-	TRY(trace_writer_create(settings->directory, &recording->writer));
+	TRY(open_writer(recording));
 	connect_parts(recording);
 
 	struct error *error = start_program(recording, path, runtime, runtime_fd);
@@ -184,8 +217,7 @@ static struct error *run(struct recording *recording, const char *path, const ch
 		return error;
 	}
 	write_start_facts(recording->writer, settings->command_line);
-	write_fact(recording->writer, "process", "clock source", "%s",
-		   recording->shop.clock.counts_cycles ? "cycle counter" : "clock_gettime");
+	write_clock_facts(recording);
 	kernel_activity_write_facts(recording->kernel, recording->writer);
 	recording_run(recording);
 	collect_result(recording, result);
@@ -200,6 +232,7 @@ static struct error *check_and_run(struct recording *recording, struct record_re
 	struct filter_options filter = *settings->filter;
 
 	filter.is_recording = true;
+	TRY(record_settings_check(settings));
 	TRY(filter_rules_create(&filter, &recording->rules));
 	TRY(find_program(settings->program[0], &path));
 	TRY(check_program(path));

@@ -10,6 +10,7 @@
 struct record_result {
 	struct trace_status status;
 	struct error *write_error; /* why some of the trace is missing, or NULL */
+	bool has_failed_snapshot;
 	string_vector warnings;
 	struct text open_calls; /* when the program ended: lines for a crash report */
 	uint64_t elapsed;

@@ -1,7 +1,10 @@
 #include "utils/record/recording.h"
 
+#include <sys/wait.h>
+
 #include "utils/base/units.h"
 #include "utils/record/drain.h"
+#include "utils/record/facts.h"
 #include "utils/record/kernel_events.h"
 
 /* A busy thread fills a large ring in about 4 ms. */
@@ -23,15 +26,18 @@ struct loop {
 	uint64_t next_chores;
 	uint64_t next_sweep;
 	uint64_t next_flush;
+	uint64_t next_counts;
 	uint64_t last_activity;
 	uint64_t last_user; /* when a process last had the arena mapped */
 	uint32_t signals_taken;
 	size_t tasks_at_sweep;
 	bool has_told_of_waiting;
+	bool has_told_of_limit;
+	bool has_hook_costs;
 	bool is_over;
 };
 
-static void copy_losses(struct recording *recording, bool is_final)
+void recording_copy_losses(struct recording *recording, bool is_final)
 {
 	static const enum loss_kind kinds[RUNTIME_LOSSES] = {
 		[LOST_CALLS] = LOSS_CALLS,
@@ -130,6 +136,8 @@ static void take_signals(struct loop *loop)
 		if (filter_rules_signal_switch(recording->rules, info.si_signo) != SWITCH_NONE)
 			notice_signal(recording->arena.session, info.si_signo,
 				      tick_clock_ticks(&recording->shop.clock));
+		else if (info.si_signo == SNAPSHOT_SIGNAL && recording->settings->ring_size)
+			flight_want_snapshot(&recording->flight, "ftr got SIGUSR2", loop->now);
 		else if (!recording->child.has_exited)
 			child_pass_signal(&recording->child, &info);
 		else
@@ -163,7 +171,44 @@ static void await_descendants(struct loop *loop)
 	    loop->now < recording->exit_time + WAITING_NOTICE_DELAY)
 		return;
 	loop->has_told_of_waiting = true;
+	if (recording->settings->ring_size && WIFSIGNALED(recording->child.wait_status))
+		flight_want_snapshot(&recording->flight, "a signal ended the program", loop->now);
 	recording->notice(WAITING_FOR_DESCENDANTS);
+}
+
+static void write_hook_costs(struct loop *loop)
+{
+	struct recording *recording = loop->recording;
+	struct hook_ticks ticks = recording->arena.session->hook_ticks;
+
+	if (loop->has_hook_costs || !ticks.inside || !ticks.outside)
+		return;
+	loop->has_hook_costs = true;
+	write_fact(recording->writer, "recording", "hook cost inside", "%.1f ns",
+		   (double)tick_clock_duration(&recording->shop.clock, ticks.inside) /
+			   CALIBRATION_CALLS);
+	write_fact(recording->writer, "recording", "hook cost outside", "%.1f ns",
+		   (double)tick_clock_duration(&recording->shop.clock, ticks.outside) /
+			   CALIBRATION_CALLS);
+}
+
+/* Ever less often, so that a long run takes hardly more room than a short one. */
+static void write_counts(struct loop *loop)
+{
+	struct recording *recording = loop->recording;
+
+	if (!recording->shop.outlet.counts || (loop->now < loop->next_counts && !loop->is_over))
+		return;
+	edge_counts_write(recording->shop.outlet.counts, recording->writer);
+	loop->next_counts = loop->now + (loop->now - recording->shop.clock.start_ns) / 4;
+}
+
+static void tell_of_limit(struct loop *loop)
+{
+	if (loop->has_told_of_limit || !trace_writer_is_at_limit(loop->recording->writer))
+		return;
+	loop->has_told_of_limit = true;
+	loop->recording->notice("the trace has reached --max-size; later calls are only counted");
 }
 
 static void flush(struct loop *loop)
@@ -171,8 +216,10 @@ static void flush(struct loop *loop)
 	struct recording *recording = loop->recording;
 
 	tasks_release_events(&recording->tasks);
-	copy_losses(recording, false);
+	recording_copy_losses(recording, false);
+	write_counts(loop);
 	trace_writer_flush(recording->writer, &recording->shop.status);
+	tell_of_limit(loop);
 	loop->next_flush = loop->now + FLUSH_PERIOD;
 }
 
@@ -182,6 +229,7 @@ static void do_chores(struct loop *loop)
 
 	take_signals(loop);
 	reap(loop);
+	write_hook_costs(loop);
 	if (recording->child.has_exited)
 		await_descendants(loop);
 	/* Short-lived threads should not push later ones out of the large rings. */
@@ -216,6 +264,8 @@ static void take_step(struct loop *loop)
 	if (kernel_activity_poll(recording->kernel) || was_asked ||
 	    recording->tasks.words_read != words_read)
 		loop->last_activity = loop->now;
+	if (recording->settings->ring_size)
+		flight_step(recording, loop->now, has_more);
 	if (!has_more || loop->now >= loop->next_chores)
 		do_chores(loop);
 	if (!has_more && !loop->is_over)
@@ -250,7 +300,10 @@ static void finish(struct loop *loop)
 	tasks_close(tasks, loop->now);
 	while (tasks->count)
 		drain(loop);
-	copy_losses(recording, true);
+	recording_copy_losses(recording, true);
+	write_counts(loop);
+	if (recording->settings->ring_size)
+		flight_finish(recording);
 }
 
 void recording_run(struct recording *recording)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "utils/record/child.h"
+#include "utils/record/flight.h"
 #include "utils/record/planner.h"
 #include "utils/record/recorder.h"
 #include "utils/record/tasks.h"
@@ -20,8 +21,12 @@ struct recording {
 	struct planner planner;
 	struct tasks tasks;
 	struct workshop shop;
+	struct flight flight;
 	uint64_t exit_time; /* the program's */
 };
 
 /* Serves the traced processes until the last has ended, and reads their rings to the end. */
 void recording_run(struct recording *recording);
+
+/* Brings the status up to date with what the runtime and the kernel have lost. */
+void recording_copy_losses(struct recording *recording, bool is_final);

@@ -16,11 +16,17 @@ struct record_settings {
 	struct kernel_settings kernel;
 	enum demangle_style demangle; /* of the names that patterns see */
 	uint64_t buffer_size;         /* bytes for each thread; 0 for the default */
+	uint64_t ring_size;           /* of the flight recorder; 0 without it */
+	uint64_t max_size;            /* of the trace; 0 for any */
 	uint32_t max_threads;         /* 0 for the default */
 	uint32_t string_limit;        /* 0 for the default */
 	bool uses_system_clock;
 	bool dereference;
 	bool entries_only;
+	bool counts_only;
 	bool with_locations;
 	bool without_randomization;
 };
+
+/* Refuses options that do not go together. */
+MUST_CHECK struct error *record_settings_check(const struct record_settings *settings);

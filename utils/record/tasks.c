@@ -61,7 +61,8 @@ static void add_to_trace(struct workshop *shop, struct task *task)
 		.start_time = start,
 		.end_time = start,
 	};
-	task->cursor.time = start;
+	/* Records that have no times must still come before every time that they are read up to. */
+	task->cursor.time = shop->outlet.counts ? 0 : start;
 	task->thread = trace_writer_add_thread(shop->outlet.writer, &task->description);
 	filter_add_thread(shop->outlet.filter, &task->description);
 	if (!task->owner.has_foreign_pids)
@@ -275,6 +276,12 @@ void tasks_retire(struct tasks *tasks, struct task *task)
 	tasks->count--;
 	if (!tasks->is_closing)
 		STORE(ring->state, RING_FREE);
+}
+
+void tasks_describe(struct tasks *tasks)
+{
+	for_each_task(task, tasks)
+		update_description(tasks, task);
 }
 
 void tasks_release_events(struct tasks *tasks)

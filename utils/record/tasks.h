@@ -28,6 +28,8 @@ void tasks_end_process(struct tasks *tasks, int32_t pid, uint64_t time);
 void tasks_close(struct tasks *tasks, uint64_t time);
 /* For a task whose ring has been read to its end. */
 void tasks_retire(struct tasks *tasks, struct task *task);
+/* Gives the trace the latest end times of the threads that live on. */
+void tasks_describe(struct tasks *tasks);
 /* Lets readers see every event so far. */
 void tasks_release_events(struct tasks *tasks);
 

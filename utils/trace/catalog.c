@@ -211,6 +211,7 @@ void put_stream(struct text *out, uint32_t id, const struct stream_record *strea
 	put_varint(out, stream->fiber);
 	put_varint(out, stream->is_closed ? STREAM_CLOSED : 0);
 	put_varint(out, stream->event_count);
+	put_varint(out, stream->start_time);
 	record_end(out, start);
 }
 
@@ -221,6 +222,7 @@ static bool add_stream(struct trace *trace, struct bytes *body)
 	uint32_t fiber = bytes_varint32(body);
 	uint64_t flags = bytes_varint(body);
 	uint64_t event_count = bytes_varint(body);
+	uint64_t start_time = body->left ? bytes_varint(body) : 0;
 
 	if (body->failed || !catalog_expect(trace, 0, thread + 1ULL, id + 1ULL))
 		return false;
@@ -229,6 +231,7 @@ static bool add_stream(struct trace *trace, struct bytes *body)
 	stream->fiber = fiber;
 	stream->is_closed = flags & STREAM_CLOSED;
 	stream->written_events = event_count;
+	stream->start_time = start_time;
 	return true;
 }
 

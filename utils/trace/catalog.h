@@ -9,6 +9,7 @@ struct stream_record {
 	uint32_t fiber;
 	bool is_closed;
 	uint64_t event_count;
+	uint64_t start_time; /* as in struct trace_stream */
 };
 
 void put_fact(struct text *out, const struct trace_fact *fact);

@@ -45,7 +45,8 @@ static bool checkpoint_is_cheap(const struct encoder *encoder)
 	size_t depth = encoder->stack.count;
 
 	return depth <= SHALLOW_DEPTH ||
-	       (depth <= MAX_CHECKPOINT_DEPTH && events >= depth * EVENTS_PER_CHECKPOINT_CALL);
+	       (depth <= MAX_CHECKPOINT_DEPTH &&
+		(encoder->always_checkpoints || events >= depth * EVENTS_PER_CHECKPOINT_CALL));
 }
 
 static void put_stack(struct encoder *encoder, size_t kept, uint64_t start_tick)

@@ -10,6 +10,7 @@ struct encoder {
 	uint64_t tick;            /* of the last event */
 	uint32_t thread;
 	bool is_suspended;
+	bool always_checkpoints;
 	VECTOR(struct open_call) stack;
 	size_t unchanged_depth;   /* the calls that have stayed open since the chunk began */
 	uint64_t last_checkpoint; /* the events before it */

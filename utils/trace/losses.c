@@ -108,6 +108,8 @@ static const struct {
 			   "scheduling events were lost, so time off the CPU is understated"},
 	[LOSS_KERNEL_EVENTS] = {"kernel event was lost; raise --kernel-buffer or lower -K",
 				"kernel events were lost; raise --kernel-buffer or lower -K"},
+	[LOSS_OVER_LIMIT] = {"event was left out because the trace reached --max-size",
+			     "events were left out because the trace reached --max-size"},
 	[LOSS_OTHER] = {"loss is of a kind that only a newer ftr can name",
 			"losses are of a kind that only a newer ftr can name"},
 };

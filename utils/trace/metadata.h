@@ -26,6 +26,8 @@ enum function_origin {
 #define KERNEL_MODULE "[kernel]"
 #define SCHEDULER_MODULE "[event]"
 /* The key of a fact that is "recorded", or else says why not. */
+#define CLOCK_FACT "clock source"
+#define CLOCK_NONE "none: calls were only counted"
 #define SCHEDULING_FACT "scheduling"
 #define SCHEDULING_RECORDED "recorded"
 
@@ -100,6 +102,7 @@ enum loss_kind {
 	LOSS_PT_GAPS,        /* places where a PT trace cannot be followed */
 	LOSS_SWITCHES,       /* context switches that the kernel had no room for */
 	LOSS_KERNEL_EVENTS,  /* the same, for kernel calls and tracepoints */
+	LOSS_OVER_LIMIT,     /* events that came after --max-size was reached */
 	LOSS_KINDS,
 };
 

@@ -285,7 +285,10 @@ uint64_t trace_stream_start_time(const struct trace *trace, const struct trace_s
 	 * left. */
 	if (!stream->chunks.count || stream->chunks.items[0].earlier_events)
 		return trace->start_time;
-	return stream->chunks.items[0].start_time;
+
+	uint64_t first_time = stream->chunks.items[0].start_time;
+
+	return MAX(MIN(stream->start_time ?: first_time, first_time), trace->start_time);
 }
 
 uint64_t trace_stream_end_time(const struct trace *trace, const struct trace_stream *stream)
@@ -297,6 +300,11 @@ uint64_t trace_stream_end_time(const struct trace *trace, const struct trace_str
 	if (!is_running || stream->written_events > trace_stream_indexed_events(stream))
 		return last->end_time;
 	return MAX(last->end_time, trace->threads.items[last->last_thread].end_time);
+}
+
+bool trace_has_only_counts(const struct trace *trace)
+{
+	return strcmp(trace_fact(trace, CLOCK_FACT) ?: "", CLOCK_NONE) == 0;
 }
 
 bool trace_has_scheduling(const struct trace *trace)

@@ -31,6 +31,7 @@ struct trace_stream {
 	VECTOR(struct trace_chunk) chunks; /* in time order; may be empty */
 	bool is_closed;                    /* the recorder will add no more */
 	uint64_t written_events;           /* if it is closed */
+	uint64_t start_time; /* in a snapshot, where the calls open at its start are cut; else 0 */
 };
 
 struct trace {
@@ -60,6 +61,9 @@ void trace_close(struct trace *trace);
 
 /* Takes in what a live recorder has added. The vectors grow, and their items move. */
 MUST_CHECK struct error *trace_refresh(struct trace *trace);
+
+/* True if it has edges in place of events. */
+bool trace_has_only_counts(const struct trace *trace);
 
 /* A fact's value, or NULL. */
 const char *trace_fact(const struct trace *trace, const char *key);

@@ -1,17 +1,17 @@
 #include "utils/trace/writer.h"
 
-#include <errno.h>
 #include <fcntl.h>
-#include <sys/file.h>
 
 #include "utils/trace/catalog.h"
 #include "utils/trace/chunk.h"
-#include "utils/trace/directory.h"
 #include "utils/trace/encoder.h"
-#include "utils/trace/status.h"
+#include "utils/trace/history.h"
+#include "utils/trace/store.h"
 
 /* For the columns of all streams together. */
 #define BUFFER_BUDGET ((size_t)16 << 20)
+/* A small trace needs small chunks, as it keeps or loses them whole. */
+#define BUDGETS_IN_A_LIMIT 4
 
 struct stream_writer {
 	struct trace_writer *writer;
@@ -19,15 +19,15 @@ struct stream_writer {
 	size_t place; /* in the writer's open streams */
 	struct stream_record record;
 	struct encoder encoder;
-	size_t memory; /* its share of the writer's */
+	size_t memory;          /* its share of the writer's */
+	uint64_t written_until; /* the time of the last event in its chunks so far */
 };
 
 struct trace_writer {
-	struct claim claim;
-	int fds[TRACE_FILES];
-	uint64_t sizes[TRACE_FILES];
-	struct error *error; /* after the first, only the status is written */
-	uint64_t written_events;
+	/* Chunks go to the one or the other. With a history, all of `meta` stays pending. */
+	struct store store;
+	struct history *history;
+	char *directory;
 	uint64_t unwritten_events;
 
 	uint32_t module_count;
@@ -39,66 +39,11 @@ struct trace_writer {
 
 	VECTOR(struct stream_writer *) open_streams;
 	size_t memory;
+	size_t budget;
 	ZSTD_CCtx *compressor;
 	struct text columns;
 	struct text chunk;
 };
-
-static void keep_errno(struct trace_writer *writer, enum trace_file file)
-{
-	if (!writer->error)
-		writer->error = error_from_errno("cannot write %s/%s", writer->claim.path,
-						 trace_file_name(file));
-}
-
-/* Appends whole records or nothing, and empties the text. */
-static void append(struct trace_writer *writer, enum trace_file file, struct text *records)
-{
-	size_t size = records->length;
-
-	records->length = 0;
-	if (writer->error)
-		return;
-	if (write_at(writer->fds[file], records->data, size, writer->sizes[file])) {
-		writer->sizes[file] += size;
-		return;
-	}
-	keep_errno(writer, file);
-	/* If even this fails, readers take the half record for damage. */
-	if (ftruncate(writer->fds[file], (off_t)writer->sizes[file]) != 0)
-		keep_errno(writer, file);
-}
-
-static void store_status(struct trace_writer *writer, struct trace_status *status)
-{
-	status->losses[LOSS_UNWRITTEN] = writer->unwritten_events;
-	struct stored_status stored = {
-		.status = *status,
-		.meta_size = writer->sizes[FILE_META],
-		.events_size = writer->sizes[FILE_EVENTS],
-		.event_count = writer->written_events,
-	};
-
-	if (!status_write(writer->fds[FILE_STATUS], &stored))
-		keep_errno(writer, FILE_STATUS);
-}
-
-static void create_file(struct trace_writer *writer, enum trace_file file)
-{
-	AUTO_FREE char *path = xasprintf("%s/%s", writer->claim.path, trace_file_name(file));
-	AUTO_TEXT struct text header = {0};
-
-	writer->fds[file] = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-	if (writer->fds[file] < 0) {
-		keep_errno(writer, file);
-		return;
-	}
-	/* A file system without locks only keeps readers from knowing that the trace is live. */
-	if (file == FILE_STATUS)
-		flock(writer->fds[file], LOCK_EX);
-	put_file_header(&header, file);
-	append(writer, file, &header);
-}
 
 static void free_stream(struct stream_writer *stream)
 {
@@ -111,10 +56,8 @@ static void free_writer(struct trace_writer *writer)
 	vector_for_each(stream, &writer->open_streams)
 		free_stream(*stream);
 	vector_deinit(&writer->open_streams);
-	for (enum trace_file file = 0; file < TRACE_FILES; file++)
-		close_at_exit(&writer->fds[file]);
-	claim_deinit(&writer->claim);
-	error_destroy(writer->error);
+	history_destroy(writer->history);
+	free(writer->directory);
 	ZSTD_freeCCtx(writer->compressor);
 	text_deinit(&writer->pending_meta);
 	text_deinit(&writer->columns);
@@ -124,47 +67,67 @@ static void free_writer(struct trace_writer *writer)
 
 struct error *trace_writer_create(const char *directory, struct trace_writer **writer)
 {
-	struct claim claim;
+	struct store store;
 
-	TRY(claim_init(&claim, directory));
-	struct trace_writer *created = xcalloc(1, sizeof(*created));
-	created->claim = claim;
-	created->compressor = chunk_compressor_create();
-	for (enum trace_file file = 0; file < TRACE_FILES; file++) {
-		created->fds[file] = -1;
-		if (!created->error)
-			create_file(created, file);
-	}
-	if (!created->error)
-		store_status(created, &(struct trace_status){0});
-
-	struct error *error = TAKE(created->error);
-	if (!error)
-		*writer = created;
-	else if (error->errno_value == EEXIST)
-		free_writer(created); /* another recorder came first, and the files are its own */
-	else
-		trace_writer_discard(created);
-	return error;
+	TRY(store_init(&store, directory));
+	*writer = xcalloc(1, sizeof(**writer));
+	(*writer)->store = store;
+	(*writer)->directory = xstrdup(directory);
+	(*writer)->budget = BUFFER_BUDGET;
+	(*writer)->compressor = chunk_compressor_create();
+	return NULL;
 }
 
 void trace_writer_discard(struct trace_writer *writer)
 {
-	claim_undo(&writer->claim);
+	if (!writer->history)
+		store_discard(&writer->store);
 	free_writer(writer);
 }
 
-struct error *trace_writer_finish(struct trace_writer *writer, struct trace_status *status)
+static struct error *finish_history(struct trace_writer *writer, struct trace_status *status)
 {
-	claim_confirm(&writer->claim);
+	struct snapshot *snapshot = trace_writer_snapshot(writer);
+	struct error *error = snapshot_write(snapshot, writer->directory, status);
+
+	snapshot_destroy(snapshot);
+	return error;
+}
+
+static struct error *finish_store(struct trace_writer *writer, struct trace_status *status)
+{
 	while (writer->open_streams.count)
 		stream_writer_destroy(*vector_last(&writer->open_streams));
 	status->finished = true;
 	trace_writer_flush(writer, status);
+	return store_deinit(&writer->store);
+}
 
-	struct error *error = TAKE(writer->error);
+struct error *trace_writer_finish(struct trace_writer *writer, struct trace_status *status)
+{
+	struct error *error =
+		writer->history ? finish_history(writer, status) : finish_store(writer, status);
+
 	free_writer(writer);
 	return error;
+}
+
+void trace_writer_limit_size(struct trace_writer *writer, uint64_t size)
+{
+	writer->store.limit = size;
+	writer->budget = MIN(writer->budget, size / BUDGETS_IN_A_LIMIT);
+}
+
+bool trace_writer_is_at_limit(const struct trace_writer *writer)
+{
+	return writer->store.is_at_limit;
+}
+
+void trace_writer_keep_latest(struct trace_writer *writer, uint64_t size)
+{
+	store_discard(&writer->store);
+	writer->history = history_create(size);
+	writer->budget = MIN(writer->budget, size / BUDGETS_IN_A_LIMIT);
 }
 
 void trace_writer_add_fact(struct trace_writer *writer, const struct trace_fact *fact)
@@ -209,7 +172,7 @@ void trace_writer_add_edge(struct trace_writer *writer, const struct trace_edge 
 
 struct error *trace_writer_create_side_file(struct trace_writer *writer, const char *name, int *fd)
 {
-	AUTO_FREE char *path = side_file_path(writer->claim.path, name);
+	AUTO_FREE char *path = side_file_path(writer->directory, name);
 	int created = open(path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
 
 	if (created < 0)
@@ -218,21 +181,37 @@ struct error *trace_writer_create_side_file(struct trace_writer *writer, const c
 	return NULL;
 }
 
-static void pack_chunk(struct trace_writer *writer, const struct stream_writer *stream)
+/* Leaves the packed columns in `writer->columns`. */
+static struct chunk_header pack_chunk(struct trace_writer *writer,
+				      const struct stream_writer *stream, struct encoder *encoder)
 {
+	encoder_seal(encoder);
+
 	struct chunk_header header = {
 		.stream = stream->id,
 		.fiber = stream->record.fiber,
 		.function_count = writer->function_count,
 		.thread_count = writer->thread_count,
-		.chunk = stream->encoder.chunk,
+		.chunk = encoder->chunk,
 	};
 
 	writer->columns.length = 0;
-	put_chunk_columns(&writer->columns, writer->compressor, stream->encoder.columns);
+	put_chunk_columns(&writer->columns, writer->compressor, encoder->columns);
 	header.chunk.file_size = writer->columns.length;
+	return header;
+}
+
+static bool store_chunk(struct trace_writer *writer, struct stream_writer *stream)
+{
+	claim_confirm(&writer->store.claim);
+	if (!store_append(&writer->store, FILE_META, &writer->pending_meta))
+		return false;
+
+	struct chunk_header header = pack_chunk(writer, stream, &stream->encoder);
+
 	put_chunk_header(&writer->chunk, &header);
 	text_append(&writer->chunk, writer->columns.data, writer->columns.length);
+	return store_append(&writer->store, FILE_EVENTS, &writer->chunk);
 }
 
 static void write_chunk(struct stream_writer *stream)
@@ -242,16 +221,16 @@ static void write_chunk(struct stream_writer *stream)
 
 	if (!event_count)
 		return;
-	claim_confirm(&writer->claim);
-	encoder_seal(&stream->encoder);
-	if (!writer->error)
-		pack_chunk(writer, stream);
-	append(writer, FILE_META, &writer->pending_meta);
-	append(writer, FILE_EVENTS, &writer->chunk);
-	if (writer->error)
+	if (writer->history) {
+		struct chunk_header header = pack_chunk(writer, stream, &stream->encoder);
+
+		history_add(writer->history, &header, &writer->columns, stream->written_until);
+		stream->written_until = header.chunk.end_time;
+	} else if (store_chunk(writer, stream)) {
+		writer->store.written_events += event_count;
+	} else {
 		writer->unwritten_events += event_count;
-	else
-		writer->written_events += event_count;
+	}
 	encoder_next_chunk(&stream->encoder);
 }
 
@@ -273,8 +252,61 @@ void trace_writer_flush(struct trace_writer *writer, struct trace_status *status
 {
 	vector_for_each(stream, &writer->open_streams)
 		write_and_release(*stream);
-	append(writer, FILE_META, &writer->pending_meta);
-	store_status(writer, status);
+	if (writer->history)
+		return;
+	store_append(&writer->store, FILE_META, &writer->pending_meta);
+	status->losses[writer->store.is_at_limit ? LOSS_OVER_LIMIT : LOSS_UNWRITTEN] =
+		writer->unwritten_events;
+	store_status(&writer->store, status);
+}
+
+/* A thread that has been in one call for longer than the history lasts is worth seeing too. */
+static void add_idle_stream(struct snapshot *snapshot, struct stream_writer *stream, uint64_t time)
+{
+	static const char text[] = "no call begins or ends here in this snapshot";
+	struct event mark = {
+		.time = time,
+		.kind = EVENT_MARK,
+		.function = MARK_TEXT,
+		.payload = (const uint8_t *)text,
+		.payload_size = sizeof(text) - 1,
+	};
+	struct encoder copy = stream->encoder;
+
+	copy.stack = (__typeof__(copy.stack)){0};
+	vector_for_each(call, &stream->encoder.stack)
+		vector_push(&copy.stack, *call);
+	encoder_append(&copy, &mark, 1);
+
+	struct chunk_header header = pack_chunk(stream->writer, stream, &copy);
+
+	snapshot_add(snapshot, &header, &stream->writer->columns, stream->written_until);
+	encoder_deinit(&copy);
+}
+
+struct snapshot *trace_writer_snapshot(struct trace_writer *writer)
+{
+	uint64_t time = 0;
+
+	vector_for_each(stream, &writer->open_streams) {
+		write_and_release(*stream);
+		time = MAX(time, (*stream)->written_until);
+	}
+
+	struct snapshot *snapshot = snapshot_create(writer->history, &writer->pending_meta);
+
+	vector_for_each(stream, &writer->open_streams) {
+		if (stream_writer_has_open_calls(*stream) &&
+		    !snapshot_has_stream(snapshot, (*stream)->id))
+			add_idle_stream(snapshot, *stream, time);
+	}
+	return snapshot;
+}
+
+static void describe_stream(const struct stream_writer *stream)
+{
+	if (!stream->writer->history)
+		put_stream(&stream->writer->pending_meta, stream->id, &stream->record);
 }
 
 /* Frees at least half of the memory, and spares the streams that would make tiny chunks. */
@@ -298,8 +330,9 @@ struct stream_writer *stream_writer_create(struct trace_writer *writer, uint32_t
 	stream->record.thread = thread;
 	stream->record.fiber = is_fiber ? ++writer->fiber_count : 0;
 	stream->encoder.thread = thread;
+	stream->encoder.always_checkpoints = writer->history;
 	vector_push(&writer->open_streams, stream);
-	put_stream(&writer->pending_meta, stream->id, &stream->record);
+	describe_stream(stream);
 	return stream;
 }
 
@@ -315,7 +348,7 @@ void stream_writer_destroy(struct stream_writer *stream)
 	write_and_release(stream);
 	stream->record.is_closed = true;
 	stream->record.event_count = stream->encoder.chunk.earlier_events;
-	put_stream(&writer->pending_meta, stream->id, &stream->record);
+	describe_stream(stream);
 	free_stream(stream);
 }
 
@@ -327,7 +360,7 @@ void stream_writer_append(struct stream_writer *stream, const struct event *even
 			write_chunk(stream);
 	}
 	account_memory(stream);
-	if (stream->writer->memory > BUFFER_BUDGET)
+	if (stream->writer->memory > stream->writer->budget)
 		relieve_memory(stream->writer);
 }
 

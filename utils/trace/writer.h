@@ -23,6 +23,26 @@ MUST_CHECK struct error *trace_writer_finish(struct trace_writer *writer,
 /* Undoes trace_writer_create, for a program that could not be started. Frees the writer. */
 void trace_writer_discard(struct trace_writer *writer);
 
+/* Nothing but the status is written past this size. Later events count as LOSS_OVER_LIMIT. */
+void trace_writer_limit_size(struct trace_writer *writer, uint64_t size);
+bool trace_writer_is_at_limit(const struct trace_writer *writer);
+
+/*
+ * Before anything is added: leaves the directory alone until trace_writer_finish, and keeps only
+ * this many bytes of the latest events, in memory.
+ */
+void trace_writer_keep_latest(struct trace_writer *writer, uint64_t size);
+
+/* What such a writer holds at one moment. Any one thread may use it while the writer goes on. */
+struct snapshot;
+
+struct snapshot *trace_writer_snapshot(struct trace_writer *writer);
+void snapshot_destroy(struct snapshot *snapshot);
+void snapshot_add_fact(struct snapshot *snapshot, const struct trace_fact *fact);
+/* Makes an ordinary trace of it, once. */
+MUST_CHECK struct error *snapshot_write(struct snapshot *snapshot, const char *directory,
+					struct trace_status *status);
+
 /* Deletes a trace's own files, and then its directory if that is empty. */
 MUST_CHECK struct error *trace_remove(const char *directory);
 

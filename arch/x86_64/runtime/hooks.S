@@ -81,6 +81,8 @@
 	setnz %al
 	or %rax, %rdi
 
+	testb $1, %fs:WRITER_SKIPS_CLOCK(%rcx)
+	jnz .Ltimed\@
 	rdtsc
 	shl $32, %rdx
 	or %rdx, %rax
@@ -89,6 +91,7 @@
 	jae \failed
 	shr $WORD_UNIT_SHIFT, %eax
 	lea (%rdi, %rax, 2), %rdi
+.Ltimed\@:
 
 	mov %r8, %rdx
 	and %fs:WRITER_MASK(%rcx), %rdx
