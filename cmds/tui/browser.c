@@ -3,7 +3,7 @@
 #include "utils/base/escape.h"
 
 #define MAX_VISITS 100
-#define MAX_SURVEYS 4
+#define MAX_SURVEYS 3
 
 const struct pane_kind *const tabs[TAB_COUNT] = {&graph_view, &report_view, &replay_view,
 						 &flame_view, &info_view};

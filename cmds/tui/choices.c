@@ -8,6 +8,8 @@
 #include "utils/analysis/task_tree.h"
 #include "utils/base/units.h"
 
+#define MAX_TASK_INDENT 8
+
 static void list_fields(const struct columns *columns, string_vector *lines)
 {
 	string_vector_deinit(lines);
@@ -43,9 +45,11 @@ static char *describe_task(const struct browser *browser, const struct task_node
 	struct text line = {0};
 
 	text_printf(&line, "%7" PRId32 " ", thread->tid);
-	text_duration(&line, sums->total);
-	text_printf(&line, " %10" PRIu64 " calls  %*s%s", sums->calls, 2 * (int)MIN(node->depth, 8),
-		    "", thread->name);
+	if (browser->tasks.count > 1) {
+		text_duration(&line, sums->total);
+		text_printf(&line, " %10" PRIu64 " calls", sums->calls);
+	}
+	text_printf(&line, "  %*s%s", 2 * (int)MIN(node->depth, MAX_TASK_INDENT), "", thread->name);
 	return text_take(&line);
 }
 

@@ -155,6 +155,9 @@ void browser_draw(struct browser *browser)
 	int top = (LINES >= HEIGHT_FOR_TABS) + has_header;
 	int bottom = (LINES >= HEIGHT_FOR_FOOTER) + (LINES >= HEIGHT_FOR_STATUS);
 
+	/* It may show a progress bar, over what is still on the screen. */
+	if (browser->pane->kind->update)
+		browser->pane->kind->update(browser->pane);
 	erase();
 	browser->buttons.count = 0;
 	browser->header_line = has_header ? top - 1 : -1;

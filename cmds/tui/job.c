@@ -9,6 +9,7 @@
 /* Work that ends sooner shows no bar. Later, it is how often the bar is drawn and keys are read. */
 #define PATIENCE (15 * NS_PER_MS)
 #define BAR_WIDTH 30
+#define WIDTH_OF_WORDS 27
 
 bool job_progress(void *context, double done)
 {
@@ -38,13 +39,12 @@ static bool ends_soon(const struct job *job)
 	return pthread_timedjoin_np(job->thread, NULL, &limit) == 0;
 }
 
-static void draw_progress(const struct screen *screen, struct stage stage, double done)
+static void draw_progress(const struct screen *screen, const char *activity, double done)
 {
-	double share = stage.from + done * (stage.to - stage.from);
 	AUTO_TEXT struct text line = {0};
 
-	text_printf(&line, " %s %3d%% [" COLOR_CYAN, stage.activity, (int)(share * 100));
-	text_bar(&line, screen->glyphs, share, MIN(BAR_WIDTH, COLS / 3));
+	text_printf(&line, " %s %3d%% [" COLOR_CYAN, activity, (int)(done * 100));
+	text_bar(&line, screen->glyphs, done, MIN(BAR_WIDTH, COLS - WIDTH_OF_WORDS));
 	text_puts(&line, COLOR_RESET "]  " COLOR_BOLD "q" COLOR_RESET " stop");
 	paint(screen, (struct strip){LINES - 1, 0, COLS}, text_string(&line), (struct brush){0});
 	refresh();
@@ -65,20 +65,22 @@ static bool is_told_to_stop(struct screen *screen)
 	return false;
 }
 
-static void attend(struct screen *screen, struct stage stage, struct job *jobs, size_t count)
+static void attend(struct screen *screen, const char *activity, struct job *jobs, size_t count)
 {
 	bool must_stop = is_told_to_stop(screen);
-	double done = 0;
+	double done = 1;
 
 	for (size_t i = 0; i < count; i++) {
-		done += jobs[i].done / (double)count;
+		double own = jobs[i].done;
+
+		done = MIN(done, own);
 		if (must_stop)
 			jobs[i].is_stopped = true;
 	}
-	draw_progress(screen, stage, done);
+	draw_progress(screen, activity, done);
 }
 
-struct error *jobs_run(struct screen *screen, struct stage stage, struct job *jobs, size_t count)
+struct error *jobs_run(struct screen *screen, const char *activity, struct job *jobs, size_t count)
 {
 	struct error *error = NULL;
 	size_t started = 0;
@@ -90,7 +92,7 @@ struct error *jobs_run(struct screen *screen, struct stage stage, struct job *jo
 		run_job(&jobs[i]);
 	for (size_t i = 0; i < started; i++)
 		while (!ends_soon(&jobs[i]))
-			attend(screen, stage, jobs, count);
+			attend(screen, activity, jobs, count);
 	for (size_t i = 0; i < count; i++) {
 		if (error)
 			error_destroy(jobs[i].error);

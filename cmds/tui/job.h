@@ -19,16 +19,9 @@ struct job {
 /* A progress_fn whose context is the job. */
 bool job_progress(void *job, double done);
 
-/* A piece of a longer activity, and the part of the bar that stands for it. */
-struct stage {
-	const char *activity;
-	double from;
-	double to;
-};
-
 /*
  * Runs the jobs at once, and waits for them. If the user stops them, the error is ERROR_CANCELLED.
  * Other keys are kept for later.
  */
-MUST_CHECK struct error *jobs_run(struct screen *screen, struct stage stage, struct job *jobs,
+MUST_CHECK struct error *jobs_run(struct screen *screen, const char *activity, struct job *jobs,
 				  size_t count);

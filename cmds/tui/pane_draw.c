@@ -150,8 +150,6 @@ void pane_draw(struct pane *pane, int header_line, struct area area)
 
 	pane->area = area;
 	pane->shown.count = 0;
-	if (pane->kind->update)
-		pane->kind->update(pane);
 	if (pane->kind->put_header)
 		pane->kind->put_header(pane, &header);
 

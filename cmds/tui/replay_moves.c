@@ -179,7 +179,15 @@ static struct error *find_match(struct job *job)
 	struct quest *quest = job->context;
 	struct pane *pane = quest->pane;
 	AUTO_FREE bool *functions = pane_match_functions(pane, quest->wanted);
-	const struct line_search search = {functions, has_wanted_words, quest, job_progress, job};
+	const struct line_search search = {
+		.functions = functions,
+		/* A name is found without loading every page that has a mark. */
+		.in_marks = !memchr(functions, true, pane->survey->reader.trace->functions.count),
+		.matches_words = has_wanted_words,
+		.context = quest,
+		.progress = job_progress,
+		.progress_context = job,
+	};
 
 	quest->found = line_index_search(pane->survey->lines, pane->place.scope, pane->place.row,
 					 quest->direction, &search);
@@ -192,8 +200,7 @@ bool replay_search(struct pane *pane, const char *wanted, enum direction directi
 	struct quest quest = {pane, wanted, direction, NO_ROW};
 	struct job job = {.work = find_match, .context = &quest};
 
-	if (browser_complain(browser, jobs_run(&browser->screen, (struct stage){"Searching", 0, 1},
-					       &job, 1)))
+	if (browser_complain(browser, jobs_run(&browser->screen, "Searching", &job, 1)))
 		return false;
 	pane_go_to(pane, quest.found);
 	return quest.found != NO_ROW;

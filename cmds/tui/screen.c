@@ -117,7 +117,7 @@ static void set_up_input(void)
 	define_key("\033[H", KEY_HOME);
 	define_key("\033[4~", KEY_END);
 	define_key("\033[F", KEY_END);
-	mousemask(ALL_MOUSE_EVENTS, NULL);
+	mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | BUTTON5_PRESSED, NULL);
 	mouseinterval(0);
 }
 

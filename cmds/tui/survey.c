@@ -5,7 +5,6 @@
 #include "cmds/view.h"
 
 #define DEFAULT_SLOW_CALLS 20
-#define GRAPH_SHARE 0.3 /* of the time that all the reading takes */
 
 static struct reader watched_reader(const struct survey *survey, struct job *job)
 {
@@ -16,8 +15,22 @@ static struct reader watched_reader(const struct survey *survey, struct job *job
 	return reader;
 }
 
-/* For readings that run side by side. The graph's has found where tracing is switched on and off.
- */
+static bool take_nothing(void *context, const struct batch *batch)
+{
+	(void)context;
+	(void)batch;
+	return false;
+}
+
+/* The first reading finds where triggers switch tracing on and off, which only one may do. */
+static struct error *find_switches(struct job *job)
+{
+	struct reader reader = watched_reader(job->context, job);
+
+	return reader.switches ? reader_by_stream(&reader, take_nothing, NULL) : NULL;
+}
+
+/* For the readings after it, which run side by side. */
 static struct reader later_reader(const struct survey *survey, struct job *job)
 {
 	struct reader reader = watched_reader(survey, job);
@@ -29,7 +42,7 @@ static struct reader later_reader(const struct survey *survey, struct job *job)
 static struct error *read_graph(struct job *job)
 {
 	struct survey *survey = job->context;
-	struct reader reader = watched_reader(survey, job);
+	struct reader reader = later_reader(survey, job);
 
 	call_graph_init(&survey->graph, reader.trace);
 	survey->graph.with_ranges = true;
@@ -58,7 +71,9 @@ static bool take_batch(void *context, const struct batch *batch)
 {
 	struct survey *survey = context;
 
-	task_stats_add(&survey->tasks, batch);
+	/* They are only there to choose between threads. */
+	if (survey->tasks.tasks.count > 1)
+		task_stats_add(&survey->tasks, batch);
 	line_index_add(survey->lines, batch);
 	return true;
 }
@@ -80,19 +95,20 @@ static struct error *read_all(struct survey *survey, struct screen *screen,
 	const struct options *options = request->options;
 	struct trace *trace = request->model->trace;
 	int32_t tid = request->thread == NO_ID ? 0 : trace->threads.items[request->thread].tid;
-	struct job first = {.work = read_graph, .context = survey};
+	struct job first = {.work = find_switches, .context = survey};
 	struct job rest[] = {{.work = read_lines, .context = survey},
+			     {.work = read_graph, .context = survey},
 			     {.work = read_table, .context = survey}};
 
 	TRY(filter_line_parse(survey->filters, tid, &survey->rules));
 	TRY(reader_init(&survey->reader, trace, survey->rules));
 	if (request->model->compensates)
 		TRY(reader_compensate(&survey->reader));
-	TRY(jobs_run(screen, (struct stage){"Reading", 0, GRAPH_SHARE}, &first, 1));
+	TRY(jobs_run(screen, "Preparing", &first, 1));
 	task_stats_init(&survey->tasks, trace);
 	slow_lines_init(&survey->slow, trace, options->count ?: DEFAULT_SLOW_CALLS);
 	survey->lines = line_index_create(&survey->reader, options->replay.no_merge, &survey->slow);
-	TRY(jobs_run(screen, (struct stage){"Reading", GRAPH_SHARE, 1}, rest, ARRAY_SIZE(rest)));
+	TRY(jobs_run(screen, "Reading", rest, ARRAY_SIZE(rest)));
 	describe_idle_rules(survey->rules, &survey->reader, NULL, &survey->warnings);
 	return NULL;
 }
@@ -124,7 +140,7 @@ struct error *survey_add_details(struct survey *survey, struct screen *screen, u
 		return NULL;
 	survey->details |= details;
 
-	struct error *error = jobs_run(screen, (struct stage){"Reading", 0, 1}, &job, 1);
+	struct error *error = jobs_run(screen, "Reading", &job, 1);
 
 	if (error)
 		survey->details = known;

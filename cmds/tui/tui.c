@@ -9,7 +9,7 @@
 #include "utils/analysis/graph_fields.h"
 #include "utils/analysis/line_format.h"
 
-#define WIDTH_FOR_SELF_TIME 120
+#define WIDTH_FOR_MORE_FIELDS 120
 
 static bool opens_report(const struct options *options)
 {
@@ -66,8 +66,7 @@ static struct error *parse_columns(struct browser *browser)
 	browser->report_columns = (struct columns){
 		.set = &report_fields, .chosen = report_function_fields(browser->options)};
 	browser->replay_columns =
-		(struct columns){.set = &replay_fields,
-				 .chosen = FIELD_BIT(REPLAY_DURATION) | FIELD_BIT(REPLAY_ELAPSED)};
+		(struct columns){.set = &replay_fields, .chosen = FIELD_BIT(REPLAY_DURATION)};
 	columns_sort_by(&browser->graph_columns, GRAPH_TOTAL);
 	columns_sort_by(&browser->report_columns, REPORT_TOTAL);
 	TRY(parse_fields(browser));
@@ -114,8 +113,10 @@ static struct error *browse(struct browser *browser, uint32_t name_id)
 	const struct options *options = browser->options;
 	AUTO_TEXT struct text filters = {0};
 
-	if (COLS >= WIDTH_FOR_SELF_TIME && !options->fields)
+	if (COLS >= WIDTH_FOR_MORE_FIELDS && !options->fields) {
 		browser->graph_columns.chosen |= FIELD_BIT(GRAPH_SELF);
+		browser->replay_columns.chosen |= FIELD_BIT(REPLAY_ELAPSED);
+	}
 	mention_unused_options(browser);
 	filter_line_from_options(&filters, options);
 	TRY(browser_read(browser, text_string(&filters), NO_ID,

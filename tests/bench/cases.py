@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import measures as measure
+import tui
 import workloads as load
 from runner import Runner
 
@@ -37,6 +38,8 @@ CASES: dict[str, Callable[[Runner], measure.Figures]] = {
     "window-report": lambda run: measure.window_time(run, load.JS, "report"),
     "window-replay": lambda run: measure.window_time(run, load.JS_QUARTER, "replay"),
     "html": lambda run: measure.html_page(run, load.JS),
+    "tui-start": lambda run: tui.first_screen(run, load.JS),
+    "tui-keys": lambda run: tui.keys(run, load.JS),
     "compensate": lambda run: measure.compensation(run, load.JS),
 
     "growth-tenfold":

@@ -61,13 +61,19 @@ class Terminal:
         self.tmux("send-keys", key, ";", "send-keys", "-l", "--", text, ";", "send-keys", "Enter")
         return self
 
-    def mouse(self, button, x, y):
-        """Presses a button as the terminal would report it: 0 is the left, 64 and 65 the wheel."""
-        if self.state("mouse_sgr_flag") == ["1"]:
-            codes = f"\033[<{button};{x + 1};{y + 1}M".encode()
-        else:
-            codes = b"\033[M" + bytes([32 + button, 33 + x, 33 + y])
-        self.tmux("send-keys", "-H", *codes.hex(" ").split())
+    def mouse_codes(self, button, x, y):
+        """What the terminal reports for a button: 0 is the left, 64 and 65 the wheel."""
+        is_sgr = self.state("mouse_sgr_flag") == ["1"]
+        codes = b""
+        for is_press in [True, False] if button == 0 else [True]:
+            if is_sgr:
+                codes += f"\033[<{button};{x + 1};{y + 1}{'M' if is_press else 'm'}".encode()
+            else:
+                codes += b"\033[M" + bytes([32 + (button if is_press else 3), 33 + x, 33 + y])
+        return codes
+
+    def mouse(self, button, x, y, times=1):
+        self.tmux("send-keys", "-H", *(self.mouse_codes(button, x, y) * times).hex(" ").split())
         return self
 
     def click(self, text):

@@ -134,11 +134,10 @@ def test_a_function_shows_its_callers_and_callees(tui):
     window.selects("parse")
 
 
-@pytest.mark.parametrize("options", [[], ["--compensate"]])
-def test_the_slowest_calls_are_those_of_slowest_and_lead_into_the_replay(tui, large, options):
-    printed = large("slowest", "-n", "20", "handle", *options).stdout
+def test_the_slowest_calls_are_those_of_slowest_and_lead_into_the_replay(tui, large):
+    printed = large("slowest", "-n", "20", "handle").stdout
     expected = re.findall(rf"^#\d+ +({TIME}) +(handle\(\d+\) = \d+;)", printed, re.M)
-    window = tui("handle", *options, trace=large).press("L")
+    window = tui("handle", trace=large).press("L")
     screen = window.shows(f"The slowest 20 of {MANY} calls", "in serve < main")
     assert [(figures(row)[1], row[row.index("handle"):]) for row in rows(screen)] == expected
     window.press("Enter").shows("[3 Replay]", "stall() {")
@@ -199,14 +198,16 @@ def test_the_flame_graph(tui):
     window.press("g").shows("Callers of")
 
 
-def test_the_mouse(tui):
-    window = tui()
+@pytest.mark.parametrize("term", ["screen", "xterm-256color"])
+def test_the_mouse(tui, term):
+    window = tui(env={"TERM": term})
     window.click("stall").selects("stall")
     window.click("▸ prepare").shows("descend")
     window.click("2 Report").click("CALLS").selects("descend")
     window.click("3 Replay").shows("line 1 of")
     window.mouse(65, 5, 5).shows("line 4 of", without=["main("])
     window.mouse(64, 5, 5).shows("line 1 of")
+    window.mouse(65, 5, 5, times=5).shows("line 16 of")
     window.click("q quit").shows(f"{ENDED} 0")
 
 

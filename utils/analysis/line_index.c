@@ -7,19 +7,21 @@
  * Where a filter leaves few lines, one screen of them would take many chunks to make again. So
  * short pages are kept, as far as a budget goes.
  */
-#define SHORT_PAGE_LINES 256
-#define SHORT_PAGES_BUDGET ((size_t)32 << 20)
+#define SHORT_PAGE_LINES 64
+#define SHORT_FILTERED_PAGE_LINES 1024
+#define SHORT_PAGES_BUDGET ((size_t)40 << 20)
 
 struct index_builder {
 	struct line_index *index;
 	struct line_maker maker;
 	struct slow_lines *slow;
+	uint32_t short_lines; /* 0 once the budget is spent */
 	size_t kept_bytes;
 
 	/* The page that is being filled. */
 	uint32_t stream;
 	struct page page;
-	struct page_text opening; /* its first SHORT_PAGE_LINES lines */
+	struct page_text opening; /* its first `short_lines` lines */
 	uint64_t time_limit;      /* keeps it within two chunks */
 	uint64_t last_time;
 };
@@ -29,7 +31,7 @@ static void keep_if_short(struct index_builder *builder)
 	const struct page_text *opening = &builder->opening;
 	size_t line_bytes = opening->lines.count * sizeof(struct stored_line);
 
-	if (builder->page.line_count > SHORT_PAGE_LINES || builder->kept_bytes > SHORT_PAGES_BUDGET)
+	if (builder->page.line_count > builder->short_lines)
 		return;
 	struct page_text *text = xcalloc(1, sizeof(*text));
 
@@ -39,6 +41,8 @@ static void keep_if_short(struct index_builder *builder)
 	page_text_seal(text);
 	builder->page.text = text;
 	builder->kept_bytes += sizeof(*text) + line_bytes + text->payloads.capacity;
+	if (builder->kept_bytes > SHORT_PAGES_BUDGET)
+		builder->short_lines = 0;
 }
 
 static void end_page(struct index_builder *builder)
@@ -83,6 +87,19 @@ static void note_outer_line(struct line_index *index, struct page *page,
 	page->min_depth = line->first->depth;
 }
 
+/* Lines with and without an exit alternate unpredictably, so both take one path. */
+static inline void note_call(struct index_builder *builder, const struct call_line *line)
+{
+	struct page *page = &builder->page;
+	const struct event *last = line->exit ?: line->first;
+
+	builder->last_time = last->time;
+	page->has_values |= (line->first->payload_size | last->payload_size) != 0;
+	function_set_add(page->functions, last->function);
+	if (UNLIKELY(slow_lines_may_want(builder->slow, last)) && line->exit)
+		slow_lines_add(builder->slow, line, page->first_line + page->line_count);
+}
+
 static void add_line(void *context, const struct call_line *line)
 {
 	struct index_builder *builder = context;
@@ -93,20 +110,18 @@ static void add_line(void *context, const struct call_line *line)
 	if (UNLIKELY(line->stream != builder->stream ||
 		     (is_full && event->time > builder->last_time)))
 		turn_page(builder, line->stream, event->time);
-	if (UNLIKELY(page->line_count < SHORT_PAGE_LINES))
+	if (UNLIKELY(page->line_count < builder->short_lines))
 		page_text_add(&builder->opening, line);
-	builder->last_time = event->time;
-	if (line->exit) {
-		builder->last_time = line->exit->time;
-		if (builder->slow)
-			slow_lines_offer(builder->slow, line, page->first_line + page->line_count);
+	if (UNLIKELY(event->depth <= page->min_depth))
+		note_outer_line(builder->index, page, line);
+	if (UNLIKELY(line->kind == LINE_MARK)) {
+		builder->last_time = event->time;
+		page->has_marks = true;
+	} else {
+		note_call(builder, line);
 	}
 	page->line_count++;
 	page->checksum = checksum_with_event(page->checksum, event);
-	if (UNLIKELY(event->depth <= page->min_depth))
-		note_outer_line(builder->index, page, line);
-	page->has_words |= line_has_words(line);
-	function_set_add(page->functions, event->function);
 }
 
 struct line_index *line_index_create(const struct reader *reader, bool no_merge,
@@ -114,6 +129,7 @@ struct line_index *line_index_create(const struct reader *reader, bool no_merge,
 {
 	struct line_index *index = xcalloc(1, sizeof(*index));
 	struct index_builder *builder = xcalloc(1, sizeof(*builder));
+	bool is_filtered = reader->filter && !filter_passes_all(reader->filter);
 
 	*builder = (struct index_builder){
 		.index = index,
@@ -122,6 +138,7 @@ struct line_index *line_index_create(const struct reader *reader, bool no_merge,
 			  .no_merge = no_merge,
 			  .trace = reader->trace},
 		.slow = slow,
+		.short_lines = is_filtered ? SHORT_FILTERED_PAGE_LINES : SHORT_PAGE_LINES,
 		.stream = NO_ID,
 	};
 	index->reader = reader;

@@ -19,7 +19,7 @@ enum direction {
 
 struct line_index;
 
-/* Borrows the reader. Every call that ends is offered to `slow`, which may be NULL. */
+/* Borrows the reader. Every call that ends is offered to `slow`. */
 struct line_index *line_index_create(const struct reader *reader, bool no_merge,
 				     struct slow_lines *slow);
 void line_index_destroy(struct line_index *index);
@@ -49,7 +49,8 @@ uint64_t line_index_at_time(struct line_index *index, uint32_t stream, uint64_t 
 
 struct line_search {
 	const bool *functions; /* by function: the lines that begin its calls match */
-	/* Asked about marks, and about lines with arguments or a return value. */
+	bool in_marks;
+	/* Asked about lines with arguments or a return value, and about marks if `in_marks`. */
 	bool (*matches_words)(void *context, const struct call_line *line);
 	void *context;
 	progress_fn *progress; /* may be NULL */

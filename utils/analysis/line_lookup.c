@@ -152,19 +152,26 @@ uint64_t line_index_at_time(struct line_index *index, uint32_t stream, uint64_t 
 	return MIN(page->first_line + before, last);
 }
 
-static bool may_match(const struct page *page, const uint64_t functions[FUNCTION_SET_WORDS])
+static bool may_match(const struct page *page, const struct line_search *search,
+		      const uint64_t functions[FUNCTION_SET_WORDS])
 {
 	for (size_t i = 0; i < FUNCTION_SET_WORDS; i++)
 		if (page->functions[i] & functions[i])
 			return true;
-	return page->has_words;
+	return page->has_values || (page->has_marks && search->in_marks);
+}
+
+static bool line_has_values(const struct call_line *line)
+{
+	return line->first->payload_size || (line->exit && line->exit->payload_size);
 }
 
 static bool matches(const struct line_search *search, const struct call_line *line)
 {
 	if (line->first->kind == EVENT_ENTRY && search->functions[line->first->function])
 		return true;
-	return line_has_words(line) && search->matches_words(search->context, line);
+	return (line->kind == LINE_MARK ? search->in_marks : line_has_values(line)) &&
+	       search->matches_words(search->context, line);
 }
 
 static uint64_t search_page(struct line_index *index, uint32_t stream, uint64_t number,
@@ -203,7 +210,7 @@ uint64_t line_index_search(struct line_index *index, uint32_t stream, uint64_t n
 		if (search->progress &&
 		    !search->progress(search->progress_context, (double)seen / (double)page_count))
 			break;
-		if (may_match(page, functions))
+		if (may_match(page, search, functions))
 			found = search_page(index, stream, number, direction, search);
 		number = beyond_page(page, direction);
 	}

@@ -31,7 +31,8 @@ struct page {
 	size_t first_carried;                   /* in the index's `carried` */
 	uint32_t line_count;
 	uint32_t min_depth;
-	bool has_words; /* marks, arguments or return values */
+	bool has_values;
+	bool has_marks;
 };
 
 typedef VECTOR(struct page) page_vector;
@@ -73,10 +74,4 @@ static inline bool is_carried(const struct line_index *index, const struct call_
 {
 	return line->first->depth < min_depth && line->kind == LINE_CLOSE &&
 	       index->reader->compensates;
-}
-
-static inline bool line_has_words(const struct call_line *line)
-{
-	return line->kind == LINE_MARK || line->first->payload_size ||
-	       (line->exit && line->exit->payload_size);
 }

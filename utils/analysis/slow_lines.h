@@ -27,13 +27,12 @@ struct slow_lines {
 void slow_lines_init(struct slow_lines *slow, const struct trace *trace, size_t limit);
 void slow_lines_deinit(struct slow_lines *slow);
 
+/* The line must have an exit. */
 void slow_lines_add(struct slow_lines *slow, const struct call_line *line, uint64_t number);
 void slow_lines_finish(struct slow_lines *slow);
 
-/* The line must have an exit. */
-static inline void slow_lines_offer(struct slow_lines *slow, const struct call_line *line,
-				    uint64_t number)
+/* A quick look, before slow_lines_add. */
+static inline bool slow_lines_may_want(const struct slow_lines *slow, const struct event *exit)
 {
-	if (UNLIKELY(line->exit->duration >= slow->list_of.items[line->exit->function]->threshold))
-		slow_lines_add(slow, line, number);
+	return exit->duration >= slow->list_of.items[exit->function]->threshold;
 }
