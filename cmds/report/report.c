@@ -11,14 +11,23 @@
 #define PLACE_FIELDS (FIELD_BIT(REPORT_MODULE) | FIELD_BIT(REPORT_ADDRESS))
 #define WEIGHT_FIELDS (FIELD_BIT(REPORT_INSTRUCTIONS) | FIELD_BIT(REPORT_BRANCHES))
 
-/* `all` means all that suit the trace. */
+uint32_t report_narrow_all(uint32_t fields, const struct trace *trace)
+{
+	if (__builtin_popcount(fields) != REPORT_FIELDS)
+		return fields;
+	return fields & ~PLACE_FIELDS & ~(trace_fact(trace, FACT_INSTRUCTIONS) ? 0 : WEIGHT_FIELDS);
+}
+
 static void narrow_all(struct report *report, const struct view *view)
 {
-	if (report->by_task || __builtin_popcount(report->fields) != REPORT_FIELDS)
-		return;
-	report->fields &= ~PLACE_FIELDS;
-	if (!trace_fact(view->reader.trace, FACT_INSTRUCTIONS))
-		report->fields &= ~WEIGHT_FIELDS;
+	if (!report->by_task)
+		report->fields = report_narrow_all(report->fields, view->reader.trace);
+}
+
+struct error *report_require_fields(uint32_t fields, const struct trace *trace)
+{
+	return fields & WEIGHT_FIELDS ? require_weights(trace, "counting instructions and branches")
+				      : NULL;
 }
 
 static struct error *read_functions(const struct report *report, const struct reader *reader,
@@ -26,8 +35,7 @@ static struct error *read_functions(const struct report *report, const struct re
 {
 	struct function_stats stats;
 
-	if ((report->fields | report->keys.fields) & WEIGHT_FIELDS)
-		TRY(require_weights(reader->trace, "counting instructions and branches"));
+	TRY(report_require_fields(report->fields | report->keys.fields, reader->trace));
 	function_stats_init(&stats, reader->trace,
 			    fields_needs(report->set, report->fields | report->keys.fields));
 

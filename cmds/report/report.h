@@ -21,6 +21,10 @@ struct report {
 uint32_t report_function_fields(const struct options *options);
 MUST_CHECK struct error *report_parse_sort(const struct options *options,
 					   const struct field_set *set, struct sort_keys *keys);
+/* `all` means all that suit the trace. */
+uint32_t report_narrow_all(uint32_t fields, const struct trace *trace);
+/* Fails for fields that the trace cannot fill. */
+MUST_CHECK struct error *report_require_fields(uint32_t fields, const struct trace *trace);
 
 /* The column that names the rows. It comes last, and in a sheet `source` may follow it. */
 void report_put_name(const struct report *report, const struct table_row *row, struct text *out);

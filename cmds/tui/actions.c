@@ -126,7 +126,7 @@ static void act_on_function(struct browser *browser, enum action action)
 		browser_open(browser, &slowest_view, name_id);
 		break;
 	case DO_FUNCTION_IN_REPORT:
-		report_view_select(browser_open(browser, &report_view, NO_ID), name_id);
+		report_view_select(browser_open(browser, &report_view, NO_ID), function);
 		break;
 	case DO_KEEP_FUNCTION:
 		filter_function(browser, "-F", function);

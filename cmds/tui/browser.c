@@ -120,17 +120,25 @@ struct pane *browser_open(struct browser *browser, const struct pane_kind *kind,
 	return pane;
 }
 
-static void take_note_of(struct browser *browser, const struct survey *survey)
+/* The first of the warnings. The info view has them all. */
+static void warn(struct browser *browser, const struct survey *survey)
 {
 	string_vector losses = {0};
+	string_vector caveats = {0};
 
 	trace_describe_losses(survey->reader.trace, &losses);
+	trace_describe_caveats(survey->reader.trace, &caveats);
 	if (survey->warnings.count)
 		browser_say(browser, "warning: %s", survey->warnings.items[0]);
-	else if (losses.count && !browser->has_losses)
-		browser_say(browser, "warning: %s", losses.items[0]);
+	else if (caveats.count && !browser->pane)
+		browser_say(browser, "warning: %s", caveats.items[0]);
 	browser->has_losses = losses.count;
 	string_vector_deinit(&losses);
+	string_vector_deinit(&caveats);
+}
+
+static void keep_tasks(struct browser *browser, const struct survey *survey)
+{
 	if (survey->thread != NO_ID)
 		return;
 	browser->tasks.count = 0;
@@ -141,20 +149,20 @@ static void take_note_of(struct browser *browser, const struct survey *survey)
 struct error *browser_read(struct browser *browser, const char *filters, uint32_t thread,
 			   const struct pane_kind *first)
 {
-	const struct columns *report = &browser->report_columns;
 	const struct survey_request request = {
 		.options = browser->options,
 		.model = browser->reader,
 		.filters = filters,
 		.thread = thread,
-		.details = fields_needs(report->set, report->chosen | report->keys.fields),
+		.details = columns_needs(&browser->report_columns),
 	};
 	struct pane *old = browser->pane;
 	struct survey *survey;
 
 	TRY(survey_create(&browser->screen, &request, &survey));
 	vector_push(&browser->surveys, survey);
-	take_note_of(browser, survey);
+	warn(browser, survey);
+	keep_tasks(browser, survey);
 
 	struct pane *pane =
 		pane_of(browser, old ? old->kind : first, survey, old ? old->name_id : NO_ID);

@@ -28,6 +28,11 @@ void columns_sort_next(struct columns *columns)
 	columns_sort_by(columns, SORT_BY_NAME);
 }
 
+unsigned int columns_needs(const struct columns *columns)
+{
+	return fields_needs(columns->set, columns->chosen | columns->keys.fields);
+}
+
 const char *columns_sort_name(const struct columns *columns)
 {
 	unsigned int key = columns->keys.keys[0];
@@ -42,7 +47,7 @@ static int bar_width(void)
 	return COLS < 100 ? 6 : 12;
 }
 
-void text_share(struct text *out, const struct glyphs *glyphs, uint64_t part, uint64_t whole)
+static void text_share(struct text *out, const struct glyphs *glyphs, uint64_t part, uint64_t whole)
 {
 	double share = whole ? (double)part / (double)whole : 0;
 
@@ -51,7 +56,7 @@ void text_share(struct text *out, const struct glyphs *glyphs, uint64_t part, ui
 	text_puts(out, COLOR_RESET);
 }
 
-void text_share_title(struct text *out, const char *title)
+static void text_share_title(struct text *out, const char *title)
 {
 	text_printf(out, "%*s %-*s", PERCENT_WIDTH - 1, "%", bar_width(), bar_width() ? title : "");
 }
@@ -61,6 +66,8 @@ static struct field fitted_field(const struct column_layout *layout, unsigned in
 	struct field field = layout->columns->set->fields[index];
 	unsigned int digits = 1;
 
+	if (field.type == FIELD_TEXT)
+		field.width = MAX(field.width, layout->largest[index]);
 	if (field.type != FIELD_NUMBER)
 		return field;
 	for (uint64_t rest = layout->largest[index]; rest >= 10; rest /= 10)
@@ -92,15 +99,18 @@ void columns_put_name_title(const struct column_layout *layout, struct text *out
 	text_puts(out, "FUNCTION");
 }
 
-void columns_put_values(const struct column_layout *layout, const uint64_t *values, uint64_t part,
-			uint64_t whole, struct text *out)
+void columns_put_values(const struct column_layout *layout, const uint64_t *values,
+			const char *words, uint64_t part, uint64_t whole, struct text *out)
 {
 	text_share(out, layout->glyphs, part, whole);
 	fields_for_each(i, layout->columns->chosen) {
 		struct field field = fitted_field(layout, i);
 
 		text_putc(out, ' ');
-		text_field(out, &field, values[i], true);
+		if (field.type == FIELD_TEXT)
+			text_printf(out, "%*s", (int)field.width, words);
+		else
+			text_field(out, &field, values[i], true);
 	}
 	text_puts(out, " \t");
 }

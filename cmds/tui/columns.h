@@ -14,25 +14,24 @@ struct columns {
 struct column_layout {
 	const struct columns *columns;
 	const struct glyphs *glyphs;
-	uint64_t largest[MAX_FIELDS];
+	uint64_t largest[MAX_FIELDS]; /* for text, its length */
 };
 
 /* Sorts by the next column that is shown, and after the last by name. */
 void columns_sort_next(struct columns *columns);
 void columns_sort_by(struct columns *columns, unsigned int key);
+/* What the analysis must work out for them: enum stats_detail. */
+unsigned int columns_needs(const struct columns *columns);
 const char *columns_sort_name(const struct columns *columns);
 
 /* These two end with the tab that stands before a row's name. */
 void columns_put_titles(const struct column_layout *layout, const char *share_title,
 			struct text *out);
-/* `values` goes by field. The percentage and the bar show `part` of `whole`. */
-void columns_put_values(const struct column_layout *layout, const uint64_t *values, uint64_t part,
-			uint64_t whole, struct text *out);
+/* `values` goes by field, and `words` fill a FIELD_TEXT. The percentage and the bar show `part` of
+ * `whole`. */
+void columns_put_values(const struct column_layout *layout, const uint64_t *values,
+			const char *words, uint64_t part, uint64_t whole, struct text *out);
 void columns_put_name_title(const struct column_layout *layout, struct text *out);
 
 /* The sort key of the column that is drawn at `x`. */
 unsigned int columns_key_at(const struct column_layout *layout, int x);
-
-/* A percentage and a bar, and a title for them. */
-void text_share(struct text *out, const struct glyphs *glyphs, uint64_t part, uint64_t whole);
-void text_share_title(struct text *out, const char *title);

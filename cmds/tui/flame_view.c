@@ -7,6 +7,8 @@
 #include "cmds/tui/tree_pane.h"
 #include "utils/export/flame.h"
 
+#define LEGIBLE_WIDTH 12 /* a search zooms into a match that is narrower */
+
 struct box {
 	uint32_t node;
 	uint32_t depth;
@@ -241,10 +243,17 @@ static bool act(struct pane *pane, enum action action)
 	}
 }
 
+static bool is_legible(const struct flame_pane *view, uint32_t node)
+{
+	const struct box *box = box_of(view, node);
+
+	return box && box->right - box->left >= LEGIBLE_WIDTH;
+}
+
 static bool search(struct pane *pane, const char *wanted, enum direction direction)
 {
 	AUTO_FREE bool *matches = pane_match_functions(pane, wanted);
-	const struct flame_pane *view = (struct flame_pane *)pane;
+	struct flame_pane *view = (struct flame_pane *)pane;
 	const struct call_graph *graph = &pane->survey->graph;
 	const struct box cursor = {.node = pane->place.row};
 	struct box next = {.node = NO_ID};
@@ -265,8 +274,12 @@ static bool search(struct pane *pane, const char *wanted, enum direction directi
 	if (first.node == NO_ID)
 		return false;
 	pane->place.row = next.node == NO_ID ? first.node : next.node;
-	if (!box_of(view, pane->place.row))
+	if (!is_legible(view, pane->place.row)) {
 		pane->place.scope = GRAPH_ROOT;
+		lay_out(view);
+	}
+	if (!is_legible(view, pane->place.row))
+		pane->place.scope = pane->place.row;
 	return true;
 }
 

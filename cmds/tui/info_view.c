@@ -20,12 +20,12 @@ static void put_warnings(const string_vector *sentences, struct text *out)
 
 static void put_all(const struct survey *survey, struct text *out)
 {
-	string_vector losses = {0};
+	string_vector caveats = {0};
 
-	trace_describe_losses(survey->reader.trace, &losses);
-	put_warnings(&losses, out);
+	trace_describe_caveats(survey->reader.trace, &caveats);
+	put_warnings(&caveats, out);
 	put_warnings(&survey->warnings, out);
-	string_vector_deinit(&losses);
+	string_vector_deinit(&caveats);
 	if (*survey->filters) {
 		text_puts(out, "filters: ");
 		text_escape(out, survey->filters, strlen(survey->filters), 0);
@@ -79,7 +79,8 @@ static void update(struct pane *pane)
 			add_line(view, line, rest);
 		}
 	}
-	pane->place.row = MIN(pane->place.row, view->lines.count - 1);
+	if (pane->place.row != NO_ROW)
+		pane->place.row = MIN(pane->place.row, view->lines.count - 1);
 }
 
 static void deinit(struct pane *pane)

@@ -14,6 +14,7 @@ struct pane *pane_create(const struct pane_kind *kind, struct browser *browser,
 
 	*pane = (struct pane){
 		.kind = kind, .browser = browser, .survey = survey, .name_id = name_id};
+	pane->place.row = NO_ROW;
 	if (kind->init)
 		kind->init(pane);
 	if (kind->update)

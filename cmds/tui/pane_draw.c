@@ -136,7 +136,8 @@ static void draw_rows(struct pane *pane, struct split split)
 static void draw_emptiness(const struct pane *pane)
 {
 	const struct survey *survey = pane->survey;
-	const char *words = "The trace has no calls.";
+	const char *words = pane->name_id == NO_ID ? "The trace has no calls."
+						   : "The trace has no calls of this function.";
 
 	if (survey->reader.trace->event_count && (*survey->filters || survey->thread != NO_ID))
 		words = "No call passes the filters. F changes them, and Esc goes back.";

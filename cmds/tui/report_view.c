@@ -1,11 +1,13 @@
-/* A row for each function. A row's id is the function's name_id, which sorting does not change. */
+/* A row for each function. A row's id is its function's, which sorting does not change. */
 #include "cmds/tui/report_view.h"
+
+#include "cmds/report/report.h"
 
 struct report_pane {
 	struct pane pane;
 	struct column_layout layout;
 	struct sort_keys keys; /* by which the table is sorted */
-	uint32_t *positions;   /* by name_id: in the table, or NO_ID */
+	uint32_t *positions;   /* by function: its row or else a namesake's, or NO_ID */
 };
 
 static const struct table_row *row_of(struct pane *pane, uint64_t row)
@@ -16,10 +18,9 @@ static const struct table_row *row_of(struct pane *pane, uint64_t row)
 static void init(struct pane *pane)
 {
 	struct report_pane *view = (struct report_pane *)pane;
-	size_t name_count = pane->survey->reader.trace->names.count;
 
-	view->positions = xcalloc(name_count + 1, sizeof(*view->positions));
-	memset(view->positions, 0xff, name_count * sizeof(*view->positions));
+	view->positions =
+		xcalloc(pane->survey->reader.trace->functions.count + 1, sizeof(*view->positions));
 	view->layout.columns = &pane->browser->report_columns;
 	view->layout.glyphs = pane->browser->screen.glyphs;
 }
@@ -29,54 +30,88 @@ static void deinit(struct pane *pane)
 	free(((struct report_pane *)pane)->positions);
 }
 
+static uint32_t function_at(const struct pane *pane, size_t position)
+{
+	const struct survey *survey = pane->survey;
+
+	return survey->table.rows.items[position].function - survey->reader.trace->functions.items;
+}
+
+static void find_positions(struct report_pane *view)
+{
+	const struct trace *trace = view->pane.survey->reader.trace;
+	const struct table *table = &view->pane.survey->table;
+	AUTO_FREE uint32_t *by_name = xcalloc(trace->names.count + 1, sizeof(*by_name));
+
+	memset(by_name, 0xff, trace->names.count * sizeof(*by_name));
+	for (size_t i = table->rows.count; i--;)
+		by_name[table->rows.items[i].function->name_id] = i;
+	for (size_t id = 0; id < trace->functions.count; id++)
+		view->positions[id] = by_name[trace->functions.items[id].name_id];
+	for (size_t i = 0; i < table->rows.count; i++)
+		view->positions[function_at(&view->pane, i)] = i;
+}
+
 static void arrange(struct report_pane *view)
 {
 	struct table *table = &view->pane.survey->table;
+	uint64_t *largest = view->layout.largest;
 
 	view->keys = view->layout.columns->keys;
 	table_sort(table, &view->keys);
+	find_positions(view);
 	vector_for_each(row, &table->rows) {
-		view->positions[row->function->name_id] = row - table->rows.items;
+		largest[REPORT_MODULE] = MAX(largest[REPORT_MODULE], strlen(row->module));
 		for (unsigned int i = 0; i < table->fields->count; i++)
 			if (row->values[i] != NO_VALUE)
-				view->layout.largest[i] =
-					MAX(view->layout.largest[i], row->values[i]);
+				largest[i] = MAX(largest[i], row->values[i]);
 	}
 }
 
-/* Fields such as percentiles take another reading. If that is stopped, they are given up. */
-static void read_missing_fields(struct pane *pane, struct columns *columns, unsigned int needs)
+/* Fields such as percentiles take another reading. If that fails or is stopped, they are given up.
+ */
+static void read_missing_fields(struct pane *pane, struct columns *columns)
 {
-	struct browser *browser = pane->browser;
+	struct survey *survey = pane->survey;
+	uint32_t fields = columns->chosen | columns->keys.fields;
+	struct error *error = report_require_fields(fields, survey->reader.trace)
+				      ?: survey_read_details(survey, &pane->browser->screen,
+							     columns_needs(columns));
 
-	if (!browser_complain(browser, survey_add_details(pane->survey, &browser->screen, needs)))
+	if (!browser_complain(pane->browser, error))
 		return;
-	fields_for_each(i, columns->chosen | columns->keys.fields) {
-		if (!(columns->set->fields[i].needs & ~pane->survey->details))
+	fields_for_each(i, fields) {
+		if (!(columns->set->fields[i].needs & ~survey->details))
 			continue;
 		columns->chosen &= ~FIELD_BIT(i);
 		if (columns->keys.fields & FIELD_BIT(i))
 			columns_sort_by(columns, REPORT_TOTAL);
 	}
+	/* Namesakes that could not be merged again must be told apart. */
+	if (survey->details & STATS_APART)
+		columns->chosen |= FIELD_BIT(REPORT_ADDRESS);
 }
 
 static void update(struct pane *pane)
 {
 	struct report_pane *view = (struct report_pane *)pane;
 	struct columns *columns = &pane->browser->report_columns;
-	unsigned int needs = fields_needs(columns->set, columns->chosen | columns->keys.fields);
-	bool is_lacking = needs & ~pane->survey->details;
+	bool is_lacking = !survey_has_details(pane->survey, columns_needs(columns));
 
 	if (is_lacking)
-		read_missing_fields(pane, columns, needs);
+		read_missing_fields(pane, columns);
 	if (is_lacking || memcmp(&view->keys, &columns->keys, sizeof(view->keys)) != 0)
 		arrange(view);
+	if (pane->place.row != NO_ROW)
+		pane->place.row = function_at(pane, view->positions[pane->place.row]);
 }
 
-void report_view_select(struct pane *pane, uint32_t name_id)
+void report_view_select(struct pane *pane, uint32_t function)
 {
-	if (((struct report_pane *)pane)->positions[name_id] != NO_ID)
-		pane_go_to(pane, name_id);
+	uint32_t position = ((struct report_pane *)pane)->positions[function];
+
+	if (position != NO_ID)
+		pane_go_to(pane, function_at(pane, position));
 }
 
 static void follow(struct pane *pane, struct pane *other)
@@ -90,7 +125,7 @@ static uint64_t step(struct pane *pane, uint64_t row, enum direction direction)
 	uint64_t position = row == NO_ROW ? NO_ROW : ((struct report_pane *)pane)->positions[row];
 
 	position = step_in_list(table->rows.count, position, direction);
-	return position == NO_ROW ? NO_ROW : table->rows.items[position].function->name_id;
+	return position == NO_ROW ? NO_ROW : function_at(pane, position);
 }
 
 /* The bars show self time when the rows are sorted by it, or when it alone is shown. */
@@ -102,19 +137,14 @@ static bool shares_self(const struct pane *pane)
 	return columns->keys.keys[0] == REPORT_SELF || times == FIELD_BIT(REPORT_SELF);
 }
 
-static uint32_t function_of(struct pane *pane, uint64_t row)
-{
-	return row_of(pane, row)->function - pane->survey->reader.trace->functions.items;
-}
-
 static void put_row(struct pane *pane, uint64_t row, struct text *out)
 {
 	const uint64_t *values = row_of(pane, row)->values;
 
-	columns_put_values(&((struct report_pane *)pane)->layout, values,
+	columns_put_values(&((struct report_pane *)pane)->layout, values, row_of(pane, row)->module,
 			   values[shares_self(pane) ? REPORT_SELF : REPORT_TOTAL],
 			   survey_total(pane->survey), out);
-	pane_put_name(pane, function_of(pane, row), out);
+	pane_put_name(pane, row, out);
 }
 
 static void put_header(struct pane *pane, struct text *out)
@@ -136,7 +166,7 @@ static void put_status(struct pane *pane, struct text *out)
 
 static uint32_t function(struct pane *pane)
 {
-	return function_of(pane, pane->place.row);
+	return pane->place.row;
 }
 
 static void go_to_top_of_new_order(struct pane *pane)
@@ -150,7 +180,8 @@ static bool act(struct pane *pane, enum action action)
 	struct columns *columns = &pane->browser->report_columns;
 
 	if (action == DO_ENTER) {
-		browser_open(pane->browser, &function_view, pane->place.row);
+		browser_open(pane->browser, &function_view,
+			     row_of(pane, pane->place.row)->function->name_id);
 	} else if (action == DO_SORT) {
 		columns_sort_next(columns);
 		go_to_top_of_new_order(pane);

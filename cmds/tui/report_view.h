@@ -3,4 +3,4 @@
 #include "cmds/tui/browser.h"
 
 /* Moves to the function's row, if it has one. */
-void report_view_select(struct pane *pane, uint32_t name_id);
+void report_view_select(struct pane *pane, uint32_t function);

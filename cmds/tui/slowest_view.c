@@ -65,7 +65,7 @@ static void put_header(struct pane *pane, struct text *out)
 
 	vector_for_each(row, &pane->survey->table.rows)
 		if (row->function->name_id == pane->name_id)
-			calls = row->values[REPORT_CALLS];
+			calls += row->values[REPORT_CALLS];
 	text_printf(out, "%3s %10s %6s %10s %7s  \tThe slowest %zu of %" PRIu64 " call%s", "#",
 		    "DURATION", "", "ELAPSED", "TID", list_of(pane)->calls.count, calls,
 		    calls == 1 ? "" : "s");

@@ -131,14 +131,13 @@ struct error *survey_create(struct screen *screen, const struct survey_request *
 	return error;
 }
 
-struct error *survey_add_details(struct survey *survey, struct screen *screen, unsigned int details)
+struct error *survey_read_details(struct survey *survey, struct screen *screen,
+				  unsigned int details)
 {
 	struct job job = {.work = read_table, .context = survey};
 	unsigned int known = survey->details;
 
-	if (!(details & ~known))
-		return NULL;
-	survey->details |= details;
+	survey->details = details | (known & ~STATS_APART);
 
 	struct error *error = jobs_run(screen, "Reading", &job, 1);
 
@@ -159,6 +158,12 @@ void survey_destroy(struct survey *survey)
 	filter_rules_destroy(survey->rules);
 	free(survey->filters);
 	free(survey);
+}
+
+/* Other details only add to the table, but this one changes its rows. */
+bool survey_has_details(const struct survey *survey, unsigned int details)
+{
+	return !(details & ~survey->details) && !((details ^ survey->details) & STATS_APART);
 }
 
 uint64_t survey_total(const struct survey *survey)

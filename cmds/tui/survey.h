@@ -33,9 +33,10 @@ struct survey_request {
 /* Both show a progress bar, and can be stopped. */
 MUST_CHECK struct error *survey_create(struct screen *screen, const struct survey_request *request,
 				       struct survey **survey);
-MUST_CHECK struct error *survey_add_details(struct survey *survey, struct screen *screen,
-					    unsigned int details);
+MUST_CHECK struct error *survey_read_details(struct survey *survey, struct screen *screen,
+					     unsigned int details);
 void survey_destroy(struct survey *survey);
 
+bool survey_has_details(const struct survey *survey, unsigned int details);
 /* What percentages are of: the time in all outermost calls. */
 uint64_t survey_total(const struct survey *survey);

@@ -154,7 +154,7 @@ void tree_pane_put_row(struct pane *pane, uint64_t row, struct text *out)
 		values[GRAPH_TOTAL] = minors->total;
 		values[GRAPH_CALLS] = minors->calls;
 	}
-	columns_put_values(&view->layout, values, values[GRAPH_TOTAL],
+	columns_put_values(&view->layout, values, "", values[GRAPH_TOTAL],
 			   tree->graph->nodes.items[GRAPH_ROOT].total, out);
 	put_branches(pane, row, out);
 	if ((uint32_t)row == GRAPH_ROOT)

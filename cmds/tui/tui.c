@@ -134,10 +134,13 @@ static struct error *show(struct view *view, void *context)
 	const struct options *options = view->options;
 	const char *name = options->operand_count ? options->operands[0] : options->callers;
 	struct browser *browser = context;
+	struct columns *report = &browser->report_columns;
 	uint32_t name_id = NO_ID;
 
 	if (name)
 		TRY(function_find(view->reader.trace, name, &name_id));
+	report->chosen = report_narrow_all(report->chosen, view->reader.trace);
+	TRY(report_require_fields(report->chosen | report->keys.fields, view->reader.trace));
 	browser->reader = &view->reader;
 	TRY(screen_open(&browser->screen, view->output->color));
 

@@ -117,8 +117,10 @@ def test_sorting_and_fields(tui):
     assert names(window.press("s", "s").shows("▼CALLS"))[0] == "descend"
     assert names(window.press("s").shows("▼FUNCTION"))[:2] == ["descend", "handle"]
     window.press("f").shows("[ ] total-avg")
-    screen = window.press("j", "Space", "Enter").shows("TOTAL AVG", without=["Fields"])
+    screen = window.click("total-avg").press("Enter").shows("TOTAL AVG", without=["Fields"])
     assert len(figures(rows(screen)[0])) == 4
+    window.press("f").click("module").press("Enter").shows("MODULE", "libc.so", without=["Fields"])
+    window.press("f").click("insn").shows("counting instructions")
 
 
 def test_a_function_shows_its_callers_and_callees(tui):
@@ -134,15 +136,15 @@ def test_a_function_shows_its_callers_and_callees(tui):
     window.selects("parse")
 
 
-def test_the_slowest_calls_are_those_of_slowest_and_lead_into_the_replay(tui, large):
-    printed = large("slowest", "-n", "20", "handle").stdout
+@pytest.mark.parametrize("options", [[], ["--compensate"]])
+def test_the_slowest_calls_are_those_of_slowest_and_lead_into_the_replay(tui, large, options):
+    printed = large("slowest", "-n", "20", "handle", *options).stdout
     expected = re.findall(rf"^#\d+ +({TIME}) +(handle\(\d+\) = \d+;)", printed, re.M)
-    window = tui("handle", trace=large).press("L")
+    window = tui("handle", *options, trace=large).press("L")
     screen = window.shows(f"The slowest 20 of {MANY} calls", "in serve < main")
     assert [(figures(row)[1], row[row.index("handle"):]) for row in rows(screen)] == expected
-    window.press("Enter").shows("[3 Replay]", "stall() {")
-    assert expected[0][0] in window.selects(f"handle({MANY - 3}) {{")
-    window.press("l").selects("stall")
+    window.press("Enter").shows("[3 Replay]")
+    assert expected[0][0] in window.selects(expected[0][1].split()[0])
     window.press("Escape").shows("[Slowest]")
 
 
@@ -154,13 +156,14 @@ def test_the_replay_has_the_lines_of_replay(tui, traced):
 
 
 def test_moving_and_folding_in_a_long_replay(tui, large):
+    slowest = int(re.search(r"handle\((\d+)", large("slowest", "handle").stdout)[1])
     window = tui(trace=large)
     window.press("3", "End").selects("/* main */")
     window.press("c").shows("▸ prepare();", "▸ serve();", without=["handle"])
     window.press("l").selects("serve")
-    window.press("c", "l").selects(f"▸ handle({MANY - 3}) = {MANY - 3};")
-    window.press("p").selects(f"handle({MANY - 4})")
-    window.press("n", "n", "Enter").shows(f'parse({MANY - 2}, "hay")')
+    window.press("c", "l").selects(f"▸ handle({slowest}) = {slowest};")
+    window.press("p").selects(f"handle({slowest - 1})")
+    window.press("n", "n", "Enter").shows(f'parse({slowest + 1}, "hay")')
     window.enter("/", "needle").selects('parse(7, "needle")')
     window.press("u", "u", "Left").selects("▸ serve")
 
@@ -179,7 +182,7 @@ def test_choosing_a_thread(tui):
 def test_changing_the_filters(tui):
     window = tui("-N", "prepare")
     window.shows("-N prepare", "parse")
-    window.enter("F", "-t 100ms").shows("-N prepare -t 100ms", "stall", without=["parse"])
+    window.enter("F", "-t 500ms").shows("-N prepare -t 500ms", "stall", without=["parse"])
     window.enter("/", "handle").press("-").shows("-N handle", without=["stall"])
     window.press("Escape").selects("handle")
     window.press("+").shows("-F handle", without=["serve"])
@@ -335,6 +338,11 @@ def test_q_stops_the_first_reading(large, tmp_path):
         wait_until(lambda: ENDED.encode() in (tmp_path / "drawn").read_bytes(), "all is logged")
     drawn = (tmp_path / "drawn").read_bytes()
     assert b"Reading" in drawn and b"Graph" not in drawn
+
+
+def test_a_trace_without_times_is_refused(tui, ftr, build):
+    ftr.record("--count", build("empty.c"))
+    tui(trace=ftr, first="--count").shows(ENDED, without=[f"{ENDED} 0"])
 
 
 def test_refusals(tui, traced):

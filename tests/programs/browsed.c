@@ -21,7 +21,7 @@ int parse(int n, const char *word)
 
 void stall(void)
 {
-	usleep(200000);
+	usleep(600000);
 }
 
 int handle(int n)
