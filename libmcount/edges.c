@@ -57,6 +57,11 @@ bool edges_are_full(void)
 	return LOAD(edges_used) >= MAX_EDGES;
 }
 
+size_t edge_index(const struct edge *edge)
+{
+	return edge - edges;
+}
+
 const struct edge *edge_add(const struct edge *wanted, bool with_thunk)
 {
 	struct edge **bucket = bucket_of(wanted->site, wanted->key);

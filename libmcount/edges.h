@@ -27,6 +27,8 @@ const struct edge *edge_find(uintptr_t site, uintptr_t key);
 /* Keeps a copy, with a thunk if one is wanted. NULL if the pool is full. */
 const struct edge *edge_add(const struct edge *wanted, bool with_thunk);
 bool edges_are_full(void);
+/* Of one that is kept. */
+size_t edge_index(const struct edge *edge);
 
 /* The edge whose thunk holds this address, or NULL. */
 const struct edge *edge_of_thunk(uintptr_t address);

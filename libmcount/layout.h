@@ -28,6 +28,13 @@
 #define DETOUR_QUICK_ENTRY 4
 #define DETOUR_QUICK_EXIT 8
 
+/* A byte of `quick_values`. */
+#define QUICK_REGISTER 0x07 /* its saved_register_index */
+#define QUICK_DETAIL_SHIFT 3
+#define QUICK_DETAIL 0x38  /* that of its payload word */
+#define QUICK_IS_WIDE 0x40 /* all its eight bytes are wanted */
+#define QUICK_IS_PRESENT 0x80
+
 #define MAX_EDGES (1 << 19)
 #define EDGE_BUCKET_BITS 16
 #define EDGE_HASH_FACTOR 0x61c88647

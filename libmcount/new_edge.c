@@ -124,8 +124,10 @@ const struct edge *new_call_edge(enum hook_kind kind, const struct hook_register
 	if (!edges_are_full() && define(unkept, &definition)) {
 		const struct edge *edge = edge_add(unkept, wants_thunk);
 
-		if (edge)
+		if (edge) {
+			prepare_quick_values(edge);
 			return edge;
+		}
 	}
 	definition.flags |= CALL_NO_EXIT;
 	if (!define(unkept, &definition))

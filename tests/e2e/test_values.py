@@ -177,6 +177,15 @@ def test_no_value_is_mixed_up_among_many(ftr, build):
         "leaf(0) {": 8192, "leaf(1) {": 8192, "} = 1;": 8192, "} = 2;": 8192}
 
 
+def test_a_handler_at_any_instruction_leaves_the_values_whole(ftr, build):
+    program = build("gauntlet/sig_every_step.c", "-O2", "-pg", "-g", "-mno-red-zone")
+    ftr.record("-a", program, "return")
+    lines = shown(ftr, "-F", "victim", "-D1", "--no-event")
+    numbers = [re.fullmatch(r"victim\((\d+)\) = (\d+);", line).groups() for line in lines]
+    assert len(numbers) >= 400
+    assert all(int(given) + 1 == int(returned) for given, returned in numbers)
+
+
 @pytest.mark.parametrize("cc, flags", [
     ("gcc", "-O0"), pytest.param("clang", "-O2 -stdlib=libc++", marks=MATRIX)])
 def test_cxx(ftr, build, cc, flags):

@@ -100,6 +100,8 @@ static struct call_kind resolve(struct call_kinds *kinds, const struct definitio
 	if (!(kind.flags & KIND_HIDDEN) &&
 	    filter_may_switch(kinds->functions->filter, kind.function))
 		kind.flags |= KIND_MAY_SWITCH;
+	if (!(kind.flags & KIND_HIDDEN) && kinds->functions->known.items[kind.function].signature)
+		kind.flags |= KIND_NAMES_SYMBOLS;
 	kind.plain_caller = kind.flags & UNUSUAL_ENTRY ? UNKNOWN_BODY : kind.caller;
 	kind.plain_exit = kind.flags & UNUSUAL_EXIT ? 0 : id;
 	return kind;

@@ -16,8 +16,9 @@ enum kind_flag {
 	KIND_RESOLVED = 1 << 16,
 	KIND_INLINED = 1 << 17, /* its hooks are in another function's body */
 	KIND_RETURNS_TWICE = 1 << 18,
-	KIND_HIDDEN = 1 << 19,     /* made by the profiling start-up code, not by the program */
-	KIND_MAY_SWITCH = 1 << 20, /* a trigger on it may switch tracing */
+	KIND_HIDDEN = 1 << 19,        /* made by the profiling start-up code, not by the program */
+	KIND_MAY_SWITCH = 1 << 20,    /* a trigger on it may switch tracing */
+	KIND_NAMES_SYMBOLS = 1 << 21, /* its payloads may */
 };
 
 /* What keeps a record from the fast loop's first test. */

@@ -36,8 +36,9 @@ static ALWAYS_INLINE void add_event(struct run *run, enum event_kind kind, bool 
 	};
 	if (!run->with_values || !has_values)
 		return;
-	functions_map_symbols(run->functions, event->function, kind, run->payload,
-			      run->payload_size);
+	if (UNLIKELY(run->top->flags & KIND_NAMES_SYMBOLS))
+		functions_map_symbols(run->functions, event->function, kind, run->payload,
+				      run->payload_size);
 	event->payload = run->payload;
 	event->payload_size = run->payload_size;
 	run->payload += run->payload_size;

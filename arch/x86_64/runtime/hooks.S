@@ -43,18 +43,6 @@
 	jne 1b
 .endm
 
-/* Writes the values of the edge in rsi, and leaves the position that follows them in r8. */
-.macro put_values is_exit, failed
-	save rsi, rdi, rcx, r10, r11
-	lea 5 * 8(%rsp), %rdi
-	mov $\is_exit, %edx
-	call write_quick_payload
-	restore r11, r10, rcx, rdi, rsi
-	mov %rax, %r8
-	test %rax, %rax
-	jz \failed
-.endm
-
 /*
  * Appends a record for the edge in rsi and the slot in rdi. A signal handler that appends first
  * makes this fail, so the bases that were read are those in force: see libmcount/ring.c.
@@ -65,7 +53,10 @@
 	cmp %fs:WRITER_FAST_GENERATION(%rcx), %rax
 	jne \failed
 .if \with_values
-	put_values \kind-WORD_ENTRY, \failed
+	mov $\kind - WORD_ENTRY, %edx
+	call put_values
+	test %r8, %r8
+	jz \failed
 .else
 	mov %fs:WRITER_HEAD(%rcx), %r8
 .endif
