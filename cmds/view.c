@@ -2,6 +2,8 @@
 
 #include "cmds/destination.h"
 #include "cmds/message.h"
+#include "utils/analysis/fields.h"
+#include "utils/base/units.h"
 
 struct open_view {
 	struct view view; /* first, so that a view leads back here */
@@ -70,6 +72,27 @@ static void audit_functions(struct pattern_audit *audit, const struct trace *tra
 	}
 }
 
+/* A number without a unit is a timestamp, and is easily meant for seconds from the start. */
+static void describe_empty_range(const struct reader *reader, string_vector *sentences)
+{
+	const struct trace *trace = reader->trace;
+	AUTO_TEXT struct text sentence = {0};
+	uint64_t from;
+	uint64_t to;
+
+	filter_window(reader->filter, &from, &to);
+	if (!trace->event_count || (from <= trace->end_time && to >= trace->start_time))
+		return;
+	text_puts(&sentence, "-r lies outside the trace, which lasts ");
+	text_duration_short(&sentence, trace->end_time - trace->start_time);
+	text_puts(&sentence, " and has the timestamps ");
+	text_timestamp(&sentence, trace->start_time, 0);
+	text_putc(&sentence, '~');
+	text_timestamp(&sentence, trace->end_time, 0);
+	text_puts(&sentence, "; a time with a unit counts from its start");
+	vector_push(sentences, xstrdup(text_string(&sentence)));
+}
+
 void describe_idle_rules(const struct filter_rules *rules, const struct reader *reader,
 			 const struct trace *other, string_vector *sentences)
 {
@@ -80,8 +103,10 @@ void describe_idle_rules(const struct filter_rules *rules, const struct reader *
 		audit_functions(audit, other);
 	pattern_audit_describe(audit, sentences);
 	pattern_audit_destroy(audit);
-	if (reader->filter)
-		filter_describe_idle_rules(reader->filter, sentences);
+	if (!reader->filter)
+		return;
+	filter_describe_idle_rules(reader->filter, sentences);
+	describe_empty_range(reader, sentences);
 }
 
 static void warn_of_idle_rules(const struct open_view *open)

@@ -40,7 +40,8 @@ CASES: dict[str, Callable[[Runner], measure.Figures]] = {
     "html": lambda run: measure.html_page(run, load.JS),
     "tui-start": lambda run: tui.first_screen(run, load.JS),
     "tui-keys": lambda run: tui.keys(run, load.JS),
-    "compensate": lambda run: measure.compensation(run, load.JS),
+    "compensate-calls": lambda run: measure.compensation(run, load.CALLS),
+    "compensate-js": lambda run: measure.compensation(run, load.JS),
 
     "growth-tenfold":
         lambda run: measure.growth(run, load.JS_TENTH, load.JS, ["report", "graph", "replay"]),

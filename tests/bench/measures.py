@@ -94,13 +94,17 @@ def window_time(run: Runner, workload: Workload, command: str) -> Figures:
 
 
 def compensation(run: Runner, workload: Workload) -> Figures:
-    def compensated() -> float:
+    """The time of main beside the whole run of a build without hooks."""
+    def recorded() -> float:
         run.record(run.ftr, workload)
-        return main_seconds(run, "--compensate")
+        return main_seconds(run)
 
-    main, plain = run.medians(compensated, lambda: run.untraced(workload))
-    yield Figure("main as recorded", "ms", main_seconds(run) * 1e3, plain * 1e3, "untraced")
-    yield Figure("main with --compensate", "ms", main * 1e3, plain * 1e3, "untraced")
+    traced, compensated, plain = run.medians(recorded, lambda: main_seconds(run, "--compensate"),
+                                             lambda: run.untraced(workload))
+    yield Figure("main as recorded", "ms", traced * 1e3, plain * 1e3, "untraced")
+    yield Figure("main with --compensate", "ms", compensated * 1e3, plain * 1e3, "untraced")
+    yield Figure("error left by --compensate", "ms", abs(compensated - plain) * 1e3,
+                 (traced - plain) * 1e3, "without", ratio_at_most=1 / 4, is_aim=True)
 
 
 def growth(run: Runner, small: Workload, large: Workload, readers: Sequence[str]) -> Figures:

@@ -2,8 +2,10 @@
 
 import csv
 import json
+import os
 import re
 import shlex
+import shutil
 
 import pytest
 
@@ -110,3 +112,70 @@ def test_info(queries):
     assert facts["exit status"] == "exited with code: 0"
     assert facts["losses"] == "none"
     assert re.search(r"0x[0-9a-f]+: take_lock \(size: \d+\)", queries("info", "--symbols").stdout)
+
+
+def test_srcline_says_when_none_were_recorded(ftr, build):
+    ftr.record(build(FACTORIAL), input="3")
+    assert "record it with --srcline" in ftr("report", "--srcline").stderr
+
+
+@pytest.mark.parametrize("window", ["1000s~", "0.001~0.002"])
+def test_a_window_outside_the_trace_says_so(queries, window):
+    warning = queries("report", "-r", window).stderr
+    timestamps = re.search(r"-r lies outside the trace.* timestamps ([\d.~]+);", warning)[1]
+    assert queries.calls("-r", timestamps) == queries.calls()
+
+
+def test_compensation_takes_out_no_more_than_the_costs(queries):
+    def rows(*options):
+        text = queries("report", "--format=json", *options).stdout
+        return {row["name"]: row for row in json.loads(text)["functions"]}
+
+    inside = float(re.search(r"hook cost inside +: ([\d.]+) ns", queries("info").stdout)[1])
+    before, after = rows(), rows("--compensate")
+    assert before["usleep"]["self"] - after["usleep"]["self"] == pytest.approx(inside, abs=1)
+    assert after["parse"]["self"] < before["parse"]["self"]
+    for name, row in after.items():
+        assert row["call"] == before[name]["call"]
+        assert row["self"] <= row["total"] <= before[name]["total"]
+
+
+def test_a_forked_child_adds_no_inherited_calls(ftr, build):
+    ftr.record(build("gauntlet/proc_fork_return.c", "-pg", "-pthread"))
+    assert "(1) child_work\n(1) worker\n" in ftr(
+        "graph", "-f", "none", "--callers", "child_work").stdout
+    assert "slowest 1 of 1 call of split" in ftr("slowest", "split").stdout
+    assert ftr.replay().count("  split() {") == 1
+    assert ftr.replay().count("  } /* split */") == 2
+    assert "+----" in ftr("graph", "--task").stdout
+
+
+def test_fibers_have_their_own_stacks(ftr, build):
+    ftr.record(build("gauntlet/fiber_context.c"))
+    lines = ftr.replay()
+    assert lines[lines.index("/* on fiber 2 */") + 1] == "body_b() {"
+    assert "\n +-(1) body_a\n" in ftr("graph", "-f", "none").stdout
+    assert ", fiber 1\n" in ftr("slowest", "-n", "1", "work_a").stdout
+    rows = json.loads(ftr("report", "--format=json").stdout)["functions"]
+    assert sum(row["self"] for row in rows) <= next(
+        row["total"] for row in rows if row["name"] == "main")
+
+
+def test_every_view_reads_an_empty_trace(ftr, build):
+    ftr.record(build("empty.c", "-O2"))
+    for view in ["replay", "replay --fold", "replay --flat", "report", "report --task",
+                 "report --avg-self", "report --diff ftr.data", "graph", "graph --task", "slowest",
+                 "info", "info --task", "info --symbols"]:
+        assert ftr(*view.split()).stderr == ""
+    assert json.loads(ftr("report", "--format=json").stdout)["functions"] == []
+    assert "no function 'main'" in ftr.refuses("graph", "main")
+
+
+def test_a_trace_reads_the_same_without_its_program(ftr, build, tmp_path):
+    program = shutil.copy(build(FACTORIAL), tmp_path)
+    ftr.record("--srcline", program, input="3")
+    before = ftr("replay", "--srcline").stdout
+    os.remove(program)
+    ftr.data.rename(tmp_path / "moved")
+    assert ftr("replay", "--srcline", "-d", "moved").stdout == before
+    assert "factorial();" in before

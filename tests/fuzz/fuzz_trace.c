@@ -3,6 +3,8 @@
  * list of steps, most of which wrap some of it in an intact record.
  */
 #include "tests/unit/trace_checks.h"
+#include "utils/analysis/call_graph.h"
+#include "utils/analysis/function_stats.h"
 #include "utils/trace/catalog.h"
 #include "utils/trace/chunk.h"
 
@@ -41,6 +43,8 @@ static void add_prelude(struct forge *forge)
 
 	for (enum trace_file file = 0; file < TRACE_FILES; file++)
 		put_file_header(&forge->files[file], file);
+	put_fact(meta, &(struct trace_fact){"recording", "hook cost inside", "9.4 ns"});
+	put_fact(meta, &(struct trace_fact){"recording", "hook cost outside", "30.0 ns"});
 	put_module(meta, 0, &(struct trace_module){.path = "program"});
 	for (uint32_t id = 0; id < FUNCTIONS; id++)
 		put_function(meta, id, &(struct trace_function){.symbol = (char[]){'a' + id, 0}});
@@ -135,6 +139,35 @@ static void take_step(struct forge *forge)
 	}
 }
 
+static bool check_compensated(void *context, const struct batch *batch)
+{
+	(void)context;
+	for (const struct event *exit = batch->events; exit < batch->events + batch->count; exit++)
+		if (exit->kind == EVENT_EXIT)
+			assert_true(exit->self <= exit->duration && exit->duration <= exit->time);
+	return true;
+}
+
+static void read_compensated(struct reader reader)
+{
+	/* The facts may be among what was damaged. */
+	error_destroy(reader_compensate(&reader));
+	assert_no_error(reader_by_stream(&reader, check_compensated, NULL));
+}
+
+static void sum_up(const struct reader *reader)
+{
+	AUTO_GRAPH struct call_graph graph;
+	struct function_stats stats;
+
+	call_graph_init(&graph, reader->trace);
+	graph.with_ranges = true;
+	assert_no_error(call_graph_read(&graph, reader));
+	function_stats_init(&stats, reader->trace, STATS_DEVIATION | STATS_PERCENTILES);
+	assert_no_error(function_stats_read(&stats, reader));
+	function_stats_deinit(&stats);
+}
+
 static void read_trace(struct trace *trace, uint8_t choice)
 {
 	static const struct rule_text rules[] = {
@@ -147,8 +180,10 @@ static void read_trace(struct trace *trace, uint8_t choice)
 	string_vector sentences = {0};
 
 	assert_reads_soundly(&(struct reader){.trace = trace});
+	sum_up(&(struct reader){.trace = trace});
 	filtered_reader_init(&filtered, trace, rule->option, rule->text);
 	assert_reads_soundly(&filtered.reader);
+	read_compensated(filtered.reader);
 	filtered_reader_deinit(&filtered);
 	trace_describe_losses(trace, &sentences);
 	string_vector_deinit(&sentences);

@@ -83,7 +83,11 @@ static bool add_batch(void *context, const struct batch *batch)
 
 struct error *page_data_read(struct page_data *data, const struct reader *reader)
 {
-	return reader_by_stream(reader, add_batch, data);
+	struct reader as_recorded = *reader;
+
+	/* The timeline draws a call back from its exit. */
+	as_recorded.compensates = false;
+	return reader_by_stream(&as_recorded, add_batch, data);
 }
 
 /* Every value is followed by a comma, and the closing bracket takes the last one back. */
