@@ -39,12 +39,12 @@ static void call(struct call_stack *stack, const struct block *block)
 	enter(stack, block, (struct frame){.return_address = return_address}, 0);
 }
 
-/* No call was seen that leads here. */
+/* No call was seen that leads here, so none is counted unless the function starts here. */
 static void enter_unseen(struct call_stack *stack, const struct block *block)
 {
 	const struct recorded_thread *thread =
 		&stack->builder->recording->threads.items[stack->thread];
-	uint8_t flags = thread->is_forked && !stack->has_run ? EVENT_INHERITED : EVENT_EARLIER;
+	uint8_t flags = EVENT_INHERITED | (thread->is_forked && !stack->has_run ? 0 : EVENT_EARLIER);
 
 	enter(stack, block, (struct frame){0}, starts_function(block) ? 0 : flags);
 }
@@ -109,11 +109,25 @@ static void end_detour(struct call_stack *stack, const struct block *block)
 	frames_arrive(stack, block);
 }
 
+/* An indirect jump into the middle of a function: a longjmp, an exception or another stack. */
+static void land(struct call_stack *stack, const struct block *block)
+{
+	size_t depth = frames_find_landing(stack, block);
+
+	if (depth) {
+		frames_cut(stack, depth, EVENT_UNWOUND);
+	} else if (block->function->size && !frames_top(stack)->is_hidden) {
+		frames_return(stack);
+		enter_unseen(stack, block);
+	} else {
+		call_by_jump(stack, block);
+	}
+}
+
 static void jump(struct call_stack *stack, const struct block *block)
 {
 	const struct frame *top = frames_top(stack);
 	bool is_far = stack->transfer.kind == TRANSFER_JUMP && is_indirect(&stack->transfer);
-	size_t depth = 0;
 
 	if (frame_holds(top, block) && stack->transfer.kind == TRANSFER_JUMP)
 		return;
@@ -123,9 +137,7 @@ static void jump(struct call_stack *stack, const struct block *block)
 		return;
 	}
 	if (is_far && !starts_function(block) && !find_in_chain(stack, block))
-		depth = frames_find_landing(stack, block);
-	if (depth)
-		frames_cut(stack, depth, EVENT_UNWOUND);
+		land(stack, block);
 	else
 		call_by_jump(stack, block);
 }

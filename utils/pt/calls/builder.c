@@ -154,6 +154,31 @@ static void pass_stub(struct call_stack *stack, const struct step *step)
 	stack->now = step->time;
 }
 
+static void arrive(struct call_stack *stack, const struct block *block)
+{
+	frames_arrive(stack, block);
+	drop_transfer(stack);
+	stack->transfer.kind = TRANSFER_JUMP;
+	stack->is_in_gap = false;
+	stack->has_run = true;
+}
+
+/* A call has begun even if its first instruction faults. */
+static void arrive_early(struct call_stack *stack, uint64_t address)
+{
+	const struct recording *recording = stack->builder->recording;
+
+	if (stack->transfer.kind != TRANSFER_CALL || !address)
+		return;
+
+	const struct block *block = block_store_find(
+		stack->builder->blocks, space_holding(recording->threads.items[stack->thread].space, address),
+		address, recording_code_time(recording, stack->now));
+
+	if (block && block->role != BLOCK_STUB)
+		arrive(stack, block);
+}
+
 static inline void run(struct call_stack *stack, const struct step *step)
 {
 	const struct block *block = step->block;
@@ -164,13 +189,8 @@ static inline void run(struct call_stack *stack, const struct step *step)
 		return;
 	}
 	if (stack->transfer.kind != TRANSFER_JUMP ||
-	    frames_top(stack)->function != block->function) {
-		frames_arrive(stack, block);
-		drop_transfer(stack);
-		stack->transfer.kind = TRANSFER_JUMP;
-		stack->is_in_gap = false;
-		stack->has_run = true;
-	}
+	    frames_top(stack)->function != block->function)
+		arrive(stack, block);
 	observe(stack, step);
 	frames_top(stack)->instructions += step->count;
 	stack->transfer.from = block;
@@ -214,6 +234,7 @@ static void pause_at(struct call_stack *stack, uint64_t address)
 	const struct code_function *function = frames_top(stack)->function;
 	const struct block *from = stack->transfer.from;
 
+	arrive_early(stack, address);
 	stack->expected = stack->transfer.kind == TRANSFER_UNKNOWN ? 0 : address;
 	if (function && function->role == FUNCTION_FORK && from && instruction_is_far(&from->last))
 		frames_note_fork(stack);
