@@ -111,6 +111,18 @@ static const struct option_row reading[] = {
 };
 
 static const struct option_row record[] = {
+	OPTION('P', "patch", "FUNC[@MODULE]", RULE(RULE_PATCH),
+	       "Trace FUNC though it was built without hooks, as in -P . for the whole executable "
+	       "or "
+	       "-P .@libz for a library"),
+	OPTION('U', "unpatch", "FUNC[@MODULE]", RULE(RULE_UNPATCH),
+	       "Leave FUNC without a hook. Of the -P and -U that match, the last one counts"),
+	OPTION('l', "nest-libcall", NULL, FLAG(record.nest_libcall),
+	       "Record the calls between libraries too"),
+	OPTION(0, "cull", NULL, FLAG(record.cull),
+	       "Stop tracing each function that turns out to be very hot and very short"),
+	OPTION(0, "keep-hooks", NULL, FLAG(record.keep_hooks),
+	       "Change no code while the program runs, not even hooks that the filters rule out"),
 	OPTION('a', "auto-args", NULL, FLAG(filter.auto_args),
 	       "Record all arguments and return values, typed by DWARF or a built-in prototype"),
 	OPTION('A', "argument", "FUNC[@SPEC,...]", RULE(RULE_ARGUMENT),
@@ -302,7 +314,6 @@ static const struct option_row help[] = {
 #define LEAVE_OUT "leave it out"
 #define NO_KERNEL "it traces no kernel code, so leave it out"
 #define NO_EVENTS "it records calls only, so leave it out"
-#define NO_PATCHING "build the program with -pg or -finstrument-functions"
 #define NO_NETWORK "copy the trace directory, which reads on any machine"
 #define NO_AGENT "use --signal to switch tracing on and off while the program runs"
 
@@ -312,9 +323,6 @@ static const struct option_row unlisted[] = {
 	OPTION(0, "library-path", "DIR", STRING(record.libmcount_path), "--libmcount-path"),
 	OPTION(0, "force", NULL, .kind = OPTION_SATISFIED, "Any program can be recorded"),
 
-	MISSING('P', "patch", NO_PATCHING),
-	MISSING('U', "unpatch", "drop the function with -H or -N"),
-	MISSING('l', "nest-libcall", "build the library with -pg to see its calls"),
 	MISSING('k', "kernel", NO_KERNEL),
 	MISSING('K', "kernel-depth", NO_KERNEL),
 	MISSING(0, "kernel-buffer", NO_KERNEL),

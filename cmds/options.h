@@ -35,6 +35,9 @@ struct record_options {
 	bool estimate_return; /* -e */
 	bool counts_only;     /* --count */
 	bool no_randomize_addr;
+	bool nest_libcall; /* -l */
+	bool cull;
+	bool keep_hooks;
 	bool print_time; /* --time */
 	bool keep;       /* live --record */
 };

@@ -34,6 +34,10 @@ static struct record_settings settings_of(const struct options *options, const c
 		.entries_only = record->estimate_return,
 		.with_locations = options->srcline,
 		.without_randomization = record->no_randomize_addr,
+		.nests_library_calls = record->nest_libcall,
+		.culls = record->cull,
+		.keeps_hooks = record->keep_hooks,
+		.is_verbose = options->verbosity > 0,
 	};
 }
 
@@ -103,6 +107,9 @@ int record_into(const struct options *options, const char *directory, bool *has_
 		tell_of_crash(&result);
 	if (options->record.print_time)
 		print_times(&result);
+	if (result.culled_functions)
+		say("culled %zu hot, short function%s; 'ftr info' lists them",
+		    result.culled_functions, result.culled_functions == 1 ? "" : "s");
 	trace_status_describe_losses(&result.status, &result.warnings);
 	say_warnings(&result.warnings);
 

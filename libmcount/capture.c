@@ -1,10 +1,12 @@
 #include "libmcount/capture.h"
 
+#include "arch/x86_64/runtime/code_shape.h"
 #include "arch/x86_64/runtime/float_registers.h"
 #include "libmcount/capture_format.h"
 #include "libmcount/capture_memory.h"
 #include "libmcount/capture_program.h"
 #include "libmcount/modules.h"
+#include "libmcount/patches.h"
 #include "libmcount/payload.h"
 
 static void put_symbol_note(struct payload *payload, uintptr_t address, bool search_all)
@@ -67,6 +69,8 @@ static uint64_t load(struct capture *capture, struct capture_step step, uint64_t
 	switch (step.operation) {
 	case CAPTURE_SLOT:
 		return capture->slot + step.operand;
+	case CAPTURE_SITE:
+		return origin_of_site(hook_site(capture->registers)).site + step.operand;
 	case CAPTURE_FETCH:
 		return capture_fetch(capture, word + step.operand, step.number);
 	case CAPTURE_ADD:

@@ -17,6 +17,7 @@ enum capture_operation {
 	CAPTURE_VECTOR,   /* half `operand` of vector register `number` */
 	CAPTURE_EXTENDED, /* half `operand` of extended floating-point register `number` */
 	CAPTURE_SLOT,     /* the address of the return address, plus `operand` */
+	CAPTURE_SITE,     /* the place in the function where the hook was called, plus `operand` */
 	CAPTURE_FETCH,    /* the `number` bytes at `word + operand`, or 0 if they cannot be read */
 	CAPTURE_ADD,      /* `word + operand` */
 	CAPTURE_SHIFT_IN, /* `word << 32 | operand` */

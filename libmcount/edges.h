@@ -20,6 +20,7 @@ struct edge {
 	uint8_t detours;
 	uint8_t slot_rule;
 	uint8_t chain_length; /* the thunks that follow `jump` */
+	bool wakes_hooks;
 };
 
 const struct edge *edge_find(uintptr_t site, uintptr_t key);

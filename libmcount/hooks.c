@@ -7,6 +7,7 @@
 #include "libmcount/session.h"
 #include "libmcount/survey.h"
 #include "libmcount/task.h"
+#include "libmcount/unhooking.h"
 
 /* NULL if the call cannot be recorded. That is counted when it matters. */
 static struct writer *writer_for_entry(void)
@@ -44,6 +45,9 @@ static void enter(struct writer *writer, const struct edge *edge,
 		job.program = plan->programs;
 		job.size = plan->entry_size;
 	}
+	if (edge->wakes_hooks)
+		hold_hooks_awake();
+	unhooking_poll();
 	write_call(writer, word_of_call(WORD_ENTRY, 0) | edge->word, (uintptr_t)slot, &job);
 	if (edge->thunk)
 		*slot = edge->thunk;
@@ -111,6 +115,9 @@ void hook_return(const struct hook_registers *registers)
 		job.size = plan->exit_size;
 	}
 	write_call(writer, word_of_call(WORD_EXIT, 0) | edge->word, slot, &job);
+	if (edge->wakes_hooks)
+		release_hooks();
+	unhooking_poll();
 }
 
 void hook_paired_entry(const struct hook_registers *registers)

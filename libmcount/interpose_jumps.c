@@ -1,9 +1,10 @@
-/* Stand-ins that only notice that calls may be left without returning. See survey.h. */
+/* Stand-ins that notice that calls may be left without returning. See survey.h. */
 #include <dlfcn.h>
 #include <link.h>
 #include <setjmp.h>
 
 #include "libmcount/loader.h"
+#include "libmcount/patches.h"
 #include "libmcount/system.h"
 #include "libmcount/task.h"
 
@@ -29,7 +30,18 @@ DEFINE_BEFORE(dl_iterate_phdr)
 #if __GLIBC_PREREQ(2, 35)
 EXPORTED int _dl_find_object(void *address, struct dl_find_object *result)
 {
+	const void *index = trampolines_unwind_index((uintptr_t)address);
+	/* Trampolines pass for a part of the runtime. */
+	int failure = REAL(_dl_find_object)(index ? _DYNAMIC : address, result);
+
 	task_expect_jump();
-	return REAL(_dl_find_object)(address, result);
+	if (index && !failure) {
+		struct span code = trampolines_at((uintptr_t)address);
+
+		result->dlfo_map_start = (void *)code.start;
+		result->dlfo_map_end = (void *)code.end;
+		result->dlfo_eh_frame = (void *)index;
+	}
+	return failure;
 }
 #endif

@@ -4,9 +4,12 @@
 
 #include "arch/x86_64/runtime/code_shape.h"
 #include "libmcount/edges.h"
+#include "libmcount/file_changes.h"
 #include "libmcount/hooks.h"
 #include "libmcount/modules.h"
+#include "libmcount/patches.h"
 #include "libmcount/session.h"
+#include "libmcount/unhooking.h"
 #include "utils/base/macros.h"
 
 #define FRAMES_ON_STACK 512
@@ -18,6 +21,7 @@
 	void *before_##name(const struct hook_registers *registers) \
 	{                                                           \
 		release_slot(slot_by_rule(SLOT_ON_TOP, registers)); \
+		change_missed_files();                              \
 		return REAL(name);                                  \
 	}
 
@@ -28,13 +32,16 @@ DEFINE_BEFORE(dlvsym)
 
 EXPORTED int dlclose(void *handle)
 {
+	unhooking_begin_unload();
+
 	int result = REAL(dlclose)(handle);
 
 	modules_drop_unloaded();
+	unhooking_end_unload();
 	return result;
 }
 
-/* Leaves out the thunks, and whatever comes before the caller's own frame. */
+/* Leaves out thunks and trampolines, and whatever comes before the caller's own frame. */
 static int copy_real_frames(void **to, int size, void **frames, int count, const void *caller)
 {
 	int first = 0;
@@ -43,7 +50,8 @@ static int copy_real_frames(void **to, int size, void **frames, int count, const
 	while (first < count && frames[first] != caller)
 		first++;
 	for (int i = first < count ? first : 0; i < count && copied < size; i++) {
-		if (!edge_of_thunk((uintptr_t)frames[i]))
+		if (!edge_of_thunk((uintptr_t)frames[i]) &&
+		    !trampolines_at((uintptr_t)frames[i]).start)
 			to[copied++] = frames[i];
 	}
 	return copied;

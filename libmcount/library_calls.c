@@ -1,96 +1,146 @@
 #include "libmcount/library_calls.h"
 
-#include <sys/mman.h>
-
+#include "arch/x86_64/runtime/code_edit.h"
 #include "libmcount/layout.h"
 #include "libmcount/modules.h"
 #include "libmcount/request.h"
 #include "libmcount/session.h"
-#include "libmcount/strings.h"
 
-/* Of a 32-bit displacement, less a margin. */
-#define REACH (UINT64_C(1) << 30)
+#define MAX_TABLES 4096
+
+typedef int32_t __attribute__((aligned(1), may_alias)) distance;
+
+/* It is never freed: a library that is loaded again at the same address gets its old one. */
+struct table {
+	const struct imports_plan *plan;
+	uintptr_t bias;
+	uint32_t first_stub;
+	uintptr_t *entries;
+	uintptr_t bypasses; /* what the entries hold while their hooks are off */
+};
 
 extern INTERNAL const char library_stubs[];
 
 uintptr_t library_got_entries[MAX_LIBRARY_STUBS];
+/* Only the thread with the code editor uses these. */
 static uint32_t stubs_used;
+static struct table tables[MAX_TABLES];
+static uint32_t table_count;
+
+static uintptr_t stub_number(uintptr_t address)
+{
+	return (address - (uintptr_t)library_stubs) >> STUB_SHIFT;
+}
+
+static uintptr_t stub_address(uintptr_t number)
+{
+	return (uintptr_t)library_stubs + (number << STUB_SHIFT);
+}
 
 uintptr_t got_entry_of_stub(uintptr_t address)
 {
-	return library_got_entries[(address - (uintptr_t)library_stubs) >> STUB_SHIFT];
+	return library_got_entries[stub_number(address)];
 }
 
-/* Below, because the heap grows upward from an executable's end. */
-static uintptr_t *map_table_below(uintptr_t address, size_t size)
+void switch_library_call(uintptr_t site, bool is_on)
 {
-	for (uintptr_t gap = page_end(size); gap < REACH && gap < address; gap *= 2) {
-		uintptr_t wanted = page_start(address) - gap;
-		long mapped = SYSCALL(mmap, wanted, size, PROT_READ | PROT_WRITE,
-				      MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
+	for (const struct table *table = tables; table < tables + table_count; table++) {
+		uintptr_t import = stub_number(site) - table->first_stub;
 
-		if ((uintptr_t)mapped == wanted)
-			return (uintptr_t *)mapped;
-		if (!syscall_failed(mapped))
-			unmap_memory((void *)mapped, size);
+		if (import < table->plan->import_count && table->bypasses)
+			STORE(table->entries[import],
+			      is_on ? stub_address(stub_number(site))
+				    : table->bypasses + import * BYPASS_SIZE);
+	}
+}
+
+static void add_bypasses(struct table *table, struct span file)
+{
+	size_t size = table->plan->import_count * BYPASS_SIZE;
+	char *code = map_near(file, size);
+
+	for (size_t i = 0; code && i < table->plan->import_count; i++)
+		write_bypass((uintptr_t)code + i * BYPASS_SIZE,
+			     library_got_entries[table->first_stub + i]);
+	if (code && make_executable(code, size))
+		table->bypasses = (uintptr_t)code;
+}
+
+static const struct table *add_table(const struct imports_plan *plan, const struct module *module)
+{
+	struct span file = {module->start, module->end};
+	struct table table = {.plan = plan, .bias = module->file.bias, .first_stub = stubs_used};
+
+	if (table_count == MAX_TABLES || plan->import_count > MAX_LIBRARY_STUBS - stubs_used)
+		return NULL;
+	table.entries = map_near(file, plan->import_count * sizeof(*table.entries));
+	if (!table.entries)
+		return NULL;
+	stubs_used += plan->import_count;
+	for (const struct planned_use *use = plan->uses; use < plan->uses + plan->use_count;
+	     use++) {
+		library_got_entries[table.first_stub + use->import] = table.bias + use->got_address;
+		table.entries[use->import] = stub_address(table.first_stub + use->import);
+	}
+	if (settings.unhooks)
+		add_bypasses(&table, file);
+	tables[table_count] = table;
+	return &tables[table_count++];
+}
+
+static const struct table *find_table(const struct imports_plan *plan, const struct module *module)
+{
+	for (const struct table *table = tables; table < tables + table_count; table++) {
+		if (table->plan == plan && table->bias == module->file.bias)
+			return table;
 	}
 	return NULL;
 }
 
 /* False if the code is not what the file on disk holds. */
-static bool redirect_use(uintptr_t end, uintptr_t got_entry, const uintptr_t *table_entry)
+static bool is_as_planned(const struct planned_use *use, uintptr_t bias)
 {
-	int32_t *field = (int32_t *)end - 1;
-	int32_t expected = (int32_t)(got_entry - end);
-	int64_t distance = (int64_t)((uintptr_t)table_entry - end);
+	return ((const distance *)(bias + use->end_address))[-1] ==
+	       (int32_t)(use->got_address - use->end_address);
+}
 
-	if (distance != (int32_t)distance || !same_bytes(field, &expected, sizeof(expected)))
+static bool redirect_use(struct code_editor *editor, const struct table *table,
+			 const struct planned_use *use, struct span code)
+{
+	uintptr_t end = table->bias + use->end_address;
+	volatile distance *field = (distance *)end - 1;
+
+	if (!is_as_planned(use, table->bias) ||
+	    !code_editor_open(editor, (uintptr_t)field, sizeof(*field), code))
 		return false;
-	*(volatile int32_t *)field = (int32_t)distance;
+	*field = (int32_t)((uintptr_t)&table->entries[use->import] - end);
 	return true;
 }
 
-static bool redirect_uses(const struct imports_plan *plan, uintptr_t bias, uintptr_t *table,
-			  uint32_t first_stub)
+static bool apply(struct code_editor *editor, const struct imports_plan *plan,
+		  const struct module *module)
 {
+	const struct table *table = find_table(plan, module);
 	bool all = true;
 
-	for (uint32_t i = 0; i < plan->use_count; i++) {
-		struct planned_use use = plan->uses[i];
-		uintptr_t stub = first_stub + use.import;
-
-		library_got_entries[stub] = bias + use.got_address;
-		table[use.import] = (uintptr_t)library_stubs + (stub << STUB_SHIFT);
-		all &= redirect_use(bias + use.end_address, bias + use.got_address,
-				    &table[use.import]);
-	}
-	return all;
+	if (table && !is_as_planned(plan->uses, table->bias))
+		return true;
+	table = table ?: add_table(plan, module);
+	for (uint32_t i = 0; table && i < plan->use_count; i++)
+		all &= redirect_use(editor, table, &plan->uses[i], module->code);
+	return table && all;
 }
 
-static bool apply(const struct imports_plan *plan, const struct module *module)
+void hook_library_calls(struct module *module)
 {
-	uintptr_t bias = module->file.bias;
-	uintptr_t start = page_start(bias + plan->uses[0].end_address - sizeof(int32_t));
-	size_t size = page_end(bias + plan->uses[plan->use_count - 1].end_address) - start;
-	uint32_t stubs_end = ADD(stubs_used, plan->import_count);
-	uintptr_t *table = map_table_below(module->start, plan->import_count * sizeof(*table));
+	if (module && !module->imports)
+		module->imports = plan_at(ask_recorder(REQUEST_IMPORTS, module->location, 0));
 
-	/* The code stays executable: a library's constructor may have started threads. */
-	if (!table || stubs_end > MAX_LIBRARY_STUBS ||
-	    SYSCALL(mprotect, start, size, PROT_READ | PROT_WRITE | PROT_EXEC))
-		return false;
+	const struct imports_plan *plan = module ? module->imports : NULL;
+	struct code_editor editor;
 
-	bool all = redirect_uses(plan, bias, table, stubs_end - plan->import_count);
-
-	SYSCALL(mprotect, start, size, PROT_READ | PROT_EXEC);
-	return all;
-}
-
-void hook_library_calls(const struct module *module)
-{
-	const struct imports_plan *plan =
-		module ? plan_at(ask_recorder(REQUEST_IMPORTS, module->location, 0)) : NULL;
-
-	if (!plan || (plan->use_count && !apply(plan, module)))
+	code_editor_begin(&editor);
+	if (!plan || (plan->use_count && !apply(&editor, plan, module)))
 		count_loss(LOST_LIBRARY_CALLS);
+	code_editor_end(&editor);
 }

@@ -5,11 +5,15 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 struct module;
 
-void hook_library_calls(const struct module *module);
+/* Does nothing if they are hooked already. */
+void hook_library_calls(struct module *module);
+/* Turns the hook of the stub at this address off or on. The caller has the code editor. */
+void switch_library_call(uintptr_t site, bool is_on);
 
 /* The GOT entry that the stub at this address goes on through. */
 uintptr_t got_entry_of_stub(uintptr_t address);

@@ -27,7 +27,7 @@ static bool holds(const struct module *module, uintptr_t address)
 	return address >= module->start && address < module->end;
 }
 
-static const struct module *known_module_holding(uintptr_t address)
+struct module *known_module_holding(uintptr_t address)
 {
 	for (uint32_t i = 0; i < LOAD(modules_used); i++) {
 		if (is_loaded(&modules[i]) && holds(&modules[i], address))
@@ -66,16 +66,20 @@ static void add_module(const struct loaded_file *file)
 
 	if (!module)
 		return;
-	module->file = *file;
-	module->start = plan ? file->bias + plan->start : 0;
-	module->end = plan ? file->bias + plan->end : 0;
-	module->location = plan ? plan->location : NO_LOCATION;
+	*module = (struct module){.state = MODULE_CHANGING, .file = *file};
+	if (plan) {
+		module->start = file->bias + plan->start;
+		module->end = file->bias + plan->end;
+		module->location = plan->location;
+		module->code =
+			(struct span){file->bias + plan->code_start, file->bias + plan->code_end};
+	}
 	STORE(module->state, MODULE_LOADED);
 }
 
-const struct module *module_holding(uintptr_t address)
+struct module *module_holding(uintptr_t address)
 {
-	const struct module *module = known_module_holding(address);
+	struct module *module = known_module_holding(address);
 
 	if (module)
 		return module;

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "libmcount/code_memory.h"
 #include "libmcount/loader.h"
 
 #define NO_SYMBOL UINT32_MAX
@@ -14,10 +15,19 @@ struct module {
 	uintptr_t start;
 	uintptr_t end;
 	uint64_t location; /* of `start` */
+	struct span code;
+
+	/* For file_changes.c. */
+	const struct imports_plan *imports;
+	const struct patch_plan *patches;
+	bool has_asked_for_patches;
+	uint32_t missing_patches;
 };
 
 /* Asks the recorder if it must. NULL for an address in no file. */
-const struct module *module_holding(uintptr_t address);
+struct module *module_holding(uintptr_t address);
+/* Does not ask. */
+struct module *known_module_holding(uintptr_t address);
 
 /* Asks too, and names code outside files by its address. */
 uint64_t location_of(uintptr_t address);

@@ -4,9 +4,11 @@
 #include "libmcount/definitions.h"
 #include "libmcount/library_calls.h"
 #include "libmcount/modules.h"
+#include "libmcount/patches.h"
 #include "libmcount/quick_payload.h"
 #include "libmcount/session.h"
 #include "libmcount/survey.h"
+#include "libmcount/unhooking.h"
 
 #define KEY_TAIL (UINT64_C(1) << KEY_TAIL_BIT)
 /* Endless tail calls must not need endless edges. */
@@ -48,7 +50,7 @@ static void describe_caller(struct definition *definition, const struct edge *ed
 		definition->flags |= CALL_TAIL;
 	else if (returns_from_signal(edge->real_return))
 		definition->flags |= CALL_SIGNAL;
-	else if (!follows_a_call(edge->real_return))
+	else if (!follows_a_call(edge->real_return) && !follows_moved_call(edge->real_return))
 		definition->flags |= CALL_ROOT;
 }
 
@@ -74,6 +76,10 @@ static void apply_plan(struct edge *edge, struct definition *definition)
 		edge->detours |= DETOUR_QUICK_ENTRY;
 	if (is_quick_program(plan->programs + plan->entry_size, plan->exit_size))
 		edge->detours |= DETOUR_QUICK_EXIT;
+	if (plan->wakes_hooks) {
+		edge->wakes_hooks = true;
+		edge->detours = DETOUR_ENTRY | DETOUR_EXIT;
+	}
 	if (keeps_thunk(edge))
 		definition->flags |= CALL_CHAINS;
 }
@@ -96,14 +102,15 @@ static enum slot_rule slot_rule_of(enum hook_kind kind, const struct hook_regist
 static struct definition describe_call(struct edge *edge, enum hook_kind kind)
 {
 	bool is_import = kind == HOOK_LIBRARY_CALL;
+	struct site_origin origin = origin_of_site(edge->site);
 	struct definition definition = {
-		.site = location_of(is_import ? got_entry_of_stub(edge->site) : edge->site),
+		.site = location_of(is_import ? got_entry_of_stub(edge->site) : origin.site),
 		.flags = is_import ? CALL_LIBRARY : 0,
 	};
 
 	describe_caller(&definition, edge);
 	apply_plan(edge, &definition);
-	if (settings.entries_only)
+	if (settings.entries_only || origin.is_entry_only)
 		definition.flags |= CALL_NO_EXIT;
 	if (definition.flags & CALL_NO_EXIT ||
 	    (edge->slot_rule != SLOT_ABOVE_FRAME && edge->slot_rule != SLOT_ON_TOP))
@@ -126,6 +133,7 @@ const struct edge *new_call_edge(enum hook_kind kind, const struct hook_register
 
 		if (edge) {
 			prepare_quick_values(edge);
+			unhooking_learn(edge);
 			return edge;
 		}
 	}
@@ -162,6 +170,8 @@ uint64_t paired_entry_word(uintptr_t site, uintptr_t function, uintptr_t return_
 	describe_caller(&definition, &edge);
 	edge.key = return_address;
 	survey_learn_return(return_address);
+	/* These hooks cannot wake the others for a function that -F selects. */
+	hold_hooks_awake();
 	return add_paired_edge(&edge, &definition);
 }
 

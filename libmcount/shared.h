@@ -29,6 +29,7 @@
 #define MAX_DEFINITIONS (WORD_FIELD_MASK + 1)
 #define DEFINITION_BUCKETS 32768
 #define MAX_PIDS (1 << 22)
+#define MAX_ORDERS (2 * MAX_DEFINITIONS)
 #define PLAN_SPACE (64 << 20)
 
 #define NO_LOCATION 0
@@ -58,17 +59,27 @@ struct definition {
 	uint32_t next; /* in its bucket */
 };
 
+/* What becomes of a definition's hook. */
+enum fate {
+	FATE_HOOKED,
+	FATE_SLEEPS, /* it may be off while no function with `wakes_hooks` is running */
+	FATE_UNHOOKED,
+};
+
 /* A plan is an answer from the recorder, named by its offset in `plans`. 0 is none. */
 struct file_plan {
 	uint64_t location; /* of `start` */
 	uint64_t start;    /* the file's addresses, before the load bias */
 	uint64_t end;
+	uint64_t code_start; /* of its largest executable segment */
+	uint64_t code_end;
 };
 
 struct function_plan {
 	uint32_t entry_size; /* of the capture programs, which follow in this order */
 	uint32_t exit_size;
 	bool keeps_return_address;
+	bool wakes_hooks;
 	uint8_t programs[];
 };
 
@@ -86,10 +97,12 @@ struct imports_plan {
 };
 
 enum request_kind {
-	REQUEST_FILE,     /* the file called `path`, which is mapped at `subject` */
-	REQUEST_IMPORTS,  /* of the file with the location `subject` */
-	REQUEST_FUNCTION, /* with its hook at the location `subject` */
-	REQUEST_IMPORT,   /* a function plan for the GOT entry at the location `subject` */
+	REQUEST_FILE,            /* the file called `path`, which is mapped at `subject` */
+	REQUEST_IMPORTS,         /* of the file with the location `subject` */
+	REQUEST_FUNCTION,        /* with its hook at the location `subject` */
+	REQUEST_IMPORT,          /* a function plan for the GOT entry at the location `subject` */
+	REQUEST_PROGRAM_PATCHES, /* for the file with the location `subject`: see patch_plan.h */
+	REQUEST_LIBRARY_PATCHES,
 };
 
 enum request_state {
@@ -145,6 +158,7 @@ enum runtime_loss {
 	LOST_PROGRAMS, /* those that were started and have not yet found the session */
 	LOST_RETURNS,
 	LOST_LIBRARY_CALLS,
+	LOST_PATCHES,
 	RUNTIME_LOSSES,
 };
 
@@ -179,6 +193,10 @@ struct session_settings {
 	bool plans_functions;
 	bool entries_only;
 	bool counts_only; /* calls read no clock */
+	bool nests_library_calls;
+	bool patches_program;
+	bool patches_libraries;
+	bool unhooks; /* the recorder may give definitions other fates */
 };
 
 struct __attribute__((aligned(4096))) session {
@@ -197,6 +215,7 @@ struct __attribute__((aligned(4096))) session {
 	uint32_t rings_used;      /* those from here on have never been claimed */
 	uint32_t rings_announced; /* how often one has become active */
 	uint32_t requests_asked;
+	uint32_t order_count;
 	int64_t losses[RUNTIME_LOSSES];
 	struct hook_ticks hook_ticks;
 
@@ -206,6 +225,8 @@ struct __attribute__((aligned(4096))) session {
 	struct ring rings[MAX_RINGS];
 	uint32_t definition_buckets[DEFINITION_BUCKETS];
 	struct definition definitions[MAX_DEFINITIONS];
+	uint8_t fates[MAX_DEFINITIONS];
+	uint32_t orders[MAX_ORDERS]; /* the definitions whose fates have changed */
 	uint8_t exec_states[MAX_PIDS];
 	uint8_t plans[PLAN_SPACE] __attribute__((aligned(8)));
 };

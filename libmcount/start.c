@@ -3,8 +3,7 @@
 
 #include "libmcount/calibration.h"
 #include "libmcount/environment.h"
-#include "libmcount/library_calls.h"
-#include "libmcount/modules.h"
+#include "libmcount/file_changes.h"
 #include "libmcount/session.h"
 #include "libmcount/task.h"
 
@@ -39,7 +38,7 @@ __attribute__((constructor)) static void start(void)
 	pthread_atfork(task_prepare_fork, task_forget_fork, start_child);
 	catch_switch_signals();
 	calibrate_hooks();
-	hook_library_calls(module_holding(loaded_program().dynamic));
+	change_new_files(0);
 }
 
 /* A program built with -pg starts gprof's timer and writes gmon.out through these. */

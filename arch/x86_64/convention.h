@@ -6,10 +6,6 @@
 #include "arch/place.h"
 #include "arch/x86_64/argument_order.h"
 
-/* When the entry hook runs, the address that it returns to is at this register plus this offset. */
-#define HOOK_RETURN_REGISTER GPR_RSP
-#define HOOK_RETURN_OFFSET (-8)
-
 /* In a function that keeps one, it points this far from the return address. */
 #define FRAME_POINTER GPR_RBP
 #define FRAME_POINTER_OFFSET (-8)

@@ -54,7 +54,7 @@ bool is_instruction_prefix(uint8_t byte)
 	return (byte & 0xf0) == rex || memchr(legacy, byte, sizeof(legacy));
 }
 
-static void remember_size(struct decoder *decoder, const cs_insn *instruction)
+void remember_by_head(struct map *heads, const cs_insn *instruction, uint64_t value)
 {
 	const cs_x86_encoding *encoding = &instruction->detail->x86.encoding;
 	size_t head_size = encoding->disp_offset ? encoding->disp_offset : encoding->imm_offset;
@@ -70,29 +70,39 @@ static void remember_size(struct decoder *decoder, const cs_insn *instruction)
 		only_prefixes &= is_instruction_prefix(instruction->bytes[i]);
 	}
 	if (!only_prefixes)
-		map_set(&decoder->size_by_head, key, instruction->size);
+		map_set(heads, key, value);
+}
+
+const uint64_t *recall_by_head(const struct map *heads, const uint8_t *bytes, size_t size)
+{
+	const uint64_t *value = NULL;
+	uint64_t key = 1;
+
+	for (size_t i = 0; !value && i < MIN(size, MAX_HEAD_SIZE); i++) {
+		key = key << 8 | bytes[i];
+		value = map_find(heads, key);
+	}
+	return value;
 }
 
 size_t decoder_size(struct decoder *decoder, const struct code *code, uint64_t address)
 {
 	uint64_t offset = address - code->address;
-	size_t left = offset < code->size ? code->size - offset : 0;
-	uint64_t key = 1;
 
-	for (size_t i = 0; i < MIN(left, MAX_HEAD_SIZE); i++) {
-		key = key << 8 | code->bytes[offset + i];
+	if (offset >= code->size)
+		return 0;
 
-		const uint64_t *size = map_find(&decoder->size_by_head, key);
+	size_t left = code->size - offset;
+	const uint64_t *size = recall_by_head(&decoder->size_by_head, code->bytes + offset, left);
 
-		if (size)
-			return *size <= left ? *size : 0;
-	}
+	if (size)
+		return *size <= left ? *size : 0;
 
 	const cs_insn *instruction = decoder_decode(decoder, code, address);
 
 	if (!instruction)
 		return 0;
-	remember_size(decoder, instruction);
+	remember_by_head(&decoder->size_by_head, instruction, instruction->size);
 	return instruction->size;
 }
 

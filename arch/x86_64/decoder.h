@@ -23,6 +23,11 @@ const cs_insn *decoder_decode(struct decoder *decoder, const struct code *code, 
 /* The size of that instruction, or 0. Many times faster, once its kind has been seen. */
 size_t decoder_size(struct decoder *decoder, const struct code *code, uint64_t address);
 
+/* Keeps a value for all instructions that differ from this one only in the numbers they hold. */
+void remember_by_head(struct map *heads, const cs_insn *instruction, uint64_t value);
+/* What was kept for the instruction that these bytes start with, or NULL. */
+const uint64_t *recall_by_head(const struct map *heads, const uint8_t *bytes, size_t size);
+
 bool is_instruction_prefix(uint8_t byte);
 
 #endif

@@ -11,6 +11,9 @@
 #define ARCH_RELOCATION_JUMP_SLOT R_X86_64_JUMP_SLOT
 #define ARCH_RELOCATION_GLOB_DAT R_X86_64_GLOB_DAT
 
+/* The unwind rules just after a call: the frame starts at rsp + 8, above the return address. */
+#define ARCH_RULES_AFTER_CALL "\x0c\x07\x08\x90\x01"
+
 struct code {
 	const uint8_t *bytes;
 	size_t size;

@@ -2,6 +2,7 @@
 
 #include "utils/base/text.h"
 #include "utils/filter/bound.h"
+#include "utils/filter/hook_rules.h"
 #include "utils/values/signature.h"
 
 #define TIDS_IN_A_MESSAGE 8
@@ -80,6 +81,8 @@ static void bind_rules(struct filter *filter, struct bound_function *bound,
 		.is_library_call = function->is_library_call,
 	};
 
+	if (filter_rules_unpatch(filter->rules, &names))
+		bound->actions.flags |= ACTION_HIDE;
 	for (size_t i = 0; i < filter->rules->functions.count; i++) {
 		const struct rule *rule = &filter->rules->functions.items[i];
 		uint8_t *best_use = &filter->function_rule_uses.items[i];
@@ -192,10 +195,10 @@ bool filter_passes_all(const struct filter *filter)
 {
 	const struct filter_rules *rules = filter->rules;
 
-	return !(rules->all_actions & ACTIONS_ON_EVENTS) && !rules->locations.count &&
-	       !rules->tids.count && rules->depth == NO_DEPTH_LIMIT && !rules->time &&
-	       !rules->size && !filter->from && filter->to == NEVER && !rules->has_signals &&
-	       !rules->no_libcall && !rules->no_event && !rules->start_off &&
+	return !(rules->all_actions & (ACTIONS_ON_EVENTS | ACTION_UNPATCH)) &&
+	       !rules->locations.count && !rules->tids.count && rules->depth == NO_DEPTH_LIMIT &&
+	       !rules->time && !rules->size && !filter->from && filter->to == NEVER &&
+	       !rules->has_signals && !rules->no_libcall && !rules->no_event && !rules->start_off &&
 	       !hides_by_origin(filter);
 }
 

@@ -243,6 +243,15 @@ static bool is_mistyped_value_item(const struct rule *rule, const char *item)
 		(nearest.count && nearest.best[0].distance <= 1));
 }
 
+static struct error *parse_patch_module(struct rule *rule, const char *item)
+{
+	if (rule->module || strpbrk(item, "=@/"))
+		return error_create(ERROR_USAGE,
+				    "only the start of one file's name may follow, as in .@libz");
+	rule->module = xstrdup(item);
+	return NULL;
+}
+
 static struct error *parse_item(struct parser *parser, char *item)
 {
 	const struct action_word *action = find_action(item, strcspn(item, "= "));
@@ -250,6 +259,8 @@ static struct error *parse_item(struct parser *parser, char *item)
 	parser->place = item;
 	if (!*item)
 		return error_create(ERROR_USAGE, "an item is missing after '@' or ','");
+	if (parser->rule->option == RULE_PATCH || parser->rule->option == RULE_UNPATCH)
+		return parse_patch_module(parser->rule, item);
 	if (action)
 		return parse_action(parser, action, item);
 	if (!strncasecmp(item, "if:", 3))
@@ -275,6 +286,10 @@ static uint32_t implied_actions(const struct rule *rule)
 		return ACTION_CALLER;
 	case RULE_HIDE:
 		return ACTION_HIDE;
+	case RULE_PATCH:
+		return ACTION_PATCH;
+	case RULE_UNPATCH:
+		return ACTION_UNPATCH;
 	case RULE_ARGUMENT:
 		return is_bare ? ACTION_AUTO_ARGUMENTS : 0;
 	case RULE_RETVAL:
@@ -364,8 +379,12 @@ void rule_deinit(struct rule *rule)
 	free(rule->text);
 }
 
-static bool is_in_module(const char *module, const struct function_names *function)
+bool rule_looks_in(const struct rule *rule, const struct function_names *function)
 {
+	const char *module = rule->module;
+
+	if (!module)
+		return true;
 	if (!strcasecmp(module, "plt"))
 		return function->is_library_call;
 	if (!strcmp(module, "kernel"))
@@ -382,7 +401,7 @@ static bool is_scheduling_by_chance(const struct rule *rule, const struct functi
 
 bool rule_matches(const struct rule *rule, const struct function_names *function)
 {
-	return (!rule->module || is_in_module(rule->module, function)) &&
+	return rule_looks_in(rule, function) &&
 	       pattern_matches_function(&rule->pattern, function) &&
 	       !is_scheduling_by_chance(rule, function);
 }

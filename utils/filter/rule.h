@@ -28,6 +28,8 @@ enum action {
 	ACTION_AUTO_RETVAL = 1 << 14,
 	ACTION_SNAPSHOT = 1 << 23,
 	ACTION_KERNEL_FILTER = 1 << 24, /* -F with @kernel: it chooses among kernel calls only */
+	ACTION_PATCH = 1 << 20,
+	ACTION_UNPATCH = 1 << 21,
 
 	ACTIONS_ON_EVENTS = (ACTION_COLOR - 1) | ACTION_KERNEL_FILTER,
 	ACTIONS_OF_VIEWS = ACTION_COLOR | ACTION_BACKTRACE,
@@ -108,6 +110,8 @@ MUST_CHECK struct error *rule_init(struct rule *rule, enum rule_option option, c
 				   bool glob, size_t *bad_offset);
 void rule_deinit(struct rule *rule);
 
+/* True if the function is in its module, or it names none. */
+bool rule_looks_in(const struct rule *rule, const struct function_names *function);
 bool rule_matches(const struct rule *rule, const struct function_names *function);
 
 /* Where both set a value, `later` wins. */

@@ -12,6 +12,7 @@ static const char *const option_names[] = {
 	[RULE_RETVAL] = "-R", [RULE_LOCATION] = "-L",     [RULE_DEPTH] = "-D",
 	[RULE_TIME] = "-t",   [RULE_SIZE] = "-Z",         [RULE_TID] = "--tid",
 	[RULE_RANGE] = "-r",  [RULE_SIGNAL] = "--signal", [RULE_SNAPSHOT] = "--snapshot-on",
+	[RULE_PATCH] = "-P",  [RULE_UNPATCH] = "-U",
 };
 
 #define SIGNAL(word) [SIG##word] = #word

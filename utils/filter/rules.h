@@ -15,6 +15,8 @@ enum rule_option {
 	RULE_TRIGGER,  /* -T */
 	RULE_ARGUMENT, /* -A */
 	RULE_RETVAL,   /* -R */
+	RULE_PATCH,    /* -P */
+	RULE_UNPATCH,  /* -U */
 	RULE_LOCATION, /* -L */
 	RULE_DEPTH,    /* -D */
 	RULE_TIME,     /* -t */

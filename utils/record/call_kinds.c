@@ -1,5 +1,6 @@
 #include "utils/record/call_kinds.h"
 
+#include "utils/record/fates.h"
 #include "utils/record/planner.h"
 
 void call_kinds_init(struct call_kinds *kinds, const struct arena *arena,
@@ -13,6 +14,8 @@ void call_kinds_deinit(struct call_kinds *kinds)
 {
 	free(kinds->all);
 	map_deinit(&kinds->bodies);
+	map_deinit(&kinds->body_fates);
+	map_deinit(&kinds->unhooked_functions);
 }
 
 static const struct symbol *function_at(const struct call_kinds *kinds, uint64_t location)
@@ -120,5 +123,6 @@ struct call_kind *call_kinds_resolve(struct call_kinds *kinds, uint32_t id)
 	    definition.flags & CALL_SITE_ONLY)
 		return NULL;
 	*kind = resolve(kinds, &definition, id);
+	fates_decide(kinds, id);
 	return kind;
 }

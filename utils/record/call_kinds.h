@@ -41,6 +41,12 @@ struct call_kinds {
 	struct call_kind *all; /* by definition id; zeros until they are resolved */
 	struct map bodies;
 	bool saw_paired_hooks;
+
+	/* For fates.c. */
+	struct map body_fates;
+	struct map unhooked_functions;
+	uint32_t highest_id;
+	uint32_t order_count;
 };
 
 void call_kinds_init(struct call_kinds *kinds, const struct arena *arena,

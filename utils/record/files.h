@@ -16,6 +16,8 @@ struct code_file {
 	uint32_t imports_plan;
 	bool needs_dwarf; /* for the values of some function that ran */
 	bool gave_dwarf;
+	uint32_t patches_plan;
+	bool has_planned_patches;
 };
 
 /* All zeros is an empty set. */

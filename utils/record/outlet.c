@@ -88,6 +88,9 @@ static size_t write_run(struct outlet *outlet, const struct event *events, size_
 
 static void write_batch(struct outlet *outlet)
 {
+	if (outlet->culler.kinds)
+		outlet->count = culler_run(&outlet->culler, &outlet->stream->starts, outlet->events,
+					   outlet->count);
 	if (!outlet->kernel) {
 		write_events(outlet, outlet->stream, outlet->events, outlet->count);
 		return;
@@ -182,6 +185,7 @@ void outlet_close(struct outlet *outlet, struct outlet_stream *stream)
 		stream_writer_destroy(stream->writer);
 	if (stream->filter)
 		stream_filter_destroy(stream->filter);
+	vector_deinit(&stream->starts);
 	text_deinit(&stream->held_payload);
 	vector_deinit(&stream->callers);
 	vector_deinit(&stream->entry_times);

@@ -4,6 +4,7 @@
 #include "utils/base/text.h"
 #include "utils/filter/filter.h"
 #include "utils/kernel/activity.h"
+#include "utils/record/culler.h"
 #include "utils/record/edge_counts.h"
 #include "utils/record/slow_calls.h"
 #include "utils/trace/writer.h"
@@ -13,7 +14,8 @@
 struct outlet_stream {
 	struct stream_writer *writer; /* NULL until it has an event that is kept */
 	struct stream_filter *filter;
-	uint32_t thread; /* the one that runs it, or last did */
+	start_vector starts; /* for the culler */
+	uint32_t thread;     /* the one that runs it, or last did */
 	bool is_fiber;
 	/* An entry that may yet be replaced, set aside while the batch is another stream's. */
 	bool has_held;
@@ -26,6 +28,7 @@ struct outlet_stream {
 struct outlet {
 	struct trace_writer *writer;
 	struct filter *filter;
+	struct culler culler;           /* its `kinds` is NULL without --cull */
 	struct kernel_activity *kernel; /* or NULL; its events join each batch as it is passed on */
 	struct outlet_stream *stream;   /* whose events these are */
 	struct edge_counts *counts;     /* or NULL; they take the place of the streams */

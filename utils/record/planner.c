@@ -55,8 +55,11 @@ static uint32_t plan_file(struct planner *planner, const struct request *request
 
 	struct file_plan *plan = arena_add_plan(planner->arena, sizeof(*plan), &file->plan);
 
-	if (plan)
-		*plan = (struct file_plan){file->location, file->start, file->end};
+	if (!plan)
+		return 0;
+	*plan = (struct file_plan){
+		.location = file->location, .start = file->start, .end = file->end};
+	elf_module_code_span(file->elf, &plan->code_start, &plan->code_end);
 	return file->plan;
 }
 
@@ -88,13 +91,14 @@ static uint32_t plan_imports(struct planner *planner, uint64_t location)
 	return file->imports_plan;
 }
 
-static uint32_t publish(struct planner *planner, const struct values_plan *values, bool recover)
+static uint32_t publish(struct planner *planner, const struct values_plan *values, bool recover,
+			bool wakes_hooks)
 {
 	const struct text *entry = &values->entry_program;
 	const struct text *exit = &values->exit_program;
 	uint32_t offset;
 
-	if (!entry->length && !exit->length && !recover)
+	if (!entry->length && !exit->length && !recover && !wakes_hooks)
 		return 0;
 
 	struct function_plan *plan = arena_add_plan(
@@ -107,6 +111,7 @@ static uint32_t publish(struct planner *planner, const struct values_plan *value
 	plan->entry_size = entry->length;
 	plan->exit_size = exit->length;
 	plan->keeps_return_address = recover;
+	plan->wakes_hooks = wakes_hooks;
 	memcpy(plan->programs, entry->data ?: "", entry->length);
 	memcpy(plan->programs + entry->length, exit->data ?: "", exit->length);
 	return offset;
@@ -138,7 +143,9 @@ static uint32_t plan_function(struct planner *planner, uint64_t location, enum f
 	}
 	functions_set_signature(planner->functions, location, role, &values.signature);
 
-	uint32_t plan = publish(planner, &values, wishes.recover);
+	bool wakes_hooks = planner->arena->settings.unhooks &&
+			   filter_rules_select(planner->rules, &facts.names);
+	uint32_t plan = publish(planner, &values, wishes.recover, wakes_hooks);
 
 	values_plan_deinit(&values);
 	value_specs_deinit(&specs);
@@ -154,6 +161,10 @@ static uint32_t plan_for(struct planner *planner, const struct request *request)
 		return plan_imports(planner, request->subject);
 	case REQUEST_FUNCTION:
 		return plan_function(planner, request->subject, ROLE_HOOKED);
+	case REQUEST_PROGRAM_PATCHES:
+		return patcher_plan(&planner->patcher, request->subject, true);
+	case REQUEST_LIBRARY_PATCHES:
+		return patcher_plan(&planner->patcher, request->subject, false);
 	case REQUEST_IMPORT:
 		return plan_function(planner, request->subject, ROLE_IMPORT);
 	default:

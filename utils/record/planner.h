@@ -4,12 +4,14 @@
 #include "utils/kernel/activity.h"
 #include "utils/record/arena.h"
 #include "utils/record/functions.h"
+#include "utils/record/patcher.h"
 
 struct planner {
 	struct arena *arena;
 	struct kernel_activity *kernel;
 	struct functions *functions;
 	const struct filter_rules *rules;
+	struct patcher patcher;
 	uint32_t requests_seen;
 	uint64_t plans_without_room;
 };

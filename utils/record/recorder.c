@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 
+#include "utils/filter/hook_rules.h"
 #include "utils/record/advice.h"
 #include "utils/record/facts.h"
 #include "utils/record/forks.h"
@@ -34,15 +35,23 @@ static uint64_t ring_words(uint64_t bytes)
 static struct error *open_arena(struct recording *recording)
 {
 	const struct record_settings *settings = recording->settings;
+	enum patch_scope patch_scope = filter_rules_patch_scope(recording->rules);
+	bool unhooks = !settings->keeps_hooks &&
+		       (settings->culls || filter_rules_spare_hooks(recording->rules));
 	struct session_settings shared = {
 		.switch_signals = switch_signals(recording->rules),
 		.large_ring_size = ring_words(settings->buffer_size),
 		.small_ring_size = ring_words(settings->buffer_size),
 		.ring_count = MIN(settings->max_threads, MAX_RINGS),
 		.clock = recording->shop.clock.counts_cycles ? CLOCK_CPU_TICKS : CLOCK_MONOTONIC,
-		.plans_functions = filter_rules_have_wishes(recording->rules),
+		.plans_functions = filter_rules_have_wishes(recording->rules) ||
+				   (unhooks && filter_rules_have_selection(recording->rules)),
 		.entries_only = settings->entries_only,
 		.counts_only = settings->counts_only,
+		.nests_library_calls = settings->nests_library_calls,
+		.patches_program = patch_scope != PATCH_NOTHING,
+		.patches_libraries = patch_scope == PATCH_ANY_FILE,
+		.unhooks = unhooks,
 	};
 
 	return arena_init(&recording->arena, &shared);
@@ -84,11 +93,15 @@ static void connect_parts(struct recording *recording)
 		.kernel = recording->kernel,
 		.functions = &recording->functions,
 		.rules = recording->rules,
+		.patcher = {&recording->arena, &recording->functions, recording->rules,
+			    recording->notice, false},
 	};
 	recording->tasks = (struct tasks){.arena = &recording->arena, .shop = shop};
 	call_kinds_init(&shop->kinds, &recording->arena, &recording->functions);
 	shop->outlet.writer = recording->writer;
 	shop->outlet.filter = recording->filter;
+	if (recording->settings->culls)
+		shop->outlet.culler.kinds = &shop->kinds;
 	shop->outlet.kernel = recording->kernel;
 	shop->outlet.counts = recording->settings->counts_only ? edge_counts_create() : NULL;
 	shop->outlet.seeks_slow_calls =
@@ -122,6 +135,7 @@ static void destroy_recording(struct recording *recording)
 {
 	edge_counts_destroy(recording->shop.outlet.counts);
 	forks_deinit(&recording->shop);
+	culler_deinit(&recording->shop.outlet.culler);
 	call_kinds_deinit(&recording->shop.kinds);
 	tasks_deinit(&recording->tasks);
 	if (recording->filter)
@@ -187,6 +201,8 @@ static void collect_result(struct recording *recording, struct record_result *re
 	result->usage = recording->child.usage;
 	result->has_failed_snapshot = recording->flight.snapshots.has_failed;
 	last_calls_describe(&recording->tasks.last_calls, &result->open_calls);
+	patcher_advise(&recording->planner.patcher, &result->warnings);
+	result->culled_functions = recording->shop.outlet.culler.culled_count;
 	advise_on_rules(recording->rules, &recording->shop.kinds, &result->warnings);
 	if (recording->planner.plans_without_room)
 		vector_push(&result->warnings,
@@ -234,6 +250,7 @@ static struct error *check_and_run(struct recording *recording, struct record_re
 	filter.is_recording = true;
 	TRY(record_settings_check(settings));
 	TRY(filter_rules_create(&filter, &recording->rules));
+	TRY(patcher_check(recording->rules));
 	TRY(find_program(settings->program[0], &path));
 	TRY(check_program(path));
 	TRY(find_own_file("libmcount.so", settings->runtime_folder, &runtime));

@@ -13,6 +13,7 @@ struct record_result {
 	bool has_failed_snapshot;
 	string_vector warnings;
 	struct text open_calls; /* when the program ended: lines for a crash report */
+	size_t culled_functions;
 	uint64_t elapsed;
 	struct rusage usage;
 };

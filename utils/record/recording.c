@@ -45,6 +45,7 @@ void recording_copy_losses(struct recording *recording, bool is_final)
 		[LOST_PROGRAMS] = LOSS_PROGRAMS,
 		[LOST_RETURNS] = LOSS_RETURNS,
 		[LOST_LIBRARY_CALLS] = LOSS_LIBRARY_CALLS,
+		[LOST_PATCHES] = LOSS_PATCHES,
 	};
 
 	for (size_t i = 0; i < RUNTIME_LOSSES; i++) {

@@ -19,6 +19,8 @@ static const char *beyond_counts(const struct record_settings *settings)
 		return "-k";
 	if (settings->kernel.tracepoints)
 		return "-E";
+	if (settings->culls)
+		return "--cull";
 	if (settings->max_size)
 		return "--max-size";
 	return settings->ring_size ? "--ring" : NULL;

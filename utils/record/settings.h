@@ -26,6 +26,10 @@ struct record_settings {
 	bool counts_only;
 	bool with_locations;
 	bool without_randomization;
+	bool nests_library_calls;
+	bool culls;
+	bool keeps_hooks; /* even those that the filters rule out */
+	bool is_verbose;
 };
 
 /* Refuses options that do not go together. */

@@ -1,5 +1,7 @@
 #include "utils/symbols/eh_frame.h"
 
+#include "arch/x86_64/linkage.h"
+
 /* How an address is stored: the DW_EH_PE_* values. */
 enum {
 	FORMAT_POINTER = 0x00,
@@ -13,6 +15,22 @@ enum {
 	BASE_PC = 0x10,
 	BASE_MASK = 0x70,
 	ENCODING_UNKNOWN = 0xff,
+};
+
+/* The DW_CFA_* values that say nothing of the place where a function starts. */
+enum {
+	RULE_NOP = 0x00,
+	RULE_LAST_ADVANCE = 0x04,
+	RULE_SHORT_ADVANCE = 0x40,
+	RULE_SHORT_MASK = 0xc0,
+};
+
+/* What the functions that share a common entry (CIE) have in common. */
+struct common {
+	uint8_t address_encoding;
+	uint8_t actions_encoding;
+	bool has_extras;
+	bool starts_as_called;
 };
 
 struct table {
@@ -55,7 +73,7 @@ static uint64_t read_address(const struct table *table, struct bytes *bytes, uin
 	uint64_t value = read_number(table, bytes, encoding);
 
 	if ((encoding & BASE_MASK) == BASE_PC)
-		return here + value;
+		return value ? here + value : 0;
 	if ((encoding & BASE_MASK) != BASE_NONE)
 		bytes->failed = true;
 	return value;
@@ -70,16 +88,41 @@ static struct bytes next_entry(struct bytes *entries)
 	return bytes_of(start, start ? size : 0);
 }
 
-struct encodings {
-	uint8_t code;
-	uint8_t handlers;
-};
-
-/* How the functions that share the common entry (CIE) at this offset store their addresses. */
-static struct encodings read_encodings(const struct table *table, size_t offset)
+static bool has_no_first_rule(struct bytes rules)
 {
-	const struct encodings unknown = {ENCODING_UNKNOWN, ENCODING_UNKNOWN};
-	struct encodings found = {FORMAT_POINTER, ENCODING_UNKNOWN};
+	uint8_t first = rules.left ? *rules.next : RULE_NOP;
+
+	return first <= RULE_LAST_ADVANCE || (first & RULE_SHORT_MASK) == RULE_SHORT_ADVANCE;
+}
+
+static bool are_rules_after_call(struct bytes rules)
+{
+	const uint8_t *start = bytes_take(&rules, strlen(ARCH_RULES_AFTER_CALL));
+
+	return start && !memcmp(start, ARCH_RULES_AFTER_CALL, strlen(ARCH_RULES_AFTER_CALL)) &&
+	       has_no_first_rule(rules);
+}
+
+static void read_extras(const struct table *table, const char *letters, struct bytes extras,
+			struct common *common)
+{
+	for (; *letters; letters++) {
+		if (*letters == 'R')
+			common->address_encoding = bytes_u8(&extras);
+		if (*letters == 'L')
+			common->actions_encoding = bytes_u8(&extras);
+		if (*letters == 'P')
+			read_number(table, &extras, bytes_u8(&extras));
+		if (*letters == 'S') /* a signal's return */
+			common->starts_as_called = false;
+	}
+	if (extras.failed)
+		common->address_encoding = ENCODING_UNKNOWN;
+}
+
+static struct common common_at(const struct table *table, size_t offset)
+{
+	struct common common = {ENCODING_UNKNOWN, ENCODING_UNKNOWN, false, false};
 	struct bytes rest = table->bytes;
 
 	bytes_take(&rest, offset);
@@ -87,26 +130,24 @@ static struct encodings read_encodings(const struct table *table, size_t offset)
 	struct bytes entry = next_entry(&rest);
 
 	if (bytes_fixed(&entry, 4) != 0 || !bytes_u8(&entry))
-		return unknown;
+		return common;
 
 	const char *letters = (const char *)entry.next;
 
 	if (!bytes_take(&entry, strnlen(letters, entry.left) + 1))
-		return unknown;
-	if (*letters != 'z')
-		return found;
-	/* Two alignments, the return register and the size of what the letters describe. */
-	for (int i = 0; i < 4; i++)
+		return common;
+	/* Two alignments and the return register. */
+	for (int i = 0; i < 3; i++)
 		bytes_varint(&entry);
-	for (letters++; *letters && !entry.failed; letters++) {
-		if (*letters == 'R')
-			found.code = bytes_u8(&entry);
-		if (*letters == 'L')
-			found.handlers = bytes_u8(&entry);
-		if (*letters == 'P')
-			read_number(table, &entry, bytes_u8(&entry));
-	}
-	return entry.failed ? unknown : found;
+	common.address_encoding = FORMAT_POINTER;
+	common.has_extras = *letters == 'z';
+
+	struct bytes extras = common.has_extras ? bytes_blob(&entry) : (struct bytes){0};
+
+	common.starts_as_called = are_rules_after_call(entry);
+	if (common.has_extras)
+		read_extras(table, letters + 1, extras, &common);
+	return common;
 }
 
 static struct table table_at(const struct elf_file *file, uint64_t address)
@@ -141,54 +182,44 @@ static struct table find_table(const struct elf_file *file)
 	return bytes.failed ? (struct table){0} : table_at(file, address);
 }
 
-struct function_cursor {
-	struct table table;
-	struct bytes entries;
-	size_t last_common;
-	struct encodings encodings;
-	struct address_range code;
-	uint64_t handlers; /* the address of its table of call sites (LSDA), or 0 */
-};
-
-static struct function_cursor first_function(const struct elf_file *file)
+/* False if it is damaged or empty. */
+static bool read_entry(const struct table *table, const struct common *common, struct bytes bytes,
+		       struct unwind_entry *entry)
 {
-	struct table table = find_table(file);
+	entry->start = read_address(table, &bytes, common->address_encoding);
+	entry->end = entry->start + read_number(table, &bytes, common->address_encoding);
+	if (bytes.failed)
+		return false;
 
-	return (struct function_cursor){
-		.table = table, .entries = table.bytes, .last_common = SIZE_MAX};
+	struct bytes extras = common->has_extras ? bytes_blob(&bytes) : (struct bytes){0};
+
+	if (extras.left && common->actions_encoding != ENCODING_UNKNOWN)
+		entry->actions = read_address(table, &extras, common->actions_encoding);
+	entry->starts_as_called = common->starts_as_called && has_no_first_rule(bytes);
+	return entry->end > entry->start;
 }
 
-static bool next_function(struct function_cursor *cursor)
+void eh_frame_list(const struct elf_file *file, unwind_vector *list)
 {
-	const struct table *table = &cursor->table;
-	struct encodings *encodings = &cursor->encodings;
+	struct table table = find_table(file);
+	struct bytes entries = table.bytes;
+	size_t last_common = SIZE_MAX;
+	struct common common = {.address_encoding = ENCODING_UNKNOWN};
 
-	for (struct bytes entry; (entry = next_entry(&cursor->entries)).left;) {
-		size_t offset = entry.next - table->bytes.next;
-		size_t back_to_common = bytes_fixed(&entry, 4);
+	for (struct bytes bytes; (bytes = next_entry(&entries)).left;) {
+		size_t offset = bytes.next - table.bytes.next;
+		size_t back_to_common = bytes_fixed(&bytes, 4);
+		struct unwind_entry entry = {0};
 
 		if (!back_to_common)
 			continue;
-		if (offset - back_to_common != cursor->last_common) {
-			cursor->last_common = offset - back_to_common;
-			*encodings = read_encodings(table, cursor->last_common);
+		if (offset - back_to_common != last_common) {
+			last_common = offset - back_to_common;
+			common = common_at(&table, last_common);
 		}
-		cursor->code.start = read_address(table, &entry, encodings->code);
-		cursor->code.end = cursor->code.start + read_number(table, &entry, encodings->code);
-		if (entry.failed || cursor->code.end <= cursor->code.start)
-			continue;
-		cursor->handlers = 0;
-		if (encodings->handlers != ENCODING_UNKNOWN && bytes_varint(&entry))
-			cursor->handlers = read_address(table, &entry, encodings->handlers);
-		return true;
+		if (read_entry(&table, &common, bytes, &entry))
+			vector_push(list, entry);
 	}
-	return false;
-}
-
-void eh_frame_list_functions(const struct elf_file *file, range_vector *functions)
-{
-	for (struct function_cursor cursor = first_function(file); next_function(&cursor);)
-		vector_push(functions, cursor.code);
 }
 
 static void read_try_ranges(const struct table *table, struct address_range code,
@@ -226,14 +257,18 @@ static int compare_try_ranges(const void *left, const void *right)
 
 void eh_frame_list_try_ranges(const struct elf_file *file, try_range_vector *ranges)
 {
-	for (struct function_cursor cursor = first_function(file); next_function(&cursor);) {
-		if (!cursor.handlers)
+	unwind_vector entries = {0};
+
+	eh_frame_list(file, &entries);
+	vector_for_each(entry, &entries) {
+		if (!entry->actions)
 			continue;
 
-		struct table table = table_at(file, cursor.handlers);
+		struct table table = table_at(file, entry->actions);
 
-		read_try_ranges(&table, cursor.code, ranges);
+		read_try_ranges(&table, (struct address_range){entry->start, entry->end}, ranges);
 	}
+	vector_deinit(&entries);
 	if (ranges->count)
 		qsort(ranges->items, ranges->count, sizeof(*ranges->items), compare_try_ranges);
 }

@@ -92,6 +92,16 @@ static struct elf_file *file_with(struct elf_module *module, const char *section
 	return NULL;
 }
 
+const struct elf_file *elf_module_file(struct elf_module *module)
+{
+	return elf_file_is_intact(module->file) ? module->file : NULL;
+}
+
+const struct dynamic *elf_module_dynamic(struct elf_module *module)
+{
+	return dynamic_of(module);
+}
+
 const char *elf_module_path(const struct elf_module *module)
 {
 	return module->file->path;
@@ -113,6 +123,19 @@ void elf_module_span(struct elf_module *module, uint64_t *start, uint64_t *end)
 		*end = MAX(*end, segment->p_vaddr + segment->p_memsz);
 	}
 	*start = MIN(*start, *end);
+}
+
+void elf_module_code_span(struct elf_module *module, uint64_t *start, uint64_t *end)
+{
+	*start = 0;
+	*end = 0;
+	vector_for_each(segment, &module->file->segments) {
+		if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X) ||
+		    segment->p_memsz <= *end - *start)
+			continue;
+		*start = segment->p_vaddr;
+		*end = segment->p_vaddr + segment->p_memsz;
+	}
 }
 
 bool elf_module_is_dynamic(struct elf_module *module)

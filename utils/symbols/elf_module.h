@@ -78,17 +78,25 @@ struct try_range {
 
 typedef VECTOR(struct try_range) try_range_vector;
 
+struct dynamic;
+struct elf_file;
 struct elf_module;
 
 /* `path` is where the file is known to users; it is read from `fd`, which the module takes over. */
 MUST_CHECK struct error *elf_module_create(int fd, const char *path, struct elf_module **module);
 void elf_module_destroy(struct elf_module *module);
 
+/* To be read at once. NULL if it has been overwritten. */
+const struct elf_file *elf_module_file(struct elf_module *module);
+const struct dynamic *elf_module_dynamic(struct elf_module *module);
+
 const char *elf_module_path(const struct elf_module *module);
 /* Hexadecimal, or empty. */
 const char *elf_module_build_id(struct elf_module *module);
 /* The lowest address of its loaded segments and the one past the highest. */
 void elf_module_span(struct elf_module *module, uint64_t *start, uint64_t *end);
+/* The same for its largest executable segment. */
+void elf_module_code_span(struct elf_module *module, uint64_t *start, uint64_t *end);
 
 /* False for a static program, which never loads a preloaded library. */
 bool elf_module_is_dynamic(struct elf_module *module);

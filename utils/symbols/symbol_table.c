@@ -104,9 +104,9 @@ static void add_full_table(struct builder *builder, const struct elf_file *full,
 
 static void add_unwind_table(struct builder *builder)
 {
-	range_vector functions = {0};
+	unwind_vector functions = {0};
 
-	eh_frame_list_functions(builder->file, &functions);
+	eh_frame_list(builder->file, &functions);
 	vector_for_each(function, &functions) {
 		struct candidate candidate = {.address = function->start, .rank = RANK_UNNAMED};
 

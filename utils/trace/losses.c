@@ -110,6 +110,8 @@ static const struct {
 				"kernel events were lost; raise --kernel-buffer or lower -K"},
 	[LOSS_OVER_LIMIT] = {"event was left out because the trace reached --max-size",
 			     "events were left out because the trace reached --max-size"},
+	[LOSS_PATCHES] = {"place in the code could not be patched, so its calls are missing",
+			  "places in the code could not be patched, so their calls are missing"},
 	[LOSS_OTHER] = {"loss is of a kind that only a newer ftr can name",
 			"losses are of a kind that only a newer ftr can name"},
 };

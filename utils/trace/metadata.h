@@ -103,6 +103,7 @@ enum loss_kind {
 	LOSS_SWITCHES,       /* context switches that the kernel had no room for */
 	LOSS_KERNEL_EVENTS,  /* the same, for kernel calls and tracepoints */
 	LOSS_OVER_LIMIT,     /* events that came after --max-size was reached */
+	LOSS_PATCHES,        /* places in the code that could not be patched */
 	LOSS_KINDS,
 };
 

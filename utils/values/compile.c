@@ -59,9 +59,7 @@ static void emit_load(struct compiler *compiler, const struct place_part *part, 
 		emit(compiler, CAPTURE_FETCH, size, kept, offset);
 		break;
 	case PLACE_CODE_ADDRESS:
-		emit(compiler, CAPTURE_REGISTER, HOOK_RETURN_REGISTER, 0, 0);
-		emit(compiler, CAPTURE_FETCH, WORD, 0, HOOK_RETURN_OFFSET);
-		emit(compiler, CAPTURE_ADD, 0, kept, part->offset);
+		emit(compiler, CAPTURE_SITE, 0, kept, part->offset);
 		break;
 	case PLACE_CONSTANT:
 	case PLACE_MISSING:

@@ -31,7 +31,8 @@ static void follow_prologue(struct call *call, const struct values_request *requ
 {
 	struct code code = {.address = request->address};
 
-	if (!call->arguments.count || !request->module || request->hook_address <= code.address)
+	/* The hook of a patched function counts as returning to its second byte. */
+	if (!call->arguments.count || !request->module || request->hook_address <= code.address + 1)
 		return;
 	code.size = request->hook_address - code.address;
 	code.bytes = elf_module_bytes(request->module, code.address, code.size);

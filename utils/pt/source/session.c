@@ -116,6 +116,7 @@ static struct error *run_with_hooks(struct pt_session *session, struct pt_source
 	filter.only_values = true;
 	filter.kernel.no_sched = true;
 	settings.filter = &filter;
+	settings.keeps_hooks = true;
 	settings.directory = session->skeleton_folder;
 	settings.launcher = &source->launcher;
 	return record_program(&settings, session->notice, session->result);

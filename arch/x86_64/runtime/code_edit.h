@@ -1,0 +1,30 @@
+/* The bytes that the runtime writes into a program's code. The caller makes them writable. */
+#pragma once
+
+#include "libmcount/patch_plan.h"
+
+/* Where a trampoline's hook returns to, from its start. */
+#define TRAMPOLINE_SITE_OFFSET 6
+
+/* A stub that goes on through a GOT entry, and does nothing else. */
+#define BYPASS_SIZE 8
+void write_bypass(uintptr_t address, uintptr_t got_entry);
+
+/* No thread may be running the bytes that it replaces. */
+void write_patch(const struct planned_patch *patch, uintptr_t address, uintptr_t trampoline);
+/* True if the original bytes can be put back in one step, whatever other threads are running. */
+bool can_undo_patch(const struct planned_patch *patch, uintptr_t address, uintptr_t trampoline);
+void undo_patch(const struct planned_patch *patch, uintptr_t address);
+
+/*
+ * One byte tells a call of a hook from a comparison of the same length. So a thread runs either,
+ * and no half of each.
+ */
+struct hook_switch {
+	uint8_t *byte; /* NULL if this is no known way to call a hook */
+	uint8_t on;
+	uint8_t off;
+};
+
+/* For the call that returns to `site`. It lies in this range, and so does any PLT stub. */
+struct hook_switch find_hook_switch(uintptr_t site, uintptr_t start, uintptr_t end);

@@ -1,0 +1,16 @@
+/*
+ * One unwind entry for all of a file's trampolines. It shows each as an empty frame that returns to
+ * the instruction it stands for, so the function's own entry and handlers apply from there on.
+ */
+#pragma once
+
+#include "libmcount/patch_plan.h"
+
+struct trampoline_unwind {
+	uint8_t index[8];    /* as in .eh_frame_hdr */
+	uint8_t frames[128]; /* as in .eh_frame */
+};
+
+/* `unwind` starts as zeros. The origins follow the code. */
+void trampoline_unwind_init(struct trampoline_unwind *unwind, uintptr_t code, uint64_t code_size,
+			    uintptr_t bias);

@@ -1,0 +1,77 @@
+#include "utils/record/culler.h"
+
+#include "utils/base/units.h"
+#include "utils/filter/hook_rules.h"
+#include "utils/record/fates.h"
+
+/* So many calls within a window, with a mean duration below the limit. */
+#define HOT_CALLS 10000
+#define HOT_WINDOW (500 * NS_PER_MS)
+#define SHORT_MEAN NS_PER_US
+
+#define DROPPED UINT64_MAX
+
+void culler_deinit(struct culler *culler)
+{
+	vector_deinit(&culler->functions);
+}
+
+/* Other streams may have been read further, so the time is that of the latest entry of all. */
+static void cull(struct culler *culler, uint32_t function, struct heat *heat)
+{
+	const struct trace_note note = {function, NOTE_CULLED, culler->latest,
+					heat->total_time / heat->calls};
+
+	heat->culled_at = culler->latest;
+	culler->culled_count++;
+	trace_writer_add_note(culler->kinds->functions->writer, &note);
+	fates_unhook(culler->kinds, function);
+}
+
+static void count_call(struct culler *culler, const struct event *exit, uint64_t start)
+{
+	struct heat *heat = &culler->functions.items[exit->function];
+
+	if (!heat->calls || exit->time > heat->since + HOT_WINDOW)
+		*heat = (struct heat){.since = exit->time, .culled_at = heat->culled_at};
+	heat->total_time += exit->time - start;
+	if (++heat->calls < HOT_CALLS || heat->culled_at)
+		return;
+	if (heat->total_time < HOT_CALLS * SHORT_MEAN &&
+	    !filter_singles_out(culler->kinds->functions->filter, exit->function))
+		cull(culler, exit->function, heat);
+	heat->calls = 0;
+}
+
+static bool keeps_entry(struct culler *culler, start_vector *starts, const struct event *entry)
+{
+	uint64_t culled_at = culler->functions.items[entry->function].culled_at;
+	bool is_kept = !culled_at || entry->time <= culled_at || entry->flags & EVENT_INHERITED;
+
+	vector_push(starts, is_kept ? entry->time : DROPPED);
+	culler->latest = MAX(culler->latest, entry->time);
+	return is_kept;
+}
+
+static bool keeps_exit(struct culler *culler, start_vector *starts, const struct event *exit)
+{
+	uint64_t start = starts->count ? starts->items[--starts->count] : DROPPED;
+
+	if (start != DROPPED)
+		count_call(culler, exit, start);
+	return start != DROPPED;
+}
+
+size_t culler_run(struct culler *culler, start_vector *starts, struct event *events, size_t count)
+{
+	size_t kept = 0;
+
+	vector_extend_to(&culler->functions, culler->kinds->functions->known.count);
+	for (const struct event *event = events; event < events + count; event++) {
+		if ((event->kind == EVENT_ENTRY && !keeps_entry(culler, starts, event)) ||
+		    (event->kind == EVENT_EXIT && !keeps_exit(culler, starts, event)))
+			continue;
+		events[kept++] = *event;
+	}
+	return kept;
+}

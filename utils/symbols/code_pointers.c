@@ -1,0 +1,102 @@
+#include "utils/symbols/code_pointers.h"
+
+#ifndef DT_RELR
+#define DT_RELR 36
+#endif
+
+typedef VECTOR(GElf_Rela) relocation_vector;
+
+static void add_relocations(const struct elf_file *file, uint64_t address, uint64_t size,
+			    relocation_vector *list)
+{
+	Elf_Data *table = elf_file_table(file, address, size, ELF_T_RELA);
+	GElf_Rela relocation;
+
+	for (int i = 0; gelf_getrela(table, i, &relocation); i++)
+		vector_push(list, relocation);
+}
+
+static relocation_vector relocations_of(const struct elf_file *file, const struct dynamic *dynamic)
+{
+	relocation_vector list = {0};
+
+	add_relocations(file, dynamic_tag(dynamic, DT_RELA), dynamic_tag(dynamic, DT_RELASZ),
+			&list);
+	add_relocations(file, dynamic_tag(dynamic, DT_JMPREL), dynamic_tag(dynamic, DT_PLTRELSZ),
+			&list);
+	return list;
+}
+
+/* One that is all zeros if the relocation names none. */
+static GElf_Sym symbol_of(const struct dynamic *dynamic, const GElf_Rela *relocation)
+{
+	size_t index = GELF_R_SYM(relocation->r_info);
+
+	return index < dynamic->symbols.count ? dynamic->symbols.items[index] : (GElf_Sym){0};
+}
+
+static void add_if_within(address_vector *pointers, struct address_range code, uint64_t address)
+{
+	if (address >= code.start && address < code.end)
+		vector_push(pointers, address);
+}
+
+static void add_words(const struct elf_file *file, const GElf_Phdr *segment,
+		      struct address_range code, address_vector *pointers)
+{
+	struct bytes bytes = elf_file_bytes_from(file, segment->p_vaddr);
+	uint64_t word;
+
+	for (size_t at = -segment->p_vaddr % sizeof(word); at + sizeof(word) <= bytes.left;
+	     at += sizeof(word)) {
+		memcpy(&word, bytes.next + at, sizeof(word));
+		add_if_within(pointers, code, word);
+	}
+}
+
+/* Otherwise each pointer in it has a relocation that holds its value. */
+static bool holds_bare_pointers(const struct elf_file *file, const struct dynamic *dynamic,
+				const GElf_Phdr *segment)
+{
+	return segment->p_type == PT_LOAD &&
+	       (file->header.e_type == ET_EXEC ||
+		(segment->p_flags & PF_W && dynamic_tag(dynamic, DT_RELR)));
+}
+
+void list_code_pointers(const struct elf_file *file, const struct dynamic *dynamic,
+			struct address_range code, address_vector *pointers)
+{
+	relocation_vector relocations = relocations_of(file, dynamic);
+
+	vector_for_each(relocation, &relocations)
+		add_if_within(pointers, code,
+			      symbol_of(dynamic, relocation).st_value + relocation->r_addend);
+	vector_deinit(&relocations);
+	vector_for_each(symbol, &dynamic->symbols)
+		add_if_within(pointers, code, symbol->st_value);
+	vector_for_each(segment, &file->segments) {
+		if (holds_bare_pointers(file, dynamic, segment))
+			add_words(file, segment, code, pointers);
+	}
+}
+
+static bool is_entry_hook(const char *name)
+{
+	return !strcmp(name, "mcount") || !strcmp(name, "_mcount") || !strcmp(name, "__fentry__") ||
+	       !strcmp(name, "__cyg_profile_func_enter");
+}
+
+void list_entry_hook_slots(const struct elf_file *file, const struct dynamic *dynamic,
+			   address_vector *slots)
+{
+	relocation_vector relocations = relocations_of(file, dynamic);
+
+	vector_for_each(relocation, &relocations) {
+		GElf_Sym symbol = symbol_of(dynamic, relocation);
+
+		if (symbol.st_name && symbol.st_shndx == SHN_UNDEF &&
+		    is_entry_hook(string_table_at(&dynamic->strings, symbol.st_name)))
+			vector_push(slots, relocation->r_offset);
+	}
+	vector_deinit(&relocations);
+}
