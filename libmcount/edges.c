@@ -93,6 +93,11 @@ const struct edge *edge_of_thunk(uintptr_t address)
 	return index < MAX_EDGES ? &edges[index] : NULL;
 }
 
+const struct edge *edge_of_open_call(uintptr_t address)
+{
+	return address % (1 << STUB_SHIFT) ? NULL : edge_of_thunk(address);
+}
+
 void edges_retire(uintptr_t start, uintptr_t end)
 {
 	uint32_t count = MIN(LOAD(edges_used), MAX_EDGES);

@@ -34,5 +34,8 @@ size_t edge_index(const struct edge *edge);
 /* The edge whose thunk holds this address, or NULL. */
 const struct edge *edge_of_thunk(uintptr_t address);
 
+/* The same, unless the call has returned: that leaves the address of the thunk's jump. */
+const struct edge *edge_of_open_call(uintptr_t address);
+
 /* Stops finding the edges that lead into or out of this range. Their thunks keep working. */
 void edges_retire(uintptr_t start, uintptr_t end);

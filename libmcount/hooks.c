@@ -1,6 +1,7 @@
 #include "libmcount/hooks.h"
 
 #include "arch/x86_64/runtime/code_shape.h"
+#include "libmcount/counting.h"
 #include "libmcount/new_edge.h"
 #include "libmcount/payload.h"
 #include "libmcount/request.h"
@@ -48,7 +49,10 @@ static void enter(struct writer *writer, const struct edge *edge,
 	if (edge->wakes_hooks)
 		hold_hooks_awake();
 	unhooking_poll();
-	write_call(writer, word_of_call(WORD_ENTRY, 0) | edge->word, (uintptr_t)slot, &job);
+	if (settings.counts_in_place)
+		count_entry(writer, edge, slot);
+	else
+		write_call(writer, word_of_call(WORD_ENTRY, 0) | edge->word, (uintptr_t)slot, &job);
 	if (edge->thunk)
 		*slot = edge->thunk;
 }
@@ -132,10 +136,12 @@ void hook_paired_entry(const struct hook_registers *registers)
 
 	if (task_may_have_jumped(false))
 		survey_from_paired_hook(writer, registers);
-	if (word)
-		write_plain(WORD_ENTRY, word, hook_stack_pointer(registers));
-	else
+	if (!word)
 		lose_call(writer);
+	else if (settings.counts_in_place)
+		count_paired_entry(writer, word, hook_second_argument(registers));
+	else
+		write_plain(WORD_ENTRY, word, hook_stack_pointer(registers));
 }
 
 void hook_paired_exit(const struct hook_registers *registers)

@@ -27,6 +27,12 @@
 /* That detour is only for values that write_quick_payload can write. */
 #define DETOUR_QUICK_ENTRY 4
 #define DETOUR_QUICK_EXIT 8
+/* With counts_in_place: the caller is that of the definition, or must be looked for. */
+#define DETOUR_QUICK_COUNT 16
+#define DETOUR_FAR_CALLER 32
+
+/* In struct session_settings. */
+#define SETTINGS_COUNTS_IN_PLACE 0
 
 /* A byte of `quick_values`. */
 #define QUICK_REGISTER 0x07 /* its saved_register_index */

@@ -99,6 +99,26 @@ static enum slot_rule slot_rule_of(enum hook_kind kind, const struct hook_regist
 	return SLOT_ON_TOP;
 }
 
+static bool is_in_module_of(uintptr_t address, uintptr_t other)
+{
+	const struct module *module = module_holding(other);
+
+	return module && address >= module->start && address < module->end;
+}
+
+static void plan_counting(struct edge *edge, struct definition *definition, uintptr_t site)
+{
+	bool is_near = definition->flags & CALL_LIBRARY || is_in_module_of(edge->real_return, site);
+
+	edge->detours = DETOUR_ENTRY;
+	if (!is_near)
+		definition->caller = NO_LOCATION;
+	if (!is_near && !(definition->flags & CALL_ROOT))
+		edge->detours |= DETOUR_FAR_CALLER;
+	else if (!(definition->flags & CALL_TAIL))
+		edge->detours |= DETOUR_QUICK_COUNT;
+}
+
 static struct definition describe_call(struct edge *edge, enum hook_kind kind)
 {
 	bool is_import = kind == HOOK_LIBRARY_CALL;
@@ -112,9 +132,12 @@ static struct definition describe_call(struct edge *edge, enum hook_kind kind)
 	apply_plan(edge, &definition);
 	if (settings.entries_only || origin.is_entry_only)
 		definition.flags |= CALL_NO_EXIT;
+	if (settings.counts_in_place)
+		plan_counting(edge, &definition, origin.site);
 	if (definition.flags & CALL_NO_EXIT ||
 	    (edge->slot_rule != SLOT_ABOVE_FRAME && edge->slot_rule != SLOT_ON_TOP))
-		edge->detours = (edge->detours | DETOUR_ENTRY) & ~DETOUR_QUICK_ENTRY;
+		edge->detours =
+			(edge->detours | DETOUR_ENTRY) & ~(DETOUR_QUICK_ENTRY | DETOUR_QUICK_COUNT);
 	return definition;
 }
 

@@ -81,7 +81,7 @@ bool writer_claim_ring(struct writer *writer)
 
 	writer_use_words(writer, (uint64_t *)((char *)session + ring_offset(&settings, index)),
 			 size, MAX(LOAD(ring->tail), size));
-	if (SYSCALL(mprotect, writer->words, writer->size * sizeof(uint64_t),
+	if (SYSCALL(mprotect, writer->words, size * bytes_for_each_word(&settings),
 		    PROT_READ | PROT_WRITE)) {
 		STORE(ring->state, RING_FREE);
 		return false;

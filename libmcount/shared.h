@@ -47,6 +47,7 @@ enum definition_flag {
 	CALL_ARGUMENTS = 1 << 8,  /* a payload comes before its entries */
 	CALL_RETVAL = 1 << 9,     /* and before its exits */
 	CALL_SITE_ONLY = 1 << 10, /* no call: it remembers the plan for its site */
+	CALL_PAIR = 1 << 15, /* only counted: `site` and `caller` are the ids of two definitions */
 };
 
 /* What the records of one kind of call have in common. Equal definitions share an id. */
@@ -55,8 +56,9 @@ struct definition {
 	uint64_t caller;   /* where the function returns to, or NO_LOCATION */
 	uint64_t function; /* for paired hooks, the function that they name */
 	uint32_t flags;
-	uint32_t plan; /* for CALL_SITE_ONLY */
-	uint32_t next; /* in its bucket */
+	uint32_t plan;  /* for CALL_SITE_ONLY */
+	uint32_t next;  /* in its bucket */
+	uint64_t count; /* if its id is too high for the counters beside a ring */
 };
 
 /* What becomes of a definition's hook. */
@@ -183,6 +185,8 @@ struct hook_ticks {
 };
 
 struct session_settings {
+	/* --count with no records: each ring is followed by as many counters. */
+	bool counts_in_place;
 	uint64_t size; /* with the rings' words, which follow the struct */
 	uint64_t pid_namespace;
 	uint64_t switch_signals;  /* bit N - 1 for signal N */
@@ -231,6 +235,11 @@ struct __attribute__((aligned(4096))) session {
 	uint8_t plans[PLAN_SPACE] __attribute__((aligned(8)));
 };
 
+static inline uint64_t bytes_for_each_word(const struct session_settings *settings)
+{
+	return (settings->counts_in_place ? 2 : 1) * sizeof(uint64_t);
+}
+
 static inline uint64_t ring_size(const struct session_settings *settings, uint64_t ring)
 {
 	return ring < LARGE_RINGS ? settings->large_ring_size : settings->small_ring_size;
@@ -243,7 +252,7 @@ static inline uint64_t ring_offset(const struct session_settings *settings, uint
 	uint64_t words =
 		large * settings->large_ring_size + (ring - large) * settings->small_ring_size;
 
-	return sizeof(struct session) + words * sizeof(uint64_t);
+	return sizeof(struct session) + words * bytes_for_each_word(settings);
 }
 
 #define LOAD(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)

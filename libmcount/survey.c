@@ -41,7 +41,7 @@ void survey_from(struct writer *writer, const uintptr_t *slot)
 
 	append_note(&run, NOTE_SURVEY_START, (uintptr_t)first);
 	for (int found = 0; found < SURVEYED_RETURNS && is_in_reach(slot, first); slot++) {
-		bool is_thunk = edge_of_thunk(*slot);
+		bool is_thunk = edge_of_open_call(*slot);
 
 		if (!is_thunk && !*known_return(*slot))
 			continue;
@@ -67,4 +67,15 @@ void survey_from_paired_hook(struct writer *writer, const struct hook_registers 
 	}
 	if (found)
 		survey_from(writer, found);
+}
+
+const struct edge *nearest_open_call(const uintptr_t *slot)
+{
+	for (const uintptr_t *above = slot + 1; is_in_reach(above, slot); above++) {
+		const struct edge *edge = edge_of_open_call(*above);
+
+		if (edge)
+			return edge;
+	}
+	return NULL;
 }

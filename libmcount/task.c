@@ -175,7 +175,7 @@ void task_guest_left(int tid)
 
 void task_expect_jump(void)
 {
-	task.surveys_left = SURVEYS_AFTER_JUMP;
+	task.surveys_left = settings.counts_in_place ? 0 : SURVEYS_AFTER_JUMP;
 	update_fast_path();
 }
 

@@ -77,13 +77,6 @@ static bool must_wait_for_others(const struct task *task, const struct place *pl
 	return place->stack != task->home;
 }
 
-static bool is_same_name(const struct workshop *shop, uint32_t a, uint32_t b)
-{
-	const struct known_function *known = shop->kinds.functions->known.items;
-
-	return a == b || strcmp(known[a].name, known[b].name) == 0;
-}
-
 static struct frame frame_of(const struct stack *stack, const struct call_record *record)
 {
 	const struct frame *parent = stack_top(stack);
@@ -101,7 +94,8 @@ static bool repeats_library_call(const struct workshop *shop, const struct stack
 
 	return record->kind->flags & CALL_TAIL && !(record->kind->flags & CALL_LIBRARY) && top &&
 	       top->flags & CALL_LIBRARY &&
-	       is_same_name(shop, top->function, record->kind->function);
+	       functions_have_one_name(shop->kinds.functions, top->function,
+				       record->kind->function);
 }
 
 /* The library's own hook takes over the frame. An entry that has gone out already stays. */

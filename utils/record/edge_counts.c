@@ -24,17 +24,22 @@ void edge_counts_destroy(struct edge_counts *counts)
 	free(counts);
 }
 
-static void evict(struct edge_counts *counts, struct trace_edge *cached)
+void edge_counts_add_edge(struct edge_counts *counts, const struct trace_edge *edge)
 {
-	uint64_t key = map_pair_key(cached->caller, cached->callee);
+	uint64_t key = map_pair_key(edge->caller, edge->callee);
 	const uint64_t *place = map_find(&counts->places, key);
 
 	if (place) {
-		counts->edges.items[*place].count += cached->count;
-	} else if (cached->count) {
+		counts->edges.items[*place].count += edge->count;
+	} else if (edge->count) {
 		map_set(&counts->places, key, counts->edges.count);
-		vector_push(&counts->edges, *cached);
+		vector_push(&counts->edges, *edge);
 	}
+}
+
+static void evict(struct edge_counts *counts, struct trace_edge *cached)
+{
+	edge_counts_add_edge(counts, cached);
 	cached->count = 0;
 }
 

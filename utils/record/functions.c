@@ -198,6 +198,13 @@ uint32_t functions_id(struct functions *functions, uint64_t location, enum funct
 	return id;
 }
 
+bool functions_have_one_name(const struct functions *functions, uint32_t a, uint32_t b)
+{
+	const struct known_function *known = functions->known.items;
+
+	return a == b || strcmp(known[a].name, known[b].name) == 0;
+}
+
 uint32_t functions_symbol_id(void *functions, uint32_t location)
 {
 	struct functions *all = functions;

@@ -57,6 +57,7 @@ uint32_t functions_id(struct functions *functions, uint64_t location, enum funct
 /* A function_adder, for what is in no file of the program. */
 uint32_t functions_add_described(void *functions, const struct trace_function *function,
 				 const char *module);
+bool functions_have_one_name(const struct functions *functions, uint32_t a, uint32_t b);
 /* A symbol_map_fn. */
 uint32_t functions_symbol_id(void *functions, uint32_t location);
 

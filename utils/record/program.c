@@ -69,22 +69,31 @@ static struct error *check_module(struct elf_module *module, const char *path)
 	return NULL;
 }
 
-struct error *check_program(const char *path)
+/* NULL for a script, and for a program that may only be executed. */
+static struct elf_module *open_program(const char *path)
 {
-	struct elf_module *module;
+	struct elf_module *module = NULL;
 	int fd = open(path, O_RDONLY | O_CLOEXEC);
 
-	/* A script, or a program that may only be executed, is the kernel's to judge. */
-	if (fd < 0)
-		return NULL;
+	if (fd >= 0)
+		error_destroy(elf_module_create(fd, path, &module));
+	return module;
+}
 
-	struct error *error = elf_module_create(fd, path, &module);
+bool program_has_paired_hooks(const char *path)
+{
+	struct elf_module *module = open_program(path);
+	bool has_them = module && elf_module_refers_to(module, "__cyg_profile_func_enter");
 
-	if (error) {
-		error_destroy(error);
-		return NULL;
-	}
-	error = check_module(module, path);
+	elf_module_destroy(module);
+	return has_them;
+}
+
+struct error *check_program(const char *path)
+{
+	struct elf_module *module = open_program(path);
+	struct error *error = module ? check_module(module, path) : NULL;
+
 	elf_module_destroy(module);
 	return error;
 }

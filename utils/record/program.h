@@ -1,6 +1,8 @@
 /* Finds the program and the runtime, and checks that one can be loaded into the other. */
 #pragma once
 
+#include <stdbool.h>
+
 #include "utils/base/error.h"
 
 /* As a shell would. NULL if it is not there; else the caller frees it. */
@@ -9,6 +11,8 @@ char *search_path(const char *name);
 MUST_CHECK struct error *find_program(const char *name, char **path);
 /* Refuses a static program, or one for another CPU. */
 MUST_CHECK struct error *check_program(const char *path);
+/* True if it was built with -finstrument-functions. */
+bool program_has_paired_hooks(const char *path);
 
 /* A file that comes with ftr: in `folder` if it is not NULL, else beside ftr or where it is
  * installed. */

@@ -32,7 +32,7 @@ static uint64_t ring_words(uint64_t bytes)
 	return bytes ? words : 0;
 }
 
-static struct error *open_arena(struct recording *recording)
+static struct error *open_arena(struct recording *recording, const char *path)
 {
 	const struct record_settings *settings = recording->settings;
 	enum patch_scope patch_scope = filter_rules_patch_scope(recording->rules);
@@ -52,6 +52,9 @@ static struct error *open_arena(struct recording *recording)
 		.patches_program = patch_scope != PATCH_NOTHING,
 		.patches_libraries = patch_scope == PATCH_ANY_FILE,
 		.unhooks = unhooks,
+		/* Return addresses do not tell which inlined function made a call. */
+		.counts_in_place = !unhooks && record_settings_need_no_stacks(settings) &&
+				   !program_has_paired_hooks(path),
 	};
 
 	return arena_init(&recording->arena, &shared);
@@ -133,6 +136,7 @@ static void write_clock_facts(struct recording *recording)
 
 static void destroy_recording(struct recording *recording)
 {
+	vector_deinit(&recording->collected);
 	edge_counts_destroy(recording->shop.outlet.counts);
 	forks_deinit(&recording->shop);
 	culler_deinit(&recording->shop.outlet.culler);
@@ -222,7 +226,7 @@ static struct error *run(struct recording *recording, const char *path, const ch
 	TRY(open_kernel(recording));
 	tick_clock_init(&recording->shop.clock,
 			!settings->uses_system_clock && cpu_clock_is_trusted());
-	TRY(open_arena(recording));
+	TRY(open_arena(recording, path));
 	TRY(open_writer(recording));
 	connect_parts(recording);
 

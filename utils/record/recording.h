@@ -2,6 +2,7 @@
 #pragma once
 
 #include "utils/record/child.h"
+#include "utils/record/counters.h"
 #include "utils/record/flight.h"
 #include "utils/record/planner.h"
 #include "utils/record/recorder.h"
@@ -22,6 +23,7 @@ struct recording {
 	struct tasks tasks;
 	struct workshop shop;
 	struct flight flight;
+	collected_counts collected;
 	uint64_t exit_time; /* the program's */
 };
 

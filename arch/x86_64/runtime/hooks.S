@@ -104,6 +104,21 @@
 	prefetchw 512(%rdx)
 .endm
 
+/* Counts a call of the edge in rsi. */
+.macro count failed
+	mov own_writer@gottpoff(%rip), %rcx
+	mov process_generation(%rip), %rax
+	cmp %fs:WRITER_FAST_GENERATION(%rcx), %rax
+	jne \failed
+	mov EDGE_WORD(%rsi), %rax
+	shr $WORD_DEFINITION_SHIFT, %rax
+	cmp %fs:WRITER_SIZE(%rcx), %rax
+	jae \failed
+	add %fs:WRITER_SIZE(%rcx), %rax
+	mov %fs:WRITER_WORDS(%rcx), %rdx
+	incq (%rdx, %rax, 8)
+.endm
+
 /* An entry hook for a function whose return address is at `offset(base)`. */
 .macro entry_hook offset, base, slow_path, how=ret
 	enter
@@ -123,7 +138,12 @@
 	mov %rax, \offset(\base)
 	return "\how"
 
-9:	testb $DETOUR_QUICK_ENTRY, EDGE_DETOURS(%rsi)
+9:	testb $DETOUR_QUICK_COUNT, EDGE_DETOURS(%rsi)
+	jz 4f
+	count 8f
+	jmp 5b
+
+4:	testb $DETOUR_QUICK_ENTRY, EDGE_DETOURS(%rsi)
 	jz 8f
 	append WORD_ENTRY, 8f, with_values=1
 	jmp 5b
@@ -182,6 +202,8 @@ end return_to_stub
 /* Called by a return thunk, which so puts its own address in the function's slot. */
 	.hidden exit_hook
 function exit_hook
+	cmpb $0, settings + SETTINGS_COUNTS_IN_PLACE(%rip)
+	jne 7f
 	enter
 	lea SAVED(%rsp), %rdi
 	mov (%rdi), %rax
@@ -199,12 +221,14 @@ function exit_hook
 	return
 8:	unsave
 	call_with_registers hook_return
-	ret
+7:	ret
 end exit_hook
 
 /* -finstrument-functions: rdi is the function and rsi its return address. */
 function __cyg_profile_func_enter
 	enter
+	cmpb $0, settings + SETTINGS_COUNTS_IN_PLACE(%rip)
+	jne 8f
 	mov SAVED(%rsp), %rcx
 	mov %rsi, %rdx
 	find_edge 8f
@@ -217,6 +241,8 @@ function __cyg_profile_func_enter
 end __cyg_profile_func_enter
 
 function __cyg_profile_func_exit
+	cmpb $0, settings + SETTINGS_COUNTS_IN_PLACE(%rip)
+	jne 7f
 	enter
 	mov %rdi, %rcx
 	xor %edx, %edx
@@ -229,7 +255,7 @@ function __cyg_profile_func_exit
 	return
 8:	unsave
 	call_with_registers hook_paired_exit
-	ret
+7:	ret
 end __cyg_profile_func_exit
 
 	.section .note.GNU-stack, "", @progbits
