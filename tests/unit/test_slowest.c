@@ -118,6 +118,25 @@ static void test_empty_trace(void **state)
 	assert_view_refuses(*state, "slowest main", "no function 'main'");
 }
 
+/* Enough events for the reader to cut the stream into parts, on a machine with several cores. */
+static void test_a_call_that_spans_parts_stays_whole(void **state)
+{
+	builder_script(*state, "1000:parent/i 1000:main 1000:f 1010:} 1010:outer");
+	for (uint64_t i = 0; i < 600000; i++)
+		builder_call(*state, 2000 + 100 * i, 2020 + 100 * i + (i == 500000 ? 50 : 0), "f");
+	builder_script(*state, "61001010:}/u 62001000:} 62001000:}");
+
+	AUTO_FREE char *all = view_output(*state, "slowest -n 4");
+
+	assert_non_null(strstr(all, "# The slowest 4 of 600003 calls\n\n#1  62.000 ms  main();"));
+	assert_non_null(strstr(all, "#2  61.000 ms  outer(); /* unwound */"));
+	assert_non_null(strstr(all, "#3  0.070 us  f();"));
+	assert_non_null(
+		strstr(all, "(50.001 ms after the start)\n  path:    parent > main > outer > f\n"));
+	assert_non_null(strstr(all, "#4  0.020 us  f();"));
+	assert_non_null(strstr(all, "(1.000 us after the start)"));
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -129,6 +148,7 @@ int main(void)
 		VIEW_TEST(test_pattern_is_quoted),
 		VIEW_TEST(test_inherited_frames_are_not_calls),
 		VIEW_TEST(test_deep_stack),
+		VIEW_TEST(test_a_call_that_spans_parts_stays_whole),
 		VIEW_TEST(test_empty_trace),
 	};
 

@@ -240,19 +240,26 @@ static void *create_part(const void *whole)
 	return part;
 }
 
+uint32_t *call_graph_merge(struct call_graph *graph, const struct call_graph *other)
+{
+	uint32_t *image = xcalloc(other->nodes.count, sizeof(*image));
+
+	graph->nodes.items[GRAPH_ROOT].total += other->nodes.items[GRAPH_ROOT].total;
+	for (uint32_t i = GRAPH_ROOT + 1; i < other->nodes.count; i++) {
+		const struct call_node *node = &other->nodes.items[i];
+
+		image[i] = call_graph_child(graph, image[node->parent], node->function);
+		call_graph_merge_node(graph, image[i], other, i);
+	}
+	return image;
+}
+
 static void absorb_part(void *whole, void *context)
 {
 	struct call_graph *graph = whole;
 	AUTO_FREE struct call_graph *part = context;
-	AUTO_FREE uint32_t *image = xcalloc(part->nodes.count, sizeof(*image));
+	AUTO_FREE uint32_t *image = call_graph_merge(graph, part);
 
-	graph->nodes.items[GRAPH_ROOT].total += part->nodes.items[GRAPH_ROOT].total;
-	for (uint32_t i = GRAPH_ROOT + 1; i < part->nodes.count; i++) {
-		const struct call_node *node = &part->nodes.items[i];
-
-		image[i] = call_graph_child(graph, image[node->parent], node->function);
-		call_graph_merge_node(graph, image[i], part, i);
-	}
 	vector_for_each(piece, &part->index->pieces) {
 		piece->owner = image[piece->owner];
 		vector_push(&graph->index->pieces, *piece);

@@ -91,6 +91,8 @@ void call_graph_callers(const struct call_graph *graph, uint32_t name_id,
 			struct call_graph *result);
 /* Initializes `result` as a copy of one node and its descendants. */
 void call_graph_subtree(const struct call_graph *graph, uint32_t node, struct call_graph *result);
+/* Adds all of another graph. Returns where each of its nodes went, for the caller to free. */
+uint32_t *call_graph_merge(struct call_graph *graph, const struct call_graph *other);
 /* Adds the figures of a node of another graph to those of `node`. */
 void call_graph_merge_node(struct call_graph *graph, uint32_t node, const struct call_graph *other,
 			   uint32_t other_node);

@@ -13,8 +13,8 @@ struct slow_call {
 struct slowest {
 	uint32_t name_id; /* NO_ID for every function */
 	size_t limit;
-	VECTOR(struct slow_call) calls; /* slowest first, once finished */
-	struct call_graph graph;        /* of all that was added */
+	VECTOR(struct slow_call) calls; /* slowest first */
+	struct call_graph graph;        /* of all that was read */
 	struct slowest_scan *scan;
 };
 
@@ -22,10 +22,7 @@ void slowest_init(struct slowest *slowest, const struct trace *trace, uint32_t n
 		  size_t limit);
 void slowest_deinit(struct slowest *slowest);
 
-/* Each stream must come whole before the next, as from reader_by_stream. */
-void slowest_add(struct slowest *slowest, const struct batch *batch);
-void slowest_finish(struct slowest *slowest);
-/* Adds the whole trace and finishes. */
+/* Reads the whole trace into a list that is still empty. */
 MUST_CHECK struct error *slowest_read(struct slowest *slowest, const struct reader *reader);
 
 /* Initializes `result` as the graph of that one call, reading only the chunks that hold it. */

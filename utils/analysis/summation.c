@@ -41,6 +41,10 @@ void call_pieces_join(call_pieces *pieces)
 			whole->time = piece->exit.time;
 			whole->duration += piece->exit.duration;
 			whole->self += piece->exit.self;
+			whole->payload = piece->exit.payload;
+			whole->payload_size = piece->exit.payload_size;
+			whole->flags = (whole->flags & EVENT_EARLIER) |
+				       (piece->exit.flags & ~(EVENT_EARLIER | EVENT_INHERITED));
 			if (!goes_on)
 				map_remove(&unended, place);
 		}

@@ -25,7 +25,7 @@ MUST_CHECK struct error *summation_run(const struct summation *summation,
  * single calls must put such exits aside until all parts are read.
  */
 struct call_piece {
-	struct event exit; /* without its payload */
+	struct event exit; /* its payload is gone, unless the owner keeps a copy */
 	uint32_t stream;
 	uint32_t owner; /* whatever the call counts for */
 };
