@@ -65,8 +65,8 @@ static const struct option_row general[] = {
 
 static const struct option_row filters[] = {
 	OPTION('F', "filter", "FUNC", RULE(RULE_FILTER),
-	       "Keep only FUNC and what it calls. FUNC is a name or a pattern, and FUNC@MODULE "
-	       "looks in one module"),
+	       "Keep only FUNC and what it calls. FUNC is a whole name, or with a special "
+	       "character a regular expression; FUNC@MODULE looks in one module"),
 	OPTION('N', "notrace", "FUNC", RULE(RULE_NOTRACE), "Drop FUNC and what it calls"),
 	OPTION('C', "caller-filter", "FUNC", RULE(RULE_CALLER),
 	       "Keep only FUNC and the calls that lead to it"),
@@ -126,7 +126,11 @@ static const struct option_row record[] = {
 	OPTION('a', "auto-args", NULL, FLAG(filter.auto_args),
 	       "Record all arguments and return values, typed by DWARF or a built-in prototype"),
 	OPTION('A', "argument", "FUNC[@SPEC,...]", RULE(RULE_ARGUMENT),
-	       "Record arguments of FUNC, as in open@arg1/s,arg2/x"),
+	       "Record arguments of FUNC: all that -a would, or as in open@arg1/s,arg2/x. A SPEC "
+	       "is "
+	       "argN[/FORMAT[BITS]][%PLACE] or fpargN[/BITS][%PLACE]. FORMAT is d, i, u, x, o, c, "
+	       "s, S (std::string), f, p, e:ENUM or tSIZE (a struct); PLACE is a register or "
+	       "stack+N"),
 	OPTION('R', "retval", "FUNC[@SPEC]", RULE(RULE_RETVAL),
 	       "Record the return value of FUNC, as in open@retval/i32"),
 	OPTION(0, "deref", NULL, FLAG(record.dereference),

@@ -24,7 +24,7 @@
 /* Bits of an edge's `detours`: the work that only the slow path can do. */
 #define DETOUR_ENTRY 1
 #define DETOUR_EXIT 2
-/* That detour is only for values that write_quick_payload can write. */
+/* That detour is only for values that put_values can write. */
 #define DETOUR_QUICK_ENTRY 4
 #define DETOUR_QUICK_EXIT 8
 /* With counts_in_place: the caller is that of the definition, or must be looked for. */
@@ -37,9 +37,13 @@
 /* A byte of `quick_values`. */
 #define QUICK_REGISTER 0x07 /* its saved_register_index */
 #define QUICK_DETAIL_SHIFT 3
-#define QUICK_DETAIL 0x38  /* that of its payload word */
-#define QUICK_IS_WIDE 0x40 /* all its eight bytes are wanted */
+#define QUICK_DETAIL 0x38     /* that of its payload word */
+#define QUICK_IS_POINTER 0x40 /* in a file, it needs a note of its symbol */
 #define QUICK_IS_PRESENT 0x80
+
+/* `file_regions` has a byte for each megabyte, modulo their number. */
+#define REGION_SHIFT 20
+#define REGION_COUNT 4096
 
 #define MAX_EDGES (1 << 19)
 #define EDGE_BUCKET_BITS 16

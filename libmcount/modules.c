@@ -16,6 +16,8 @@ enum module_state {
 /* Two threads may add one file at once. Both entries then say the same. */
 static struct module modules[MAX_MODULES];
 static uint32_t modules_used;
+/* Tells the hooks at a glance that most pointers are into no module. */
+bool file_regions[REGION_COUNT];
 
 static bool is_loaded(const struct module *module)
 {
@@ -57,6 +59,13 @@ static struct module *claim_module(void)
 	return NULL;
 }
 
+static void mark_regions(const struct module *module)
+{
+	for (uintptr_t region = module->start >> REGION_SHIFT;
+	     region <= module->end >> REGION_SHIFT; region++)
+		STORE(file_regions[region % REGION_COUNT], true);
+}
+
 /* A file that the recorder cannot read gets an entry too, so that it is asked about only once. */
 static void add_module(const struct loaded_file *file)
 {
@@ -73,6 +82,7 @@ static void add_module(const struct loaded_file *file)
 		module->location = plan->location;
 		module->code =
 			(struct span){file->bias + plan->code_start, file->bias + plan->code_end};
+		mark_regions(module);
 	}
 	STORE(module->state, MODULE_LOADED);
 }

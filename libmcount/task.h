@@ -6,9 +6,6 @@
 
 #include "libmcount/ring.h"
 
-/* For the fast paths, which check its `fast_generation` first. */
-extern __thread struct writer own_writer;
-
 /* NULL outside a recording. Its ring is NULL if there was none to be had. */
 struct writer *current_writer(void);
 

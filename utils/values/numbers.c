@@ -38,7 +38,7 @@ int64_t type_integer_value(const type_table *types, const struct type *type, uin
 }
 
 /* Replay prints millions of these, and printf would take most of its time. */
-static void print_digits(struct text *out, uint64_t value, unsigned int base)
+static ALWAYS_INLINE void print_digits(struct text *out, uint64_t value, unsigned int base)
 {
 	char digits[24];
 	size_t start = sizeof(digits);
@@ -57,7 +57,7 @@ static void print_signed(struct text *out, int64_t value)
 	print_digits(out, value < 0 ? -(uint64_t)value : (uint64_t)value, 10);
 }
 
-static void print_hex(struct text *out, uint64_t value)
+void print_hex(struct text *out, uint64_t value)
 {
 	if (value)
 		text_puts(out, "0x");

@@ -10,6 +10,7 @@ bool type_is_signed(const type_table *types, const struct type *type);
 /* The value of an integer or a pointer of at most 8 bytes, given its bits. */
 int64_t type_integer_value(const type_table *types, const struct type *type, uint64_t bits);
 
+void print_hex(struct text *out, uint64_t value);
 /* The type is an integer of 1 to 8 bytes. */
 void print_integer(struct text *out, const type_table *types, const struct type *type,
 		   uint64_t bits);

@@ -98,6 +98,10 @@ void signature_map_symbols(const struct signature *signature, enum event_kind ki
 			   uint8_t *payload, size_t size, symbol_map_fn *map, void *context)
 {
 	const struct layout *layout = kind == EVENT_ENTRY ? &signature->entry : &signature->exit;
+
+	if (size <= layout->fixed_size)
+		return;
+
 	struct bytes notes = snapshot_of(layout, payload, size).notes;
 	struct bytes body;
 

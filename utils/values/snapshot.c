@@ -2,15 +2,6 @@
 
 #include "libmcount/capture_program.h"
 
-struct snapshot snapshot_of(const struct layout *layout, const uint8_t *payload, size_t size)
-{
-	size_t fixed_size = MIN(layout->fixed_size, size);
-	struct snapshot snapshot = {bytes_of(payload, fixed_size), bytes_of(payload, size)};
-
-	bytes_take(&snapshot.notes, fixed_size);
-	return snapshot;
-}
-
 struct image snapshot_value(const struct snapshot *snapshot, const struct layout_value *value)
 {
 	struct image fixed = {.bytes = snapshot->fixed.next, .size = snapshot->fixed.left};

@@ -16,7 +16,15 @@ struct image {
 	uint64_t missing; /* as in struct layout_value */
 };
 
-struct snapshot snapshot_of(const struct layout *layout, const uint8_t *payload, size_t size);
+static inline struct snapshot snapshot_of(const struct layout *layout, const uint8_t *payload,
+					  size_t size)
+{
+	size_t fixed_size = MIN(layout->fixed_size, size);
+
+	return (struct snapshot){bytes_of(payload, fixed_size),
+				 bytes_of(size ? payload + fixed_size : NULL, size - fixed_size)};
+}
+
 struct image snapshot_value(const struct snapshot *snapshot, const struct layout_value *value);
 
 /* Takes the next note with this tag from `notes`. The last may have been cut short. */

@@ -1,7 +1,5 @@
 #include "utils/values/value_text.h"
 
-#include <inttypes.h>
-
 #include "libmcount/capture_program.h"
 #include "utils/base/escape.h"
 #include "utils/values/numbers.h"
@@ -62,7 +60,7 @@ static void print_address(struct printing *printing, uint64_t address)
 	else if (snapshot_symbol(&printing->snapshot, address, &id) && id < trace->functions.count)
 		text_printf(printing->out, "&%s", trace->functions.items[id].name);
 	else
-		text_printf(printing->out, "0x%" PRIx64, address);
+		print_hex(printing->out, address);
 }
 
 /* The length of the text without the UTF-8 character that the cut has split, if any. */

@@ -10,12 +10,13 @@
 
 /*
  * Takes the edge in rsi, the writer's offset in rcx, and in edx 1 for an exit or 0. Leaves in r8 the
- * position that follows the values, or 0. It changes only that, rax, rdx and r9.
+ * position that follows the values, or 0 to leave them to the slow path. It changes only
+ * that, rax, rdx and r9.
  */
 	.hidden put_values
 function put_values
 	save rsi, rdi
-	mov %edx, %r9d
+	xor %r9d, %r9d
 	lea edges(%rip), %rax
 	sub %rax, %rsi
 	shr $EDGE_SHIFT - 1, %rsi
@@ -23,14 +24,23 @@ function put_values
 	lea quick_values(%rip), %rax
 	mov (%rax, %rsi, 8), %rsi
 	test %rsi, %rsi
-	jz 8f
+	jz 6f
 	mov %fs:WRITER_HEAD(%rcx), %r8
 	movabs $WORD_PAYLOAD << WORD_KIND_SHIFT | PAYLOAD_FIRST << WORD_DETAIL_SHIFT, %rdi
 
 1:	mov %esi, %eax
 	and $QUICK_REGISTER, %eax
 	mov HOOK_REGISTERS(%rsp, %rax, 8), %rax
-	mov %rax, %rdx
+	test $QUICK_IS_POINTER, %sil
+	jz 3f
+	mov %eax, %edx
+	shr $REGION_SHIFT, %edx
+	and $REGION_COUNT - 1, %edx
+	lea file_regions(%rip), %r9
+	movzbl (%r9, %rdx), %r9d
+	test %r9d, %r9d
+	jnz 6f
+3:	mov %rax, %rdx
 	shl $8, %rdx
 	sar $8, %rdx
 	cmp %rax, %rdx
@@ -68,6 +78,8 @@ function put_values
 	mov %r8, %fs:WRITER_HEAD(%rcx)
 
 	movabs $WORD_PAYLOAD << WORD_KIND_SHIFT, %rdi
+	test %r9, %r9
+	jnz 8f
 	shr $8, %rsi
 	jnz 1b
 5:	.cfi_remember_state
@@ -78,18 +90,19 @@ function put_values
 6:	xor %r8d, %r8d
 	jmp 5b
 
-	/* The top byte is no sign. That matters only if it is wanted. */
-7:	test $QUICK_IS_WIDE, %sil
-	jz 2b
-
-8:	save rcx, r10, r11
-	lea HOOK_REGISTERS + 3 * 8(%rsp), %rdi
-	mov 4 * 8(%rsp), %rsi
-	mov %r9d, %edx
-	call write_quick_payload
-	mov %rax, %r8
-	restore r11, r10, rcx
-	jmp 5b
+	/* The top byte is no sign. If it is wanted, it waits in r9 for a word of its own. */
+7:	mov %esi, %edx
+	not %edx
+	test $QUICK_DETAIL, %dl
+	jnz 2b
+	sub $1 << QUICK_DETAIL_SHIFT, %sil
+	mov %rax, %r9
+	jmp 2b
+8:	mov %r9, %rax
+	shr $8 * WORD_PAYLOAD_BYTES, %rax
+	xor %r9d, %r9d
+	and $~QUICK_DETAIL, %sil
+	jmp 2b
 end put_values
 
 	.section .note.GNU-stack, "", @progbits

@@ -82,6 +82,12 @@ KEPT void pointers(int (*function)(const char *), int *data)
 	USE(data);
 }
 
+KEPT void data(int number, int *place)
+{
+	USE(number);
+	USE(place);
+}
+
 KEPT struct split structs(struct point point, struct split split)
 {
 	return (struct split){split.real + point.x, split.whole + point.y};
@@ -111,11 +117,16 @@ static void call_library(void)
 int main(void)
 {
 	const struct node node = {"first", NULL, {3, 4}};
+	const long words[] = {-2, 1L << 55, -0x7fffffffffffffffL, -3};
+	int *const places[] = {NULL, &global, (int *)0xffffffffff600000};
 
 	integers(-1, 255, -3, 65535, -5, 4000000000U, -7, -1UL);
-	word(-2);
-	word(1L << 55);
-	word(-0x7fffffffffffffffL);
+	/* The first call from a place takes the runtime's slow path, and the others its fast one.
+	 */
+	for (volatile int i = 0; i < 4; i++)
+		word(words[i]);
+	for (volatile int i = 0; i < 3; i++)
+		data(-i, places[i]);
 	negate(true, '\n');
 	paint(BLUE, BOLD | WIDE);
 	reals(1.5F, 2.25L, 0.125);
