@@ -244,6 +244,7 @@ static void importer_start(struct importer *importer)
 	importer->outlet.writer = importer->writer;
 	importer->outlet.filter = filter_create(importer->import->rules, flow_start_time(flow));
 	flow->in_time_order = filter_has_switches(importer->outlet.filter);
+	flow->walk.with_stretches = true;
 	flow->progress = importer->import->progress;
 	flow->progress_context = importer->import->progress_context;
 	if (skeleton)

@@ -172,8 +172,9 @@ static void arrive_early(struct call_stack *stack, uint64_t address)
 		return;
 
 	const struct block *block = block_store_find(
-		stack->builder->blocks, space_holding(recording->threads.items[stack->thread].space, address),
-		address, recording_code_time(recording, stack->now));
+		stack->builder->blocks,
+		space_holding(recording->threads.items[stack->thread].space, address), address,
+		recording_code_time(recording, stack->now));
 
 	if (block && block->role != BLOCK_STUB)
 		arrive(stack, block);
@@ -188,8 +189,7 @@ static inline void run(struct call_stack *stack, const struct step *step)
 		pass_stub(stack, step);
 		return;
 	}
-	if (stack->transfer.kind != TRANSFER_JUMP ||
-	    frames_top(stack)->function != block->function)
+	if (stack->transfer.kind != TRANSFER_JUMP || frames_top(stack)->function != block->function)
 		arrive(stack, block);
 	observe(stack, step);
 	frames_top(stack)->instructions += step->count;
@@ -197,6 +197,14 @@ static inline void run(struct call_stack *stack, const struct step *step)
 	stack->now = step->time;
 	if (branch)
 		depart(stack, branch, step->value);
+}
+
+static inline void run_on(struct call_stack *stack, const struct step *step)
+{
+	frames_top(stack)->instructions += step->stretch.instructions;
+	frames_top(stack)->branches += step->stretch.branches;
+	stack->transfer.from = step->block;
+	stack->now = step->time;
 }
 
 static void describe_place(struct call_stack *stack, uint64_t address)
@@ -347,6 +355,8 @@ void call_builder_take(struct call_builder *builder, const struct step_batch *ba
 			next_sample = tell_samples(stack, step->time);
 		if (LIKELY(step->kind == STEP_RUN))
 			run(stack, step);
+		else if (LIKELY(step->kind == STEP_STRETCH))
+			run_on(stack, step);
 		else
 			take_other(stack, step);
 	}

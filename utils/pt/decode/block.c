@@ -214,6 +214,8 @@ static struct block *decode_block(struct block_store *store, uint32_t space, uin
 	if (!image->functions.count)
 		image->load_bias = address - head.image_address;
 	block->function = image_set_function(store->images, image, head.image_address);
+	block->is_simple = block->role != BLOCK_STUB && block->last.kind <= BRANCH_JUMP &&
+			   (block->last.kind == BRANCH_NONE || block->last.is_direct);
 	block->number = store->block_count++;
 	return block;
 }

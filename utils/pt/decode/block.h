@@ -1,6 +1,8 @@
 /* Code decoded once into runs of instructions, of which only the last may branch. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "utils/pt/decode/place.h"
 #include "utils/pt/instruction.h"
 
@@ -12,13 +14,17 @@ enum block_role {
 	BLOCK_HOOK, /* ftr's own */
 };
 
-/* It lies within one function, and never changes. */
+/* It lies within one function, and never changes but for its `successors`. */
 struct block {
 	uint64_t address;
 	struct period period; /* when the address space had this code */
 	uint32_t space;
 	uint8_t count;
-	uint8_t role; /* enum block_role */
+	uint8_t role;   /* enum block_role */
+	bool is_simple; /* it is no stub, and ends in a direct jump if in any branch */
+	/* Hints that any thread may set: what came next after not taking, and taking, its branch.
+	 */
+	_Atomic(const struct block *) successors[2];
 	struct instruction last;
 	const struct code_function *function;
 	uint64_t image_address;
@@ -78,4 +84,21 @@ static inline const struct block *block_cache_find(struct block_cache *cache,
 	if (UNLIKELY(!*slot || !block_serves(*slot, space, address, time)))
 		*slot = block_store_find(store, space, address, time);
 	return *slot;
+}
+
+/* The same for the address that `from` led to, with one load where the cache takes three. */
+static inline const struct block *block_cache_next(struct block_cache *cache,
+						   struct block_store *store,
+						   const struct block *from, uint64_t address,
+						   uint64_t time)
+{
+	_Atomic(const struct block *) *hint =
+		&((struct block *)from)->successors[address != instruction_end(&from->last)];
+	const struct block *block = atomic_load_explicit(hint, memory_order_acquire);
+
+	if (LIKELY(block && block_serves(block, from->space, address, time)))
+		return block;
+	block = block_cache_find(cache, store, space_holding(from->space, address), address, time);
+	atomic_store_explicit(hint, block, memory_order_release);
+	return block;
 }

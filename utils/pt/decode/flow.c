@@ -158,7 +158,9 @@ static struct job *earliest(const struct pipeline *pipeline, uint64_t *limit)
 static void count_as_time(struct pipeline *pipeline, struct step *steps, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
-		pipeline->instructions += steps[i].count;
+		pipeline->instructions += steps[i].kind == STEP_STRETCH
+						  ? steps[i].stretch.instructions
+						  : steps[i].count;
 		steps[i].time = pipeline->instructions;
 	}
 }

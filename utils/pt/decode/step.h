@@ -4,8 +4,9 @@
 #include "utils/pt/decode/block.h"
 
 enum step_kind {
-	STEP_RUN,   /* the first `count` instructions of `block` ran; `value` came next, or 0 */
-	STEP_START, /* tracing goes on at the address `value` */
+	STEP_RUN,     /* the first `count` instructions of `block` ran; `value` came next, or 0 */
+	STEP_STRETCH, /* stands for more runs in the same function, of which `block` is the last */
+	STEP_START,   /* tracing goes on at the address `value` */
 	STEP_PAUSE, /* the kernel took over; `value` should come next, and `detail` is a pause_cause
 		     */
 	STEP_LEAVE, /* the last branch left the code that is traced */
@@ -52,7 +53,13 @@ struct step {
 		const struct block *block;
 		uint64_t other;
 	};
-	uint64_t value;
+	union {
+		uint64_t value;
+		struct {
+			uint32_t instructions;
+			uint32_t branches;
+		} stretch;
+	};
 	uint64_t time;   /* at its end; between timing packets, shared out by instructions */
 	uint32_t thread; /* in the recording; NO_ID if it is unknown, but never for a run */
 	uint8_t kind;

@@ -1,6 +1,7 @@
 #include "utils/pt/decode/walker_state.h"
 
 #define MAX_STEPS (1 << 18)
+#define MAX_STRETCH 4096
 #define MAX_BLOCKS_UNASKED 65536
 
 struct walker *walker_create(const struct walk_settings *settings, const struct segment *segment)
@@ -210,31 +211,87 @@ static inline uint64_t ask_target(struct walker *walker, const struct instructio
 	return next;
 }
 
+/* Runs simple blocks for as long as the function and the time stay the same. */
+static void follow_stretch(struct walker *walker, const struct block *last)
+{
+	struct pt_query_decoder *query = walker->query;
+	const struct code_function *function = last->function;
+	const uint64_t time = walker->time;
+	uint64_t address = walker->address;
+	uint64_t tsc = walker->tsc;
+	uint32_t instructions = 0;
+	uint32_t branches = 0;
+	int status = 0;
+
+	while (!status && tsc == walker->tsc && instructions < MAX_STRETCH) {
+		const struct block *block = block_cache_next(
+			walker->cache, walker->settings->blocks, last, address, time);
+		int is_taken = 1;
+
+		if (!block || block->function != function || !block->is_simple)
+			break;
+		if (block->last.kind == BRANCH_CONDITIONAL) {
+			status = pt_qry_cond_branch(query, &is_taken);
+			if (UNLIKELY(status < 0))
+				break;
+			if (UNLIKELY(pt_qry_time(query, &tsc, NULL, NULL) < 0))
+				tsc = walker->tsc;
+			walker->status = status;
+			walker->blocks_unasked = 0;
+		} else {
+			walker->blocks_unasked++;
+		}
+		address = is_taken && block->last.is_direct ? block->last.target
+							    : instruction_end(&block->last);
+		instructions += block->count;
+		branches += block->last.kind != BRANCH_NONE;
+		last = block;
+	}
+	if (!instructions)
+		return;
+	walker->address = address;
+	walker->instructions += instructions;
+	*vector_add(walker->steps) = (struct step){
+		.kind = STEP_STRETCH,
+		.block = last,
+		.stretch = {instructions, branches},
+		.time = walker->instructions,
+		.thread = walker->thread,
+	};
+	if (tsc != walker->tsc)
+		walker_set_time(walker, tsc);
+}
+
+/* False if the way is lost. */
+static inline bool follow_block(struct walker *walker, const struct block *block)
+{
+	uint64_t next = block_successor(block);
+
+	if (next) {
+		run(walker, block, block->count, next);
+		return true;
+	}
+	next = ask_target(walker, &block->last);
+	run(walker, block, block->count, next);
+	read_time(walker);
+	if (UNLIKELY(!next))
+		walker_lose_way(walker, GAP_MISMATCH, block->last.address);
+	/* A traced kernel may go back to another thread than it came from. */
+	else if (UNLIKELY(instruction_is_far(&block->last)))
+		walker_resume(walker, next);
+	return next;
+}
+
 /* The fast path: blocks, for as long as nothing but branches is in the packets. */
 static void follow_branches(struct walker *walker)
 {
 	do {
 		const struct block *block = current_block(walker);
 
-		if (!block)
+		if (!block || !follow_block(walker, block))
 			return;
-
-		uint64_t next = block_successor(block);
-
-		if (next) {
-			run(walker, block, block->count, next);
-			continue;
-		}
-		next = ask_target(walker, &block->last);
-		run(walker, block, block->count, next);
-		read_time(walker);
-		if (UNLIKELY(!next)) {
-			walker_lose_way(walker, GAP_MISMATCH, block->last.address);
-			return;
-		}
-		/* A traced kernel may go back to another thread than it came from. */
-		if (UNLIKELY(instruction_is_far(&block->last)))
-			walker_resume(walker, next);
+		if (block->is_simple && walker->settings->with_stretches && !walker->status)
+			follow_stretch(walker, block);
 	} while (!walker->status && walker->steps->count < MAX_STEPS &&
 		 !walker->settings->with_packets);
 }

@@ -10,7 +10,8 @@
 struct walk_settings {
 	const struct recording *recording;
 	struct block_store *blocks;
-	bool with_packets; /* adds STEP_PACKETS */
+	bool with_stretches; /* for those who need only calls and counts, which it makes faster */
+	bool with_packets;   /* adds STEP_PACKETS */
 };
 
 struct walker;
