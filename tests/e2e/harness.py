@@ -6,6 +6,7 @@ import hashlib
 import os
 import re
 import resource
+import select
 import shutil
 import signal
 import subprocess
@@ -86,6 +87,22 @@ def wait_until(condition, what, timeout=TIMEOUT):
     while not condition():
         assert time.monotonic() < deadline, f"timed out waiting until {what}"
         time.sleep(0.01)
+
+
+def read_line(pipe):
+    """One line, with nothing read ahead."""
+    line = b""
+    while not line.endswith(b"\n"):
+        assert select.select([pipe], [], [], TIMEOUT)[0], f"no more output after {line}"
+        byte = os.read(pipe.fileno(), 1)
+        assert byte, f"the output ended after {line}"
+        line += byte
+    return line.decode().rstrip("\n")
+
+
+def send(recording, line):
+    recording.stdin.write(line + "\n")
+    recording.stdin.flush()
 
 
 class Compiler:

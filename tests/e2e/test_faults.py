@@ -18,7 +18,7 @@ from pathlib import Path
 import pytest
 
 import outputs
-from harness import FTR, TIMEOUT, Ftr, limit, require, run, wait_until
+from harness import FTR, TIMEOUT, Ftr, limit, read_line, require, run, send, wait_until
 
 READERS = [["replay"], ["report"], ["graph"], ["slowest"], ["dump"], ["dump", "--chrome"],
            ["dump", "--flame-graph"]]
@@ -28,22 +28,6 @@ FINISHED = "finished, caught 0\n"
 @pytest.fixture(scope="module")
 def obedient(build):
     return build("faults/obedient.c", "-pg", "-O1", "-pthread")
-
-
-def read_line(pipe):
-    """One line, with nothing read ahead."""
-    line = b""
-    while not line.endswith(b"\n"):
-        assert select.select([pipe], [], [], TIMEOUT)[0], f"no more output after {line}"
-        byte = os.read(pipe.fileno(), 1)
-        assert byte, f"the output ended after {line}"
-        line += byte
-    return line.decode().rstrip("\n")
-
-
-def send(recording, line):
-    recording.stdin.write(line + "\n")
-    recording.stdin.flush()
 
 
 def order(recording, *lines):
