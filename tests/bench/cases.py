@@ -14,6 +14,9 @@ CASES: dict[str, Callable[[Runner], measure.Figures]] = {
     "record-16-threads": lambda run: measure.added_time(run, load.CALLS_16_THREADS, 1 / 3),
     "record-library": lambda run: measure.added_time(run, load.LIBRARY, 1 / 3),
     "record-args": lambda run: measure.added_time(run, load.CALLS, 1 / 3, ["-a"]),
+    "record-ring": lambda run: measure.option_cost(run, load.JS, ["--ring", "16M"]),
+    "count-calls": lambda run: measure.added_time(run, load.CALLS, 1 / 10, own=["--count"]),
+    "count-js": lambda run: measure.added_time(run, load.JS, 1 / 10, own=["--count"]),
     "record-args-elsewhere": lambda run: measure.option_cost(run, load.CALLS, ["-A", "main"]),
 
     "start-empty": lambda run: measure.recording_time(run, load.EMPTY, 1 / 4),

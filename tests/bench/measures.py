@@ -18,11 +18,11 @@ NOISE = 1.1
 
 
 def added_time(run: Runner, workload: Workload, share: float, options: Sequence[str] = (),
-               floor_aim: float | None = None) -> Figures:
-    """Wall time that recording adds to each call, with the trace on disk."""
+               floor_aim: float | None = None, own: Sequence[str] = ()) -> Figures:
+    """Wall time that recording adds to each call, with the trace on disk. `own` is for ftr."""
     plain, ftr, uftrace, floor = run.medians(
         lambda: run.untraced(workload),
-        lambda: run.record(run.ftr, workload, *options),
+        lambda: run.record(run.ftr, workload, *options, *own),
         lambda: run.record(run.uftrace, workload, *options),
         run.floor)
     calls, uftrace_calls = run.calls(run.ftr), run.calls(run.uftrace)

@@ -34,9 +34,7 @@ class Tracer:
     path: str
 
     def command(self, verb: str, trace: Path, *arguments: str | Path) -> Command:
-        # Unasked, uftrace records scheduler events too, which would be more work than ftr's.
-        same_work = ["--no-event"] if verb == "record" else []
-        return [require(self.path), verb, "--no-pager", *same_work, "-d", trace, *arguments]
+        return [require(self.path), verb, "--no-pager", "-d", trace, *arguments]
 
 
 class Runner:

@@ -152,7 +152,8 @@ static uint32_t add_function(struct functions *functions, const struct function_
 		.symbol = facts->names.symbol,
 		.name = facts->names.name,
 		.module = module_id(functions, facts->module_path, is_own ? facts->file : NULL),
-		.offset = facts->address,
+		/* An import is known by its stub in another file, and its library has no bias. */
+		.offset = facts->address + (facts->file && !is_own ? facts->file->load_bias : 0),
 		.size = facts->size,
 		.is_library_call = facts->names.is_library_call,
 		.file = source.file,

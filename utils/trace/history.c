@@ -15,6 +15,8 @@ struct kept_chunk {
 struct history {
 	uint64_t room;
 	uint64_t used;
+	uint64_t added;
+	uint64_t forgotten;
 	struct kept_chunk *oldest;
 	struct kept_chunk *newest;
 };
@@ -66,6 +68,7 @@ static void forget_oldest(struct history *history)
 
 	history->oldest = chunk->next;
 	history->used -= size_of(chunk);
+	history->forgotten++;
 	let_go(chunk);
 }
 
@@ -89,6 +92,17 @@ void history_add(struct history *history, const struct chunk_header *header,
 		history->oldest = chunk;
 	history->newest = chunk;
 	history->used += size_of(chunk);
+	history->added++;
+}
+
+uint64_t history_added(const struct history *history)
+{
+	return history->added;
+}
+
+uint64_t history_forgotten(const struct history *history)
+{
+	return history->forgotten;
 }
 
 static void add_chunk(struct snapshot *snapshot, struct kept_chunk *chunk)
@@ -130,6 +144,11 @@ void snapshot_destroy(struct snapshot *snapshot)
 	map_deinit(&snapshot->stream_ids);
 	text_deinit(&snapshot->meta);
 	free(snapshot);
+}
+
+uint64_t snapshot_start_time(const struct snapshot *snapshot)
+{
+	return snapshot->start_time;
 }
 
 bool snapshot_has_stream(const struct snapshot *snapshot, uint32_t stream)

@@ -19,8 +19,9 @@ struct stream_writer {
 	size_t place; /* in the writer's open streams */
 	struct stream_record record;
 	struct encoder encoder;
-	size_t memory;          /* its share of the writer's */
-	uint64_t written_until; /* the time of the last event in its chunks so far */
+	size_t memory;           /* its share of the writer's */
+	uint64_t written_until;  /* the time of the last event in its chunks so far */
+	uint64_t end_in_history; /* the chunks that were added when it ended inside a call, or 0 */
 };
 
 struct trace_writer {
@@ -248,12 +249,35 @@ static void write_and_release(struct stream_writer *stream)
 	account_memory(stream);
 }
 
+static void remove_stream(struct stream_writer *stream)
+{
+	struct trace_writer *writer = stream->writer;
+	struct stream_writer *last = writer->open_streams.items[--writer->open_streams.count];
+
+	last->place = stream->place;
+	writer->open_streams.items[last->place] = last;
+	free_stream(stream);
+}
+
+static void forget_ended_streams(struct trace_writer *writer)
+{
+	for (size_t i = writer->open_streams.count; i; i--) {
+		struct stream_writer *stream = writer->open_streams.items[i - 1];
+
+		if (stream->end_in_history &&
+		    stream->end_in_history < history_forgotten(writer->history))
+			remove_stream(stream);
+	}
+}
+
 void trace_writer_flush(struct trace_writer *writer, struct trace_status *status)
 {
 	vector_for_each(stream, &writer->open_streams)
 		write_and_release(*stream);
-	if (writer->history)
+	if (writer->history) {
+		forget_ended_streams(writer);
 		return;
+	}
 	store_append(&writer->store, FILE_META, &writer->pending_meta);
 	status->losses[writer->store.is_at_limit ? LOSS_OVER_LIMIT : LOSS_UNWRITTEN] =
 		writer->unwritten_events;
@@ -261,11 +285,11 @@ void trace_writer_flush(struct trace_writer *writer, struct trace_status *status
 }
 
 /* A thread that has been in one call for longer than the history lasts is worth seeing too. */
-static void add_idle_stream(struct snapshot *snapshot, struct stream_writer *stream, uint64_t time)
+static void add_idle_stream(struct snapshot *snapshot, struct stream_writer *stream)
 {
 	static const char text[] = "no call begins or ends here in this snapshot";
 	struct event mark = {
-		.time = time,
+		.time = snapshot_start_time(snapshot),
 		.kind = EVENT_MARK,
 		.function = MARK_TEXT,
 		.payload = (const uint8_t *)text,
@@ -286,19 +310,15 @@ static void add_idle_stream(struct snapshot *snapshot, struct stream_writer *str
 
 struct snapshot *trace_writer_snapshot(struct trace_writer *writer)
 {
-	uint64_t time = 0;
-
-	vector_for_each(stream, &writer->open_streams) {
+	vector_for_each(stream, &writer->open_streams)
 		write_and_release(*stream);
-		time = MAX(time, (*stream)->written_until);
-	}
 
 	struct snapshot *snapshot = snapshot_create(writer->history, &writer->pending_meta);
 
 	vector_for_each(stream, &writer->open_streams) {
 		if (stream_writer_has_open_calls(*stream) &&
 		    !snapshot_has_stream(snapshot, (*stream)->id))
-			add_idle_stream(snapshot, *stream, time);
+			add_idle_stream(snapshot, *stream);
 	}
 	return snapshot;
 }
@@ -340,16 +360,16 @@ void stream_writer_destroy(struct stream_writer *stream)
 {
 	if (!stream)
 		return;
-	struct trace_writer *writer = stream->writer;
-	struct stream_writer *last = writer->open_streams.items[--writer->open_streams.count];
-
-	last->place = stream->place;
-	writer->open_streams.items[last->place] = last;
 	write_and_release(stream);
+	/* Snapshots show where it stood, for as long as the history reaches back to its end. */
+	if (stream->writer->history && stream_writer_has_open_calls(stream)) {
+		stream->end_in_history = history_added(stream->writer->history);
+		return;
+	}
 	stream->record.is_closed = true;
 	stream->record.event_count = stream->encoder.chunk.earlier_events;
 	describe_stream(stream);
-	free_stream(stream);
+	remove_stream(stream);
 }
 
 void stream_writer_append(struct stream_writer *stream, const struct event *events, size_t count)
