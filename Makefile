@@ -31,7 +31,8 @@ PLUGIN_OBJECTS := $(patsubst %,build/plugin/%.o,$(basename $(PLUGIN_SOURCES)) \
 	$(addprefix utils/base/,error map memory output text thread vector write_behind) \
 	$(addprefix utils/pt/,instruction perf/writer) \
 	$(addprefix utils/pt/source/,code_watch emu/arena emu/command encoder process_maps))
-UTILS_SOURCES := $(filter-out $(RUNTIME_SOURCES) $(PLUGIN_SOURCES) $(WITHOUT_PT), \
+WITHOUT_KERNEL := $(if $(filter kernel,$(FEATURES)),,utils/kernel/tracefs/%)
+UTILS_SOURCES := $(filter-out $(RUNTIME_SOURCES) $(PLUGIN_SOURCES) $(WITHOUT_PT) $(WITHOUT_KERNEL), \
 	$(call find,utils arch/$(ARCH),%.c))
 CMDS_SOURCES := $(filter-out cmds/main.c $(WITHOUT_PT) $(if $(filter tui,$(FEATURES)),,cmds/tui/%), \
 	$(call find,cmds,%.c))
@@ -65,6 +66,15 @@ build/%.o: $(srcdir)/%.c config.mk $(srcdir)/Makefile
 build/%.o: $(srcdir)/%.S config.mk $(srcdir)/Makefile
 	$(call show,AS) $(CC) $(OBJECT_CFLAGS) -MMD -MP -c -o $@ $<
 
+build/syscall_names.o: config.mk $(srcdir)/Makefile
+	$(call show,GEN) $(CC) $(CPPFLAGS) -include asm/unistd.h -dM -E -x c /dev/null | \
+	awk 'BEGIN { print "const char *const syscall_names[] = {" } \
+		sub(/^__NR_/, "", $$2) { print "[" $$3 "] = \"" $$2 "\"," } \
+		END { print "}; const unsigned long syscall_name_count =", \
+			"sizeof(syscall_names) / sizeof(char *);" }' | \
+	$(CC) $(CFLAGS) -x c -c -o $@ -
+
+build/libutils.a: build/syscall_names.o
 build/libutils.a: $(call objects,$(UTILS_SOURCES)) $(call folders,$(UTILS_SOURCES))
 build/libcmds.a: $(call objects,$(CMDS_SOURCES)) $(call folders,$(CMDS_SOURCES))
 

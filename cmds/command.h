@@ -16,6 +16,8 @@ int command_annotate(const struct options *options);
 int command_import(const struct options *options);
 int command_tui(const struct options *options);
 int command_help(const struct options *options);
+/* --list-event, whatever the command. */
+int command_list_events(const struct options *options);
 
 /* What those commands would refuse, for `live` to know before it runs a program. */
 MUST_CHECK struct error *replay_check_options(const struct options *options);

@@ -30,6 +30,8 @@ static int run(const struct options *options)
 {
 	if (options->help || options->usage || options->version)
 		return command_help(options);
+	if (options->list_events)
+		return command_list_events(options);
 
 	struct error *error = prepare(options);
 

@@ -97,6 +97,14 @@ static const struct option_row filters[] = {
 	OPTION(0, "no-sched", NULL, FLAG(filter.kernel.no_sched), "Drop scheduling events"),
 	OPTION(0, "no-sched-preempt", NULL, FLAG(filter.kernel.no_preemption),
 	       "Drop pre-emptions, and keep the times that a thread blocked"),
+	OPTION('K', "kernel-depth", "N", INTEGER(filter.kernel.depth, 1, 1000),
+	       "Keep N levels of kernel functions. When recording, it implies -k"),
+	OPTION(0, "kernel-only", NULL, FLAG(filter.kernel.only),
+	       "Keep only kernel calls. When recording, it implies -k"),
+	OPTION(0, "kernel-full", NULL, FLAG(filter.kernel.full),
+	       "Show kernel calls and tracepoints outside the program's functions too"),
+	OPTION(0, "event-full", NULL, FLAG(filter.kernel.event_full),
+	       "Show tracepoints outside the program's functions too"),
 	{0},
 };
 
@@ -153,6 +161,13 @@ static const struct option_row record[] = {
 	       "Stop writing when the trace has grown to SIZE"),
 	OPTION('b', "buffer", "SIZE", SIZE(record.buffer_size, 1, INT64_C(1) << 30),
 	       "The size of each thread's buffer"),
+	OPTION('k', "kernel", NULL, FLAG(record.kernel.traces_calls),
+	       "Record system calls under the functions that make them; needs root"),
+	OPTION(0, "kernel-buffer", "SIZE", SIZE(record.kernel.buffer_size, 1, INT64_C(1) << 32),
+	       "The size of the kernel's buffer for each CPU"),
+	OPTION('E', "event", "EVENT", LIST(record.kernel.tracepoints),
+	       "Record a kernel tracepoint, as in sched:sched_wakeup@kernel; needs root"),
+	OPTION(0, "list-event", NULL, FLAG(list_events), "List the tracepoints that -E can record"),
 	OPTION(0, "max-threads", "N", INTEGER(record.max_threads, 1, 1 << 20),
 	       "Make room for N threads at once"),
 	OPTION(0, "clock", "CLOCK", WORD(record.clock),
@@ -316,7 +331,6 @@ static const struct option_row help[] = {
 };
 
 #define LEAVE_OUT "leave it out"
-#define NO_KERNEL "it traces no kernel code, so leave it out"
 #define NO_EVENTS "it records calls only, so leave it out"
 #define NO_NETWORK "copy the trace directory, which reads on any machine"
 #define NO_AGENT "use --signal to switch tracing on and off while the program runs"
@@ -326,17 +340,10 @@ static const struct option_row unlisted[] = {
 	OPTION(0, "disable", NULL, FLAG(filter.start_off), "--trace=off"),
 	OPTION(0, "library-path", "DIR", STRING(record.libmcount_path), "--libmcount-path"),
 	OPTION(0, "force", NULL, .kind = OPTION_SATISFIED, "Any program can be recorded"),
+	OPTION(0, "Event", "EVENT", LIST(record.kernel.tracepoints), "--event"),
+	OPTION(0, "kernel-skip-out", NULL, .kind = OPTION_SATISFIED,
+	       "Kernel calls outside the program's functions are hidden"),
 
-	MISSING('k', "kernel", NO_KERNEL),
-	MISSING('K', "kernel-depth", NO_KERNEL),
-	MISSING(0, "kernel-buffer", NO_KERNEL),
-	MISSING(0, "kernel-full", NO_KERNEL),
-	MISSING(0, "kernel-only", NO_KERNEL),
-	MISSING(0, "kernel-skip-out", NO_KERNEL),
-	MISSING('E', "event", NO_EVENTS),
-	MISSING(0, "Event", NO_EVENTS),
-	MISSING(0, "event-full", NO_EVENTS),
-	MISSING(0, "list-event", NO_EVENTS),
 	MISSING('W', "watch", NO_EVENTS),
 	MISSING(0, "system", "'ftr info' describes the machine that made a trace"),
 	MISSING('S', "script", "run your script on the output of 'ftr dump --chrome'"),

@@ -303,7 +303,7 @@ static struct error *finish(struct parser *parser)
 	options->operands = xcalloc(parser->operands.count + 1, sizeof(*options->operands));
 	vector_for_each(operand, &parser->operands)
 		options->operands[options->operand_count++] = operand->text;
-	if (options->help || options->usage || options->version)
+	if (options->help || options->usage || options->version || options->list_events)
 		return NULL;
 	TRY(check_rules(options));
 	return check_operands(parser);

@@ -80,6 +80,7 @@ struct options {
 	bool help;
 	bool usage;
 	bool version;
+	bool list_events;
 
 	const char *directory; /* -d, or NULL for the default: see options_directory */
 	int verbosity;

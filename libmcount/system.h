@@ -5,15 +5,34 @@
 #include <sys/syscall.h>
 
 #include "arch/x86_64/runtime/cpu.h"
+#include "libmcount/own_syscall.h"
 #include "utils/base/macros.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 /* Defined in another file of the runtime, and so reached without the GOT. */
 #define INTERNAL __attribute__((visibility("hidden")))
 
-#define SYSCALL(...) SYSCALL_OF_SIX(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
-#define SYSCALL_OF_SIX(name, a, b, c, d, e, f, ...) \
-	raw_syscall(SYS_##name, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+#define SYSCALL(...)                                                                               \
+	SYSCALL_OF_SIX(EIGHTH(__VA_ARGS__, true, 0, 0, 0, 0, 0, 0), __VA_ARGS__, 0, 0, 0, 0, 0, 0, \
+		       0)
+#define EIGHTH(a, b, c, d, e, f, g, h, ...) h
+#define SYSCALL_OF_SIX(needs_six, name, a, b, c, d, e, f, ...)                                    \
+	own_syscall(SYS_##name, needs_six, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), \
+		    (long)(f))
+
+static inline long own_syscall(long number, bool needs_six, long a, long b, long c, long d, long e,
+			       long f)
+{
+	long mark = (long)OWN_SYSCALL_MARK(number);
+
+	if (!needs_six)
+		f = mark;
+	else if (number == SYS_mmap)
+		e = mark | (uint32_t)e;
+	else if (number == SYS_process_vm_readv)
+		a = mark | (uint32_t)a;
+	return raw_syscall(number, a, b, c, d, e, f);
+}
 
 static inline bool syscall_failed(long result)
 {

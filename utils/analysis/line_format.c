@@ -92,7 +92,10 @@ static uint64_t number_of(const struct trace *trace, const struct call_line *lin
 
 	switch (field) {
 	case REPLAY_DURATION:
-		return line->exit ? line->exit->duration : NO_VALUE;
+		if (!line->exit ||
+		    trace->functions.items[event->function].origin == ORIGIN_TRACEPOINT)
+			return NO_VALUE;
+		return line->exit->duration;
 	case REPLAY_ADDRESS:
 		return line->kind == LINE_MARK ? NO_VALUE
 					       : function_address(trace, event->function);

@@ -42,6 +42,6 @@ const char *ftrace_source_method(const struct ftrace_source *source);
 void ftrace_clean_up(void);
 
 /* Says why this user cannot trace the kernel, and what to do. */
-MUST_CHECK struct error *ftrace_check(bool *has_function_graph);
+MUST_CHECK struct error *ftrace_check(bool *has_graph);
 /* Appends `system:name` for each tracepoint. */
 MUST_CHECK struct error *ftrace_list_tracepoints(string_vector *names);

@@ -45,7 +45,7 @@ void ftrace_clean_up(void)
 {
 }
 
-struct error *ftrace_check(bool *has_function_graph)
+struct error *ftrace_check(bool *has_graph)
 {
 	return refuse();
 }

@@ -13,9 +13,10 @@ static inline long raw_syscall(long number, long a, long b, long c, long d, long
 	register long r8 __asm__("r8") = e;
 	register long r9 __asm__("r9") = f;
 
-	__asm__ volatile("syscall"
-			 : "+a"(number)
-			 : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
+	/* The last may hold a mark, which the program's next system call must not inherit. */
+	__asm__ volatile("syscall; xor %k1, %k1"
+			 : "+a"(number), "+&r"(r9)
+			 : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8)
 			 : "rcx", "r11", "memory");
 	return number;
 }

@@ -1,0 +1,48 @@
+"""Boots a kernel in qemu, with software emulation and an initramfs of busybox and a few programs."""
+
+import re
+import shutil
+
+import pytest
+
+from harness import FTR, ROOT, require, run
+
+KERNELS = sorted({*(FTR.parent / "build/guest").glob("vmlinuz-*"),
+                  *(ROOT / "build/guest").glob("vmlinuz-*")})
+
+
+def copy_in(root, source, target):
+    target = root / str(target).lstrip("/")
+    target.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copy(source, target)
+    target.chmod(0o755)
+
+
+def make_initramfs(folder, init, programs):
+    root = folder / "root"
+    for name in ("dev", "proc", "run", "sys", "tmp"):
+        (root / name).mkdir(parents=True)
+    copy_in(root, init, "init")
+    for program in [*programs, shutil.which("busybox")]:
+        copy_in(root, program, "bin/" + str(program).rsplit("/", 1)[1])
+        for library in re.findall(r"(/\S+) \(0x", run("ldd", program, status=None).stdout):
+            copy_in(root, library, library)
+    (root / "bin/sh").symlink_to("busybox")
+    run("sh", "-c", "find . | busybox cpio -o -H newc >../initramfs", cwd=root)
+    return folder / "initramfs"
+
+
+def boot(kernel, folder, init, programs):
+    """Runs the script `init`, and returns {name: lines} of the sections that it prints."""
+    if kernel is None:
+        pytest.skip("there is no kernel in build/guest; ./configure --install-test-deps fetches it")
+    require("qemu-system-x86_64", "busybox")
+    console = run(
+        "qemu-system-x86_64", "-accel", "tcg", "-m", "512", "-nodefaults", "-display", "none",
+        "-no-reboot", "-kernel", kernel, "-initrd", make_initramfs(folder, init, programs),
+        "-append", "console=ttyS0 quiet panic=-1 mitigations=off nokaslr cryptomgr.notests",
+        "-serial", "stdio", "-serial", f"file:{folder / 'output'}", timeout=180).stdout
+    output = (folder / "output").read_text()
+    assert "@@ end" in output, console + output
+    sections = (section.splitlines() for section in output.split("@@ ")[1:])
+    return {name: lines for name, *lines in sections}
