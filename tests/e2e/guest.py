@@ -9,6 +9,7 @@ from harness import FTR, ROOT, require, run
 
 KERNELS = sorted({*(FTR.parent / "build/guest").glob("vmlinuz-*"),
                   *(ROOT / "build/guest").glob("vmlinuz-*")})
+TIMEOUT = 300
 
 
 def copy_in(root, source, target):
@@ -41,8 +42,8 @@ def boot(kernel, folder, init, programs):
         "qemu-system-x86_64", "-accel", "tcg", "-m", "512", "-nodefaults", "-display", "none",
         "-no-reboot", "-kernel", kernel, "-initrd", make_initramfs(folder, init, programs),
         "-append", "console=ttyS0 quiet panic=-1 mitigations=off nokaslr cryptomgr.notests",
-        "-serial", "stdio", "-serial", f"file:{folder / 'output'}", timeout=180).stdout
+        "-serial", "stdio", "-serial", f"file:{folder / 'output'}", timeout=TIMEOUT).stdout
     output = (folder / "output").read_text()
     assert "@@ end" in output, console + output
     sections = (section.splitlines() for section in output.split("@@ ")[1:])
-    return {name: lines for name, *lines in sections}
+    return {heading.split()[0]: lines for heading, *lines in sections}

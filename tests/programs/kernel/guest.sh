@@ -1,17 +1,21 @@
 #!/bin/sh
 # The first process of the guest that tests/e2e/test_function_graph.py boots.
-# Each section of its output follows a line "@@ NAME".
+# Each section of its output follows a line "@@ NAME UPTIME".
 /bin/busybox --install -s /bin
 mount -t proc proc /proc
 mount -t sysfs sysfs /sys
 mount -t devtmpfs dev /dev
 mount -t tracefs tracefs /sys/kernel/tracing
-exec >/tmp/output 2>&1
 cd /tmp || exit
+# On a terminal ftr would start a pager.
+mkfifo output
+cat output >/dev/ttyS1 &
+copier=$!
+exec >output 2>&1
 tracing=/sys/kernel/tracing
 
 section() {
-	echo "@@ $1"
+	echo "@@ $1 $(cat /proc/uptime)"
 }
 
 settings() {
@@ -42,13 +46,13 @@ ftr replay -f none -K 1
 settings after
 
 mkfifo line
-ftr record -K 2 -d killed sh -c 'echo >line; exec sleep 600' &
+ftr record -K 2 -d killed sh -c 'echo >line; exec sleep 600 >&- 2>&-' &
 read -r _ <line
 section second
 ftr record -K 2 /bin/syscalls repeat 1
 record fallback -k
 kill -9 $!
-wait
+wait $!
 settings killed
 ftr record /bin/syscalls repeat 1
 settings cleaned
@@ -61,5 +65,6 @@ ftr record -K 2 /bin/syscalls repeat 1
 cat $tracing/set_event
 
 section end
-cat /tmp/output >/dev/ttyS1
+exec >&- 2>&-
+wait $copier
 reboot -f
