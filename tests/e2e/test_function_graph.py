@@ -39,18 +39,18 @@ def test_function_graph(kernel, build, tmp_path):
     check_system_calls(sections["shallow"])
 
     write = below(sections["deep"], "fflush")
-    assert write[:2] == ["sys_write() {", "  ksys_write() {"]
+    assert "ksys_write() {" in below(write, "sys_write")
     assert "vfs_write();" in below(write, "ksys_write")
     assert levels(write) == 3
     assert "/* linux:schedule */" in map(str.strip, below(sections["deep"], "sys_clock_nanosleep"))
     check_system_calls(sections["deep-cut"])
 
-    chosen = below(sections["chosen"], "fflush")
-    assert (chosen[0], levels(chosen)) == ("vfs_write() {", 2)
+    assert below(sections["chosen"], "fflush") == ["vfs_write();"]
     assert "getppid();" in map(str.strip, sections["chosen"])
 
-    assert "another ftr is tracing" in sections["second"][0]
-    check_system_calls(sections["fallback"])
+    if "top level" in sections["method"][0]:
+        assert "another ftr is tracing" in sections["second"][0]
+    check_system_calls(sections["beside"])
     assert "someone else is tracing" in sections["busy"][0]
     assert sections["busy"][1:] == ["sched:sched_process_exit"]
 

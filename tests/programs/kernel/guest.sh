@@ -22,18 +22,23 @@ settings() {
 	section "$1"
 	(cd $tracing && ls instances /run && grep -H . current_tracer tracing_on trace_clock \
 		max_graph_depth set_event set_event_pid set_ftrace_pid set_ftrace_filter \
-		set_graph_function options/event-fork options/function-fork buffer_size_kb) |
-		sed 's/:.*(expanded: \(.*\))/:\1/'
+		set_graph_function options/event-fork options/function-fork buffer_size_kb)
+}
+
+# --fold prints each thread whole.
+replay() {
+	ftr replay -f none --fold "$@"
 }
 
 record() {
 	section "$1"
 	shift
 	echo 7 | ftr record --no-sched-preempt "$@" /bin/syscalls >/dev/null
-	ftr replay -f none
+	replay
 }
 
 echo 5 >$tracing/max_graph_depth
+echo 100 >$tracing/buffer_size_kb
 settings before
 
 record shallow -k
@@ -42,22 +47,24 @@ ftr info | grep 'kernel tracing'
 
 record deep -K 3
 section deep-cut
-ftr replay -f none -K 1
+replay -K 1
 settings after
 
 mkfifo line
-ftr record -K 2 -d killed sh -c 'echo >line; exec sleep 600 >&- 2>&-' &
+ftr record -k -d killed /bin/syscalls wait >line 2>&1 &
 read -r _ <line
-section second
-ftr record -K 2 /bin/syscalls repeat 1
-record fallback -k
+if ftr info | grep -q 'top level'; then
+	section second
+	ftr record -K 2 /bin/syscalls repeat 1
+fi
+record beside -k
 kill -9 $!
 wait $!
 settings killed
 ftr record /bin/syscalls repeat 1
 settings cleaned
 
-record chosen -K 2 -F vfs_write@kernel
+record chosen -k -F vfs_write@kernel
 
 echo 1 >$tracing/events/sched/sched_process_exit/enable
 section busy

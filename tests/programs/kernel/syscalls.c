@@ -97,6 +97,9 @@ int main(int argc, char **argv)
 	} else if (strcmp(scene, "quiet") == 0) {
 		while (count--)
 			text("copied by the runtime");
+	} else if (strcmp(scene, "wait") == 0) {
+		if (write(STDOUT_FILENO, "\n", 1) == 1)
+			pause();
 	} else if (strcmp(scene, "exec") == 0) {
 		execl(argv[0], argv[0], "repeat", "1", NULL);
 	} else {
