@@ -1,5 +1,6 @@
 /* Answers keys and clicks. The pane gets the first say on each. */
 #include <inttypes.h>
+#include <limits.h>
 
 #include "cmds/tui/choices.h"
 #include "cmds/tui/dialog.h"
@@ -209,7 +210,9 @@ static enum action click(struct browser *browser, int y, int x)
 		    x < button->strip.x + button->strip.width)
 			return button->action;
 	if (y == browser->header_line && pane->kind->click_header)
-		pane->kind->click_header(pane, x - GUTTER);
+		pane->kind->click_header(pane, x - GUTTER < pane->split.figures
+						       ? x - GUTTER + pane->split.skip
+						       : INT_MAX);
 	if (row == NO_ROW)
 		return DO_NOTHING;
 	pane_go_to(pane, row);

@@ -81,6 +81,7 @@ void columns_put_titles(const struct column_layout *layout, const char *share_ti
 			struct text *out)
 {
 	text_share_title(out, share_title);
+	text_puts(out, COLUMN_END);
 	fields_for_each(i, layout->columns->chosen) {
 		struct field field = fitted_field(layout, i);
 
@@ -88,6 +89,7 @@ void columns_put_titles(const struct column_layout *layout, const char *share_ti
 		text_puts(out, i == layout->columns->keys.keys[0] ? layout->glyphs->sorted : " ");
 		for (const char *next = field.title; *next; next++)
 			text_putc(out, (char)toupper(*next));
+		text_puts(out, COLUMN_END);
 	}
 	text_puts(out, " \t");
 }

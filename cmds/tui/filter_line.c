@@ -42,16 +42,34 @@ static void add_rule(struct text *line, const struct rule_text *rule)
 	}
 }
 
+/* True for the rows that store into the filter's options, whichever group shows them. */
+static bool is_filter_setting(const struct option_row *row)
+{
+	return row->field - offsetof(struct options, filter) < sizeof(struct filter_options) &&
+	       row->field != offsetof(struct options, filter.auto_args);
+}
+
+static void add_setting(struct text *line, const struct option_row *row, const void *field)
+{
+	if (row->kind == OPTION_INTEGER ? !*(const int64_t *)field : !*(const bool *)field)
+		return;
+	add_option(line, row);
+	if (row->kind == OPTION_INTEGER)
+		text_printf(line, " %" PRId64, *(const int64_t *)field);
+	else if (row->kind == OPTION_EITHER)
+		text_printf(line, "=%s", strrchr(row->choices, ' ') + 1);
+}
+
 void filter_line_from_options(struct text *line, const struct options *options)
 {
-	for_each_option(row, GROUP_FILTERS) {
-		bool is_switch = row->kind == OPTION_FLAG || row->kind == OPTION_EITHER;
+	bool is_added[sizeof(*options)] = {0};
 
-		if (!is_switch || !*(const bool *)((const char *)options + row->field))
-			continue;
-		add_option(line, row);
-		if (row->kind == OPTION_EITHER)
-			text_printf(line, "=%s", strrchr(row->choices, ' ') + 1);
+	for (size_t group = 0; group < OPTION_GROUPS; group++) {
+		for_each_option(row, group) {
+			if (is_filter_setting(row) && !is_added[row->field])
+				add_setting(line, row, (const char *)options + row->field);
+			is_added[row->field] = true;
+		}
 	}
 	vector_for_each(rule, &options->filter.texts)
 		add_rule(line, rule);
@@ -66,6 +84,26 @@ void filter_line_add_function(struct text *line, const char *option, const char 
 	text_name_pattern(&pattern, name, is_glob);
 	add_word(line, option);
 	add_word(line, text_string(&pattern));
+}
+
+static bool is_spelled(const struct option_row *row, const char *word)
+{
+	if (word[1] != '-')
+		return word[1] == row->letter;
+	return strncmp(word + 2, row->name, strcspn(word + 2, "=")) == 0;
+}
+
+/* The parser takes every option, and the others would do nothing here. */
+static struct error *check_is_filter(const char *word)
+{
+	if (*word != '-' || !word[1])
+		return NULL;
+	for (size_t group = 0; group < OPTION_GROUPS; group++)
+		for_each_option(row, group)
+			if ((group == GROUP_FILTERS || is_filter_setting(row)) &&
+			    is_spelled(row, word))
+				return NULL;
+	return error_create(ERROR_USAGE, "%s is no filter; 'ftr help tui' lists them", word);
 }
 
 static struct error *rules_for_thread(struct options *options, int32_t tid,
@@ -94,8 +132,10 @@ static struct error *parse_words(const word_vector *words, int32_t tid, struct f
 
 	argv[0] = "ftr";
 	argv[1] = "tui";
-	for (size_t i = 0; i < words->count; i++)
+	for (size_t i = 0; i < words->count; i++) {
 		argv[i + 2] = words->items[i].text;
+		TRY(check_is_filter(argv[i + 2]));
+	}
 
 	struct error *error =
 		options_init(&options, argv) ?: rules_for_thread(&options, tid, rules);

@@ -94,12 +94,13 @@ static void put_letter(struct strip strip, int column, struct piece piece)
 	addnwstr(&piece.letter, 1);
 }
 
-void paint(const struct screen *screen, struct strip strip, const char *text, struct brush brush)
+bool paint(const struct screen *screen, struct strip strip, const char *text, struct brush brush)
 {
 	if (strip.width <= 0 || strip.y < 0 || strip.y >= LINES)
-		return;
+		return false;
 	bool is_cut = paint_width(text, strlen(text)) - brush.skip > strip.width;
-	int limit = strip.width - (is_cut && strip.width > 1);
+	bool marks_cuts = !brush.hides_cuts && strip.width > 1;
+	int limit = strip.width - (is_cut && marks_cuts);
 	const char *match = brush.highlight ? find_words(text, brush.highlight) : NULL;
 	struct style style = {0};
 	int column = -brush.skip;
@@ -122,7 +123,10 @@ void paint(const struct screen *screen, struct strip strip, const char *text, st
 	}
 	if (limit < strip.width)
 		mvaddstr(strip.y, strip.x + limit, screen->glyphs->cut);
+	if (brush.skip && marks_cuts)
+		mvaddstr(strip.y, strip.x, screen->glyphs->cut);
 	attr_set(A_NORMAL, 0, NULL);
+	return is_cut;
 }
 
 int paint_width(const char *text, size_t length)

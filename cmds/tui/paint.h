@@ -9,6 +9,7 @@
 #include "utils/base/text.h"
 
 #define STYLE_REVERSE "\033[7m"
+#define COLUMN_END "\033[10m" /* draws nothing. In a header, it says where figures may be cut */
 #define FLAME_SHADES 8
 #define MATCH_SHADE (FLAME_SHADES + 1)
 #define CALLER_SHADE (FLAME_SHADES + 2)
@@ -23,6 +24,7 @@ struct strip {
 struct brush {
 	attr_t attributes;     /* added to the text's own */
 	bool is_plain;         /* the text's colours are left out */
+	bool hides_cuts;       /* they are not marked */
 	int shade;             /* a background, from 1 to CALLER_SHADE; or 0 */
 	int skip;              /* columns of the text that are scrolled out */
 	const char *highlight; /* may be NULL */
@@ -31,8 +33,8 @@ struct brush {
 /* False if the terminal has none. */
 bool paint_start_colors(void);
 
-/* Fills the strip, and marks where the text is cut. */
-void paint(const struct screen *screen, struct strip strip, const char *text, struct brush brush);
+/* Fills the strip, and marks where the text is cut. True if it goes on beyond the strip. */
+bool paint(const struct screen *screen, struct strip strip, const char *text, struct brush brush);
 /* The columns that the first `length` bytes take. */
 int paint_width(const char *text, size_t length);
 /* The number of bytes that fill at most `width` columns, and at least one character. */

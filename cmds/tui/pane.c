@@ -5,7 +5,6 @@
 #include "utils/analysis/functions.h"
 
 #define WHEEL_ROWS 3
-#define MAX_SCROLL 1000000
 
 struct pane *pane_create(const struct pane_kind *kind, struct browser *browser,
 			 struct survey *survey, uint32_t name_id)
@@ -90,7 +89,7 @@ bool pane_move(struct pane *pane, enum action action)
 		break;
 	case DO_RIGHT:
 	case DO_SCROLL_RIGHT:
-		pane->scroll = MIN(pane->scroll + sideways, MAX_SCROLL);
+		pane->scroll += pane->split.has_more ? sideways : 0;
 		break;
 	default:
 		return false;

@@ -25,6 +25,14 @@ struct place {
 	int line;       /* of the area, on which the cursor is */
 };
 
+/* How the width of the screen is shared between the figures and the names. */
+struct split {
+	int figures;
+	int skip;      /* columns of figures that are scrolled out */
+	bool is_cut;   /* the figures do not fit, so it is they that scroll */
+	bool has_more; /* to the right */
+};
+
 /* A view's own struct begins with this. */
 struct pane {
 	const struct pane_kind *kind;
@@ -36,6 +44,7 @@ struct pane {
 
 	/* As last drawn. */
 	struct area area;
+	struct split split;
 	VECTOR(uint64_t) shown;
 	uint32_t first_level; /* indentation is drawn from this depth */
 	uint32_t last_level;  /* to this */

@@ -4,13 +4,8 @@
 #include "cmds/tui/browser.h"
 
 #define MIN_NAME_WIDTH 16
+#define MIN_LEVELS 4
 #define ROOM_FOR_NAME 28 /* indentation gives way before it leaves less */
-
-/* How the width of the screen is shared between the figures and the names. */
-struct split {
-	int figures;
-	bool scrolls_figures; /* they do not fit, so it is they that scroll */
-};
 
 static void collect(struct pane *pane, uint64_t row, enum direction direction, size_t limit)
 {
@@ -51,8 +46,8 @@ static void choose_rows(struct pane *pane)
 /* Deep rows lose the indentation that they have in common, and more if the cursor's needs it. */
 static void choose_levels(struct pane *pane, int width)
 {
-	uint32_t room =
-		MAX(MIN(width - ROOM_FOR_NAME, width * 2 / 5) / pane->kind->level_width(), 2);
+	uint32_t room = MAX(MIN(width - ROOM_FOR_NAME, width * 2 / 5) / pane->kind->level_width(),
+			    MIN_LEVELS);
 	uint32_t cursor = pane->kind->depth(pane, pane->place.row);
 	uint32_t least = cursor;
 	uint32_t most = cursor;
@@ -79,23 +74,33 @@ uint32_t pane_put_depth(const struct pane *pane, uint32_t depth, struct text *ou
 	return 0;
 }
 
-static struct split split_for(const char *header)
+/* The figures that fit, in whole columns if the header marks them. */
+static struct split split_for(const char *header, int scroll)
 {
 	const char *tab = strchr(header, '\t');
 	int wanted = tab ? paint_width(header, tab - header) : 0;
 	int room = COLS - GUTTER;
+	int limit = MAX(room - MAX(room / 3, MIN_NAME_WIDTH), room * 3 / 5) - 1;
+	struct split split = {.is_cut = true};
 
-	if (wanted + MIN_NAME_WIDTH <= room)
+	if (!wanted || wanted + MIN_NAME_WIDTH <= room || wanted <= limit)
 		return (struct split){.figures = wanted};
-	return (struct split){
-		.figures = MIN(wanted, room - MAX(room / 3, MIN(MIN_NAME_WIDTH, room * 2 / 3))),
-		.scrolls_figures = wanted > 0};
+	for (const char *end = header; (end = strstr(end, COLUMN_END)); end++) {
+		int edge = paint_width(header, end - header);
+
+		if (edge <= scroll && edge + 1 < wanted)
+			split.skip = edge;
+		else if (edge - split.skip <= limit)
+			split.figures = edge - split.skip;
+	}
+	split.has_more = split.skip + split.figures + 1 < wanted;
+	return split;
 }
 
-static void draw_line(const struct pane *pane, int y, struct text *text, struct split split,
-		      struct brush brush)
+static void draw_line(struct pane *pane, int y, struct text *text, struct brush brush)
 {
 	const struct screen *screen = &pane->browser->screen;
+	const struct split *split = &pane->split;
 	char *names = (char *)text_string(text);
 	int x = GUTTER;
 
@@ -103,22 +108,24 @@ static void draw_line(const struct pane *pane, int y, struct text *text, struct 
 		const char *figures = strsep(&names, "\t");
 		/* A bar in reverse video would show the opposite. */
 		struct brush calm = {.attributes = brush.attributes & ~A_REVERSE,
-				     .skip = split.scrolls_figures ? pane->scroll : 0};
+				     .hides_cuts = true,
+				     .skip = split->skip};
 
-		paint(screen, (struct strip){y, x, split.figures}, figures, calm);
-		x += split.figures;
+		paint(screen, (struct strip){y, x, split->figures}, figures, calm);
+		x += split->figures + split->is_cut;
 	}
-	brush.skip = split.scrolls_figures ? 0 : pane->scroll;
-	paint(screen, (struct strip){y, x, COLS - x}, names, brush);
+	brush.skip = split->is_cut ? 0 : pane->scroll;
+	if (paint(screen, (struct strip){y, x, COLS - x}, names, brush) && !split->is_cut)
+		pane->split.has_more = true;
 }
 
-static void draw_rows(struct pane *pane, struct split split)
+static void draw_rows(struct pane *pane)
 {
 	AUTO_TEXT struct text text = {0};
 
 	choose_rows(pane);
 	if (pane->kind->depth)
-		choose_levels(pane, COLS - GUTTER - split.figures);
+		choose_levels(pane, COLS - GUTTER - pane->split.figures);
 	for (int line = 0; line < (int)pane->shown.count; line++) {
 		bool is_cursor = line == pane->place.line;
 		struct brush brush = {.attributes = is_cursor ? A_REVERSE | A_BOLD : A_NORMAL,
@@ -127,7 +134,7 @@ static void draw_rows(struct pane *pane, struct split split)
 
 		text.length = 0;
 		pane->kind->put_row(pane, pane->shown.items[line], &text);
-		draw_line(pane, pane->area.top + line, &text, split, brush);
+		draw_line(pane, pane->area.top + line, &text, brush);
 		if (is_cursor)
 			mvaddch(pane->area.top + line, 0, '>' | A_BOLD);
 	}
@@ -153,14 +160,15 @@ void pane_draw(struct pane *pane, int header_line, struct area area)
 	pane->shown.count = 0;
 	if (pane->kind->put_header)
 		pane->kind->put_header(pane, &header);
-
-	struct split split = split_for(text_string(&header));
-
-	draw_line(pane, header_line, &header, split, (struct brush){.attributes = A_BOLD});
+	pane->split = split_for(text_string(&header), pane->scroll);
+	draw_line(pane, header_line, &header, (struct brush){.attributes = A_BOLD});
+	if (pane->split.is_cut && pane->split.has_more)
+		mvaddstr(header_line, GUTTER + pane->split.figures,
+			 pane->browser->screen.glyphs->cut);
 	if (pane->place.row == NO_ROW)
 		draw_emptiness(pane);
 	else if (pane->kind->draw)
 		pane->kind->draw(pane);
 	else
-		draw_rows(pane, split);
+		draw_rows(pane);
 }

@@ -184,6 +184,21 @@ static void put_row(struct pane *pane, uint64_t row, struct text *out)
 		line_format_call(&((struct replay_pane *)pane)->format, &line, out);
 }
 
+/* One at a time, out of headers that read `#TITLE   FUNCTION`, to mark where each ends. */
+static void put_titles(struct line_format format, struct text *out)
+{
+	fields_for_each(i, format.style.fields) {
+		size_t start = out->length;
+
+		format.style.fields = FIELD_BIT(i);
+		line_format_header(&format, out);
+		out->length = strstr(text_string(out), "   FUNCTION") - out->data;
+		out->data[start] = ' ';
+		text_puts(out, COLUMN_END);
+	}
+	text_puts(out, out->length ? "   " : "");
+}
+
 static void put_header(struct pane *pane, struct text *out)
 {
 	const struct trace *trace = pane->survey->reader.trace;
@@ -191,11 +206,7 @@ static void put_header(struct pane *pane, struct text *out)
 
 	if (stream == NO_ID)
 		return;
-	line_format_header(&((struct replay_pane *)pane)->format, out);
-	if (out->length) {
-		out->length = strstr(text_string(out), "FUNCTION") - out->data;
-		out->data[0] = ' ';
-	}
+	put_titles(((struct replay_pane *)pane)->format, out);
 	text_puts(out, "\tCalls of ");
 	text_stream_name(out, trace, stream);
 	if (replay_next_stream(pane, stream, FORWARD) != stream)

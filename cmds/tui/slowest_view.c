@@ -66,8 +66,10 @@ static void put_header(struct pane *pane, struct text *out)
 	vector_for_each(row, &pane->survey->table.rows)
 		if (row->function->name_id == pane->name_id)
 			calls += row->values[REPORT_CALLS];
-	text_printf(out, "%3s %10s %6s %10s %7s  \tThe slowest %zu of %" PRIu64 " call%s", "#",
-		    "DURATION", "", "ELAPSED", "TID", list_of(pane)->calls.count, calls,
+	text_printf(out,
+		    "%3s %10s" COLUMN_END " %6s" COLUMN_END " %10s" COLUMN_END
+		    " %7s  \tThe slowest %zu of %" PRIu64 " call%s",
+		    "#", "DURATION", "", "ELAPSED", "TID", list_of(pane)->calls.count, calls,
 		    calls == 1 ? "" : "s");
 }
 

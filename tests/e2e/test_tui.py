@@ -187,6 +187,7 @@ def test_changing_the_filters(tui):
     window.press("Escape").selects("handle")
     window.press("+").shows("-F handle", without=["serve"])
     window.enter("F", "-t soon").shows("'soon'", "Filters:")
+    window.press("C-u").enter("-", "s self").shows("-s is no filter")
     window.press("C-u").enter("-", "F hanlde").shows("No call passes", "did you mean handle")
     window.press("F", "C-u", "Enter").shows("prepare", "work")
 
@@ -241,6 +242,13 @@ def test_long_and_wide_names_stay_on_their_rows(tui):
     assert window.enter("/", "very").selects("very_long").endswith("…")
     window.press("v").shows("_end", "browsed.c:")
     window.press("Enter", *"." * 15).selects("_end")
+
+
+def test_figures_that_do_not_fit_scroll_by_whole_columns(tui):
+    window = tui("--report", "-f", "all")
+    assert len(figures(rows(window.shows("TOTAL TIME", "…FUNCTION"))[0])) == 3
+    window.press(*"." * 30).shows("OFF CPU", "main", without=["TOTAL TIME"])
+    window.press(*"," * 30).shows("TOTAL TIME")
 
 
 def test_any_keys_at_any_size(tui):
