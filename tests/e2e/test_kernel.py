@@ -104,6 +104,7 @@ def test_what_is_lost_is_counted(ftr, program):
     lost = int(re.search(r"(\d+) kernel events were lost", result.stderr)[1])
     kept = ftr.edges()["flood", "sys_getppid"]
     assert kept < 100000 <= kept + lost
+    assert "the kernel lost events" in ftr("replay", "-F", "flood", "-D", "1").stdout
 
 
 def test_tracepoints(ftr, program):

@@ -153,6 +153,14 @@ static void test_lost_records_leave_the_calls_balanced(void **state)
 	assert_string_equal(before(*state, 100000), "");
 }
 
+static void test_no_call_spans_a_gap(void **state)
+{
+	tell(*state, 100, KERNEL_SYSCALL);
+	tell(*state, 80000, KERNEL_GAP);
+	tell(*state, 80000, KERNEL_SYSCALL_END);
+	assert_string_equal(before(*state, 90000), "100:sys 100:}/e 80000:#0");
+}
+
 static void test_what_ftr_causes_is_only_time_off_the_cpu(void **state)
 {
 	struct loom *loom = *state;
@@ -169,7 +177,7 @@ static void test_what_ftr_causes_is_only_time_off_the_cpu(void **state)
 	}
 	*vector_add(&lanes_find(&loom->lanes, TID)->excuses) = (struct time_span){210, 220};
 	loom->waited = 110;
-	assert_string_equal(before(loom, 500), "150:#30 250:#50 300:blocked 350:} 450:#50");
+	assert_string_equal(before(loom, 500), "0:#30 0:#50 300:blocked 350:} 350:#50");
 }
 
 static void test_outside_calls_only_kernel_calls_are_kept(void **state)
@@ -221,6 +229,7 @@ int main(void)
 		LOOM_TEST(test_a_quiet_thread_gets_only_whole_episodes),
 		LOOM_TEST(test_the_schedulers_own_functions_do_not_split_a_sleep),
 		LOOM_TEST(test_lost_records_leave_the_calls_balanced),
+		LOOM_TEST(test_no_call_spans_a_gap),
 		LOOM_TEST(test_what_ftr_causes_is_only_time_off_the_cpu),
 		LOOM_TEST(test_outside_calls_only_kernel_calls_are_kept),
 		LOOM_TEST(test_a_tid_that_comes_again_gets_only_its_own_events),

@@ -18,6 +18,7 @@ enum kernel_event_kind {
 	KERNEL_CALL,
 	KERNEL_RETURN,
 	KERNEL_TRACEPOINT,
+	KERNEL_GAP, /* it is the first to be heard of after a CPU's buffer ran over */
 };
 
 struct kernel_event {

@@ -24,6 +24,7 @@ struct cpu_buffer {
 	struct perf_event_mmap_page *control;
 	size_t size; /* with the control page */
 	uint64_t losses;
+	bool is_after_gap;
 };
 
 struct switch_source {
@@ -165,6 +166,21 @@ static void take_name(struct lane *lane, const char *name, uint64_t time)
 	memcpy(lane->name, name, sizeof(lane->name) - 1);
 }
 
+static void take_loss(struct cpu_buffer *buffer, uint64_t count)
+{
+	buffer->losses += count;
+	buffer->is_after_gap = true;
+}
+
+static void take_switch(struct cpu_buffer *buffer, struct lane *lane, unsigned int details,
+			uint64_t time)
+{
+	if (buffer->is_after_gap)
+		lane_add(lane, &(struct kernel_event){.time = time, .kind = KERNEL_GAP});
+	buffer->is_after_gap = false;
+	lane_add(lane, &(struct kernel_event){.time = time, .kind = kind_of_switch(details)});
+}
+
 static void take_record(struct cpu_buffer *buffer, const union record *record, struct lanes *lanes)
 {
 	const struct perf_event_header *header = &record->header;
@@ -172,11 +188,9 @@ static void take_record(struct cpu_buffer *buffer, const union record *record, s
 
 	memcpy(&id, record->bytes + header->size - sizeof(id), sizeof(id));
 	if (header->type == PERF_RECORD_SWITCH)
-		lane_add(lanes_find(lanes, (int32_t)id.tid),
-			 &(struct kernel_event){.time = id.time,
-						.kind = kind_of_switch(header->misc)});
+		take_switch(buffer, lanes_find(lanes, (int32_t)id.tid), header->misc, id.time);
 	else if (header->type == PERF_RECORD_LOST)
-		buffer->losses += record->lost.count;
+		take_loss(buffer, record->lost.count);
 	else if (header->type == PERF_RECORD_COMM && !(header->misc & PERF_RECORD_MISC_COMM_EXEC))
 		take_name(lanes_find(lanes, (int32_t)record->rename.tid), record->rename.name,
 			  id.time);

@@ -55,6 +55,8 @@ static bool ends(const struct kernel_event *first, const struct kernel_event *ev
 
 static bool breaks(const struct kernel_event *first, const struct kernel_event *event)
 {
+	if (event->kind == KERNEL_GAP)
+		return true;
 	if (is_departure(first))
 		return is_departure(event) || is_syscall(event);
 	return is_syscall(event) || (first->kind == KERNEL_CALL && event->kind == KERNEL_CALL &&
@@ -153,6 +155,28 @@ static uint32_t function_of_departure(const struct weaving *weaving)
 									       : NAME_PREEMPTED);
 }
 
+/* It takes the time of the event before it, so that it does not cut a MARK_WAIT's span in two. */
+static void add_off_cpu_mark(struct weaving *weaving, uint64_t from, uint64_t to)
+{
+	struct event *mark = add(weaving, EVENT_MARK, MARK_OFF_CPU, 0);
+
+	from = MAX(from, mark->time);
+	mark->duration = to - MIN(from, to);
+}
+
+static void add_gap(struct weaving *weaving, uint64_t time)
+{
+	static const char reason[] = "the kernel lost events";
+
+	if (is_outside(weaving))
+		return;
+
+	struct event *mark = add(weaving, EVENT_MARK, MARK_GAP, time);
+
+	mark->payload = (const uint8_t *)reason;
+	mark->payload_size = strlen(reason);
+}
+
 static void come_back(struct weaving *weaving, uint64_t time)
 {
 	uint64_t start = weaving->departure->time;
@@ -160,12 +184,8 @@ static void come_back(struct weaving *weaving, uint64_t time)
 	if (is_outside(weaving)) {
 		weaving->departure = NULL;
 	} else if (was_waiting_for_recorder(weaving, start, time)) {
-		start = MAX(start, weaving->lane->last_time);
 		weaving->departure = NULL;
-
-		struct event *mark = add(weaving, EVENT_MARK, MARK_OFF_CPU, time);
-
-		mark->duration = mark->time - MIN(start, mark->time);
+		add_off_cpu_mark(weaving, start, MIN(time, weaving->seam->time));
 	} else {
 		uint32_t function = function_of_departure(weaving);
 
@@ -207,6 +227,9 @@ static void add_kernel_event(struct weaving *weaving, struct kernel_event *event
 		break;
 	case KERNEL_TRACEPOINT:
 		add_tracepoint(weaving, event);
+		break;
+	case KERNEL_GAP:
+		add_gap(weaving, event->time);
 		break;
 	default:
 		break;

@@ -18,6 +18,7 @@ struct shown_call {
 };
 
 struct compensator {
+	const struct trace *trace;
 	struct hook_costs costs;
 	uint64_t from;
 	uint64_t removed_before_from;
@@ -60,10 +61,12 @@ struct error *reader_compensate(struct reader *reader)
 	return NULL;
 }
 
-struct compensator *compensator_create(const struct hook_costs *costs, uint64_t from)
+struct compensator *compensator_create(const struct trace *trace, const struct hook_costs *costs,
+				       uint64_t from)
 {
 	struct compensator *compensator = xcalloc(1, sizeof(*compensator));
 
+	compensator->trace = trace;
 	compensator->costs = *costs;
 	compensator->from = from;
 	vector_extend_to(&compensator->debts, 1);
@@ -101,7 +104,9 @@ static inline uint64_t pay(struct compensator *compensator, const struct event *
 
 static inline void enter(struct compensator *compensator, const struct event *entry)
 {
-	bool ran_hook = !(entry->flags & (EVENT_EARLIER | EVENT_INHERITED));
+	bool ran_hook =
+		!(entry->flags & (EVENT_EARLIER | EVENT_INHERITED)) &&
+		compensator->trace->functions.items[entry->function].origin == ORIGIN_PROGRAM;
 
 	compensator->is_suspended = false;
 	if (ran_hook)

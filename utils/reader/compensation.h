@@ -10,7 +10,8 @@
 struct compensator;
 
 /* `from` is where the filter clips the calls that are open. */
-struct compensator *compensator_create(const struct hook_costs *costs, uint64_t from);
+struct compensator *compensator_create(const struct trace *trace, const struct hook_costs *costs,
+				       uint64_t from);
 void compensator_destroy(struct compensator *compensator);
 
 /*

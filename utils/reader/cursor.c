@@ -19,8 +19,9 @@ struct cursor *cursor_open(struct pass *pass, const struct span *span)
 	if (pass->filter)
 		cursor->filter = stream_filter_create(pass->filter);
 	if (pass->compensates)
-		cursor->compensator = compensator_create(
-			&pass->costs, pass->filter ? filter_range_start(pass->filter) : 0);
+		cursor->compensator =
+			compensator_create(pass->trace, &pass->costs,
+					   pass->filter ? filter_range_start(pass->filter) : 0);
 	return cursor;
 }
 

@@ -19,7 +19,7 @@ static const char *beyond_counts(const struct record_settings *settings)
 		return rule_option_name(rule->option);
 	if (filter->auto_args)
 		return "-a";
-	if (settings->kernel.traces_calls || filter->kernel.depth)
+	if (settings->kernel.traces_calls || filter->kernel.depth || filter->kernel.only)
 		return "-k";
 	if (settings->kernel.tracepoints)
 		return "-E";

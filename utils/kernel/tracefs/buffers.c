@@ -47,6 +47,7 @@ static size_t read_page(struct cpu_buffers *buffers, struct record_decoder *deco
 	for (record.data = kbuffer_read_event(parser, &record.ts); record.data;
 	     record.data = kbuffer_next_event(parser, &record.ts)) {
 		record.size = kbuffer_event_size(parser);
+		record.missed_events = count ? 0 : kbuffer_missed_events(parser);
 		record_decoder_take(decoder, &record, lanes);
 		count++;
 	}

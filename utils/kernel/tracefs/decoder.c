@@ -257,6 +257,8 @@ void record_decoder_take(struct record_decoder *decoder, struct tep_record *reco
 	const uint64_t *tracepoint = map_find(&decoder->tracepoints, id);
 	struct kernel_event call = {.time = record->ts};
 
+	if (record->missed_events)
+		lane_add(lane, &(struct kernel_event){.time = record->ts, .kind = KERNEL_GAP});
 	if (id && decode_call(decoder, record, id, &call))
 		lane_add(lane, &call);
 	if (tracepoint)

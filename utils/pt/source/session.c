@@ -62,7 +62,8 @@ static struct error *check_options(const struct record_settings *settings)
 {
 	const struct filter_options *filter = settings->filter;
 
-	if (settings->kernel.traces_calls || filter->kernel.depth || settings->kernel.tracepoints)
+	if (settings->kernel.traces_calls || filter->kernel.depth || filter->kernel.only ||
+	    settings->kernel.tracepoints)
 		return error_create(ERROR_USAGE, "-k and -E do not work with --pt; Intel PT traces "
 						 "the kernel itself with --pt-config=u,k");
 	vector_for_each(rule, &filter->texts)
