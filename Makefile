@@ -17,6 +17,7 @@ find = $(sort $(patsubst $(srcdir)/%,%,$(filter $2,$(call walk,$(addprefix $(src
 objects = $(patsubst %,build/%.o,$(basename $1))
 # A folder changes when a file leaves it, and what was linked from it is then out of date.
 folders = $(addprefix $(srcdir)/,$(sort $(dir $1)))
+HASH := \#
 # Prints a short line in place of the command, unless V=1.
 show = $(if $(V),,@printf '  %-4s %s\n' $1 $@;) mkdir -p $(@D) &&
 
@@ -82,7 +83,21 @@ build/libcmds.a: $(call objects,$(CMDS_SOURCES)) $(call folders,$(CMDS_SOURCES))
 build/%.a:
 	$(call show,AR) rm -f $@ && $(AR) qcs $@ $(filter %.o,$^)
 
-ftr: build/cmds/main.o build/libcmds.a build/libutils.a
+build/late_stubs.S: config.mk $(LATE_LIBRARIES)
+	$(call show,GEN) echo '$(HASH)include "arch/$(ARCH)/late_binding.h"' >$@ && \
+	for library in $(LATE_LIBRARIES); do \
+		soname=$$(objdump -p $$library | awk '$$1 == "SONAME" { print $$2 }'); \
+		nm -D --defined-only $$library | sed -n "s/.* T \([a-z][^@]*\).*/late $$soname, \1/p"; \
+	done | sort -u >>$@
+
+build/late_stubs.o: build/late_stubs.S $(srcdir)/arch/$(ARCH)/late_binding.h
+	$(call show,AS) $(CC) -I$(srcdir) -c -o $@ $<
+
+ftr: build/cmds/main.o build/cmds/late_binding.o build/late_stubs.o build/libcmds.a build/libutils.a
+	$(LINK) $(filter %.o,$^) -Wl,--as-needed $(FTR_LIBS)
+
+# The same without the stubs, so that it names every library that ftr uses.
+build/ftr-bound: build/cmds/main.o build/libcmds.a build/libutils.a
 	$(LINK) $< $(FTR_LIBS)
 
 libmcount.so: $(call objects,$(RUNTIME_SOURCES)) $(srcdir)/libmcount/exports.map
@@ -119,7 +134,6 @@ OWN_FOLDERS = lib/ftr share/doc/ftr/doc/examples share/doc/ftr/doc share/doc/ftr
 # $(call for_installed,PREFIX,COMMAND) runs the command with each $$file and its $$target.
 for_installed = for entry in $(INSTALLED); do file=$${entry%:*}; \
 	target='$1'/$${entry$(HASH)$(HASH)*:}/$$(basename "$$file"); $2 || exit; done
-HASH := \#
 install_into = $(call for_installed,$1,install $(if $(V),-v) -D \
 	-m $$([ "$$file" = ftr ] && echo 755 || echo 644) "$$file" "$$target")
 
@@ -150,12 +164,12 @@ dist:
 	@echo 'wrote $(PACKAGE_DIR)/ftr-$(VERSION).tar.gz'
 
 # dpkg-shlibdeps works only in a source package, hence the empty debian/control.
-deb: all
+deb: all build/ftr-bound
 	@command -v dpkg-shlibdeps >/dev/null || { echo 'make deb needs dpkg-dev' >&2; exit 1; }
 	@rm -rf build/deb && umask 022 && mkdir -p build/deb/debian/ftr/DEBIAN
 	@$(call install_into,build/deb/debian/ftr/usr)
 	@cd build/deb && touch debian/control && strip --strip-debug debian/ftr/usr/bin/ftr && \
-	depends=$$(dpkg-shlibdeps -O debian/ftr/usr/bin/ftr debian/ftr/usr/lib/ftr/*.so) && \
+	depends=$$(dpkg-shlibdeps -O ../ftr-bound debian/ftr/usr/lib/ftr/*.so) && \
 	printf '%s\n' 'Package: ftr' 'Version: $(VERSION)' 'Section: devel' 'Priority: optional' \
 		"Architecture: $$(dpkg --print-architecture)" 'Maintainer: $(DEB_MAINTAINER)' \
 		"Installed-Size: $$(du -sk debian/ftr/usr | cut -f 1)" "Depends: $${depends#*=}" \

@@ -75,7 +75,9 @@ def test_the_package_names_its_libraries_and_works(public_folder):
     require("dpkg-deb", "dpkg-shlibdeps")
     make("deb", f"PACKAGE_DIR={public_folder}")
     package, = public_folder.glob("ftr_*.deb")
-    assert "libzstd1" in run("dpkg-deb", "--field", package, "Depends").stdout
+    depends = run("dpkg-deb", "--field", package, "Depends").stdout
+    assert "libzstd1" in depends
+    assert ("libcapstone" in depends) == ("disasm" in run(FTR, "--version").stdout)
     run("dpkg-deb", "--extract", package, public_folder / "root")
     check_traces_the_example(public_folder / "root/usr", public_folder)
 
