@@ -52,7 +52,7 @@ void vector_zero_range(void *items, size_t item_size, size_t from, size_t to);
 /* Declares `item` as a pointer to each item in turn. */
 #define vector_for_each(item, vector)            \
 	for (__auto_type item = (vector)->items; \
-	     (item) && (item) < (vector)->items + (vector)->count; (item)++)
+	     (vector)->count && (item) < (vector)->items + (vector)->count; (item)++)
 
 #define vector_deinit(vector)           \
 	do {                            \
