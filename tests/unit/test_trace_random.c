@@ -240,9 +240,12 @@ static void assert_parts_add_up(const struct reader *reader, size_t count)
 static void assert_filtered_parts_add_up(struct model *model, struct trace *trace)
 {
 	const char *name = trace->functions.items[below(model, trace->functions.count)].name;
+	uint64_t length = trace->end_time - trace->start_time;
+	uint64_t from = below(model, length);
+	AUTO_FREE char *range = xasprintf("%luns~%luns", from, from + below(model, length - from));
 	const struct rule_text rules[] = {
-		{RULE_FILTER, name, NULL}, {RULE_NOTRACE, name, NULL}, {RULE_HIDE, name, NULL},
-		{RULE_CALLER, name, NULL}, {RULE_TIME, "1us", NULL},
+		{RULE_RANGE, range, NULL}, {RULE_FILTER, name, NULL}, {RULE_NOTRACE, name, NULL},
+		{RULE_HIDE, name, NULL},   {RULE_CALLER, name, NULL}, {RULE_TIME, "1us", NULL},
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(rules); i++) {

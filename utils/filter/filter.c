@@ -191,15 +191,19 @@ static bool hides_by_origin(const struct filter *filter)
 	       kernel->no_preemption || (kernel->no_sched && !filter->rules->is_recording);
 }
 
-bool filter_passes_all(const struct filter *filter)
+bool filter_only_clips(const struct filter *filter)
 {
 	const struct filter_rules *rules = filter->rules;
 
 	return !(rules->all_actions & (ACTIONS_ON_EVENTS | ACTION_UNPATCH)) &&
 	       !rules->locations.count && !rules->tids.count && rules->depth == NO_DEPTH_LIMIT &&
-	       !rules->time && !rules->size && !filter->from && filter->to == NEVER &&
-	       !rules->has_signals && !rules->no_libcall && !rules->no_event && !rules->start_off &&
-	       !hides_by_origin(filter);
+	       !rules->time && !rules->size && !rules->has_signals && !rules->no_libcall &&
+	       !rules->no_event && !rules->start_off && !hides_by_origin(filter);
+}
+
+bool filter_passes_all(const struct filter *filter)
+{
+	return !filter->from && filter->to == NEVER && filter_only_clips(filter);
 }
 
 bool filter_goes_by_path(const struct filter *filter)
@@ -209,8 +213,7 @@ bool filter_goes_by_path(const struct filter *filter)
 	const struct filter_rules *rules = filter->rules;
 
 	return !(rules->all_actions & ACTIONS_ON_EVENTS & ~by_path) && !rules->has_conditions &&
-	       !rules->tids.count && !rules->time && !filter->from && filter->to == NEVER &&
-	       !rules->has_signals && !rules->start_off;
+	       !rules->tids.count && !rules->time && !rules->has_signals && !rules->start_off;
 }
 
 struct function_display filter_display(const struct filter *filter, uint32_t function)

@@ -46,6 +46,8 @@ void filter_add_thread(struct filter *filter, const struct trace_thread *thread)
 
 /* True if no event can be dropped or changed, so that streams need no stream_filter. */
 bool filter_passes_all(const struct filter *filter);
+/* The same, for the events within -r. */
+bool filter_only_clips(const struct filter *filter);
 /* True if the fate of a call follows from its callers alone, so that it may be read in pieces. */
 bool filter_goes_by_path(const struct filter *filter);
 struct function_display filter_display(const struct filter *filter, uint32_t function);

@@ -351,11 +351,10 @@ static void take_aside(struct stream_filter *stream, const struct event *event)
 static void cross_window(struct stream_filter *stream, const struct event *event)
 {
 	const struct filter *filter = stream->filter;
-	bool outlasts_window = (event->flags & EVENT_LATER) && filter->to != NEVER;
 
 	if (event->time > filter->finish_time && filter->finish_time <= filter->to)
 		end_at(stream, MAX(filter->finish_time, stream->now), EVENT_UNFINISHED);
-	else if (event->time > filter->to || outlasts_window)
+	else if (event->time > filter->to)
 		end_at(stream, filter->to, EVENT_LATER);
 	else if (stream->phase == PHASE_BEFORE_WINDOW && event->time >= filter->from)
 		open_window(stream);
@@ -379,8 +378,7 @@ static void take_events(struct stream_filter *stream, const struct event *events
 	const uint64_t end = MIN(stream->filter->to, stream->filter->finish_time);
 
 	for (const struct event *event = events; event < events + count; event++) {
-		if (UNLIKELY(stream->phase != PHASE_IN_WINDOW || event->time > end ||
-			     (event->flags & EVENT_LATER))) {
+		if (UNLIKELY(stream->phase != PHASE_IN_WINDOW || event->time > end)) {
 			if (stream->phase != PHASE_ENDED)
 				cross_window(stream, event);
 			if (stream->phase == PHASE_ENDED)

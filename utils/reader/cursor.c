@@ -16,7 +16,7 @@ struct cursor *cursor_open(struct pass *pass, const struct span *span)
 	struct cursor *cursor = xcalloc(1, sizeof(*cursor));
 
 	walk_init(&cursor->walk, pass, span);
-	if (pass->filter)
+	if (pass->filter && !span->is_unfiltered)
 		cursor->filter = stream_filter_create(pass->filter);
 	if (pass->compensates)
 		cursor->compensator =

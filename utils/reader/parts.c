@@ -55,17 +55,32 @@ static span_vector *next_hand(const struct dealer *dealer)
 	return &dealer->parts[dealer->dealt / dealer->share].spans;
 }
 
+/* True for a chunk that lies well within a -r window, if that opens the shortcut to it. */
+static bool can_skip_filter(const struct pass *pass, const struct trace_stream *stream,
+			    size_t chunk)
+{
+	const struct trace_chunk *chunks = stream->chunks.items;
+
+	return pass->shortcut && chunk && chunk + 1 < stream->chunks.count &&
+	       chunks[chunk - 1].end_time >= pass->from &&
+	       chunks[chunk + 1].start_time <= pass->to && filter_only_clips(pass->filter);
+}
+
 static void deal_in_pieces(struct dealer *dealer, struct span span)
 {
-	const struct trace_stream *stream = &dealer->parts->pass.trace->streams.items[span.stream];
+	const struct pass *pass = &dealer->parts->pass;
+	const struct trace_stream *stream = &pass->trace->streams.items[span.stream];
+	size_t end = pass_span_end(pass, &span);
 	span_vector *hand = next_hand(dealer);
 
-	for (size_t chunk = span.first; chunk < stream->chunks.count; chunk++) {
-		if (next_hand(dealer) != hand) {
+	for (size_t chunk = span.first; chunk < end; chunk++) {
+		bool is_unfiltered = !pass->filter || can_skip_filter(pass, stream, chunk);
+
+		if ((next_hand(dealer) != hand || is_unfiltered != span.is_unfiltered) &&
+		    stream->chunks.items[chunk].start_time <= pass->to) {
 			vector_push(hand, span);
 			vector_last(hand)->end = chunk;
-			span.first = chunk;
-			span.is_cut = true;
+			span = (struct span){span.stream, chunk, TO_THE_END, true, is_unfiltered};
 			hand = next_hand(dealer);
 		}
 		dealer->dealt += stream->chunks.items[chunk].event_count;
@@ -134,7 +149,7 @@ struct error *reader_in_parts(const struct reader *reader, batch_fn *take, void 
 		pass_init(&parts[i].pass, reader, &tally);
 		if (count == 1 || !can_cut(&parts[i].pass))
 			parts[i].pass.ahead = read_ahead_create(reader->trace);
-		if (!parts[i].pass.filter && !reader->compensates)
+		if (!reader->compensates)
 			parts[i].pass.shortcut = reader->shortcut;
 		parts[i].pass.shortcut_context = contexts[i];
 		parts[i].take = take;

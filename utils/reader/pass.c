@@ -70,14 +70,22 @@ bool pass_span(const struct pass *pass, uint32_t id, struct span *span)
 		.stream = id,
 		.first = can_seek ? chunk_reaching(stream, pass->from) : 0,
 		.end = TO_THE_END,
+		.is_unfiltered = !pass->filter,
 	};
 	return true;
+}
+
+size_t pass_span_end(const struct pass *pass, const struct span *span)
+{
+	size_t last = chunk_reaching(&pass->trace->streams.items[span->stream], pass->to);
+
+	return MIN(span->end, last + 1);
 }
 
 uint64_t pass_span_events(const struct pass *pass, const struct span *span)
 {
 	const struct trace_stream *stream = &pass->trace->streams.items[span->stream];
-	size_t end = MIN(span->end, chunk_reaching(stream, pass->to) + 1);
+	size_t end = pass_span_end(pass, span);
 	uint64_t events = 0;
 
 	for (size_t i = span->first; i < end; i++)

@@ -47,14 +47,17 @@ void pass_deinit(struct pass *pass);
 struct span {
 	uint32_t stream;
 	size_t first;
-	size_t end;  /* TO_THE_END takes in those that are still to be recorded */
-	bool is_cut; /* another span ends at `first`: see reader_in_parts */
+	size_t end;         /* TO_THE_END takes in those that are still to be recorded */
+	bool is_cut;        /* another span ends at `first`: see reader_in_parts */
+	bool is_unfiltered; /* all of its events are kept */
 };
 
 #define TO_THE_END SIZE_MAX
 
 /* What must be read of a stream. False if the filter can keep nothing of it. */
 bool pass_span(const struct pass *pass, uint32_t stream, struct span *span);
+/* The chunk after the last one of the span that will be read. */
+size_t pass_span_end(const struct pass *pass, const struct span *span);
 /* The number of events in the chunks of the span that will be read. */
 uint64_t pass_span_events(const struct pass *pass, const struct span *span);
 

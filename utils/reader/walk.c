@@ -192,7 +192,8 @@ static size_t take_shortcut(struct walk *walk)
 static void decode(struct walk *walk)
 {
 	struct decoder *decoder = &walk->decoder;
-	size_t wanted = walk->pass->shortcut ? take_shortcut(walk) : walk->pass->batch_size;
+	bool has_shortcut = walk->pass->shortcut && walk->span.is_unfiltered;
+	size_t wanted = has_shortcut ? take_shortcut(walk) : walk->pass->batch_size;
 	size_t left = decoder_events_left(decoder);
 	size_t room = MIN(wanted, left);
 
