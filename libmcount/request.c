@@ -32,6 +32,11 @@ static void copy_name(char *path, uintptr_t name)
 
 static uint32_t await_answer(struct request *request)
 {
+	static uint32_t misses;
+
+	/* A program may have forbidden itself the cycle counter. */
+	if (settings.clock == CLOCK_CPU_TICKS && request->kind != REQUEST_FILE)
+		changes_soon(&request->state, REQUEST_ASKED, &misses);
 	while (LOAD(request->state) == REQUEST_ASKED) {
 		if (!await_recorder(&request->state, REQUEST_ASKED))
 			return 0;

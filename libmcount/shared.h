@@ -14,6 +14,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "arch/x86_64/ticks.h"
 #include "libmcount/record_word.h"
 
 /* Holds "ID:TOKEN": the System V segment, and a number that tells it from a later one. */
@@ -260,6 +261,30 @@ static inline uint64_t ring_offset(const struct session_settings *settings, uint
 #define ADD(place, amount) __atomic_add_fetch(&(place), amount, __ATOMIC_SEQ_CST)
 #define EXCHANGE(place, value) __atomic_exchange_n(&(place), value, __ATOMIC_SEQ_CST)
 #define REPLACE(place, old, value) __sync_bool_compare_and_swap(&(place), old, value)
+
+/*
+ * Requests come in bursts and take microseconds, much less than a sleep and a wake-up. So both
+ * sides first wait awake for the word to change. That is in vain if they share a core: `misses`
+ * counts that, and then they only try now and then.
+ */
+static inline bool changes_soon(const uint32_t *word, uint32_t old_value, uint32_t *misses)
+{
+	enum {
+		PATIENCE_TICKS = 100000,
+		MISSES_ALLOWED = 4,
+		RETRY_PERIOD = 32
+	};
+
+	if (++*misses > MISSES_ALLOWED && *misses % RETRY_PERIOD)
+		return false;
+	for (uint64_t start = cpu_ticks(); cpu_ticks() - start < PATIENCE_TICKS; cpu_relax()) {
+		if (LOAD(*word) != old_value) {
+			*misses = 0;
+			return true;
+		}
+	}
+	return false;
+}
 
 /* The child may have been followed already. */
 static inline void notice_spawn(struct session *session, uint32_t pid)

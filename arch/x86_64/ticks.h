@@ -10,3 +10,9 @@ static inline uint64_t cpu_ticks(void)
 {
 	return __builtin_ia32_rdtsc();
 }
+
+/* For the body of a loop that waits for another core. */
+static inline void cpu_relax(void)
+{
+	__builtin_ia32_pause();
+}

@@ -205,6 +205,12 @@ bool planner_answer(struct planner *planner)
 	return true;
 }
 
+bool planner_is_asked_again(struct planner *planner)
+{
+	return changes_soon(&planner->arena->session->requests_asked, planner->requests_seen,
+			    &planner->misses);
+}
+
 void planner_sweep(struct planner *planner)
 {
 	for (size_t i = 0; i < MAX_REQUESTS; i++) {

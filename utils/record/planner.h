@@ -13,11 +13,14 @@ struct planner {
 	const struct filter_rules *rules;
 	struct patcher patcher;
 	uint32_t requests_seen;
+	uint32_t misses; /* see changes_soon */
 	uint64_t plans_without_room;
 };
 
 /* True if there was a request. */
 bool planner_answer(struct planner *planner);
+/* Waits a moment, awake, for another request. */
+bool planner_is_asked_again(struct planner *planner);
 /* Frees the requests of tasks that died while they waited. */
 void planner_sweep(struct planner *planner);
 

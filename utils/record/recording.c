@@ -270,6 +270,7 @@ static void take_step(struct loop *loop)
 		loop->last_activity = loop->now;
 	if (recording->settings->ring_size)
 		flight_step(recording, loop->now, has_more);
+	has_more = has_more || (was_asked && planner_is_asked_again(&recording->planner));
 	if (!has_more || loop->now >= loop->next_chores)
 		do_chores(loop);
 	if (!has_more && !loop->is_over)

@@ -9,9 +9,9 @@
 	.text
 
 /*
- * Takes the edge in rsi, the writer's offset in rcx, and in edx 1 for an exit or 0. Leaves in r8 the
- * position that follows the values, or 0 to leave them to the slow path. It changes only
- * that, rax, rdx and r9.
+ * Takes the edge in rsi, the writer's offset in rcx, and in edx 1 for an exit or 0. Leaves in r8
+ * the position that follows the values, or 0 to leave them to the slow path. Besides, it changes
+ * only rax, rdx and r9.
  */
 	.hidden put_values
 function put_values
