@@ -110,17 +110,18 @@ static struct error *rules_for_thread(struct options *options, int32_t tid,
 				      struct filter_rules **rules)
 {
 	AUTO_FREE char *number = xasprintf("%" PRId32, tid);
+	const struct rule_text chosen = {RULE_TID, number, NULL};
 	size_t kept = 0;
 
 	if (options->operand_count)
 		return error_create(ERROR_USAGE, "'%s' is no option; write -F %s",
 				    options->operands[0], options->operands[0]);
 	if (tid) {
+		vector_push(&options->filter.texts, chosen);
 		vector_for_each(rule, &options->filter.texts)
-			if (rule->option != RULE_TID)
+			if (rule->option != RULE_TID || rule->text == number)
 				options->filter.texts.items[kept++] = *rule;
 		options->filter.texts.count = kept;
-		*vector_add(&options->filter.texts) = (struct rule_text){RULE_TID, number, NULL};
 	}
 	return filter_rules_create(&options->filter, rules);
 }
@@ -148,9 +149,10 @@ struct error *filter_line_parse(const char *line, int32_t tid, struct filter_rul
 {
 	string_vector strings = {0};
 	word_vector words = {0};
-	struct error *error = option_text_split("filters", line, &strings, &words)
-				      ?: parse_words(&words, tid, rules);
+	struct error *error = option_text_split("filters", line, &strings, &words);
 
+	if (!error)
+		error = parse_words(&words, tid, rules);
 	vector_deinit(&words);
 	string_vector_deinit(&strings);
 	return error;

@@ -73,7 +73,8 @@ static void catch_fatal_signals(void)
 		struct sigaction usual;
 
 		if (!sigaction(fatal_signals[i], NULL, &usual) && usual.sa_handler == SIG_DFL)
-			signal(fatal_signals[i], restore_and_die);
+			sigaction(fatal_signals[i],
+				  &(struct sigaction){.sa_handler = restore_and_die}, NULL);
 	}
 }
 

@@ -148,7 +148,7 @@ void tree_pane_put_row(struct pane *pane, uint64_t row, struct text *out)
 	const struct minors *minors = tree_minors(tree, row);
 	uint64_t values[MAX_FIELDS];
 
-	for (unsigned int i = 0; i < graph_fields.count; i++)
+	for (unsigned int i = 0; i < GRAPH_FIELDS; i++)
 		values[i] = minors ? NO_VALUE : graph_field_value(tree->graph, row, i);
 	if (minors) {
 		values[GRAPH_TOTAL] = minors->total;

@@ -109,10 +109,10 @@ def take_tour(command: Command) -> list[float]:
 
 def keys(run: Runner, workload: Workload) -> Figures:
     run.record(run.ftr, workload)
-    for options in [], ["-t", "10us"]:
+    for suffix in "", " -t 10us":
+        options = suffix.split()
         tours = [take_tour(run.read_command(run.ftr, "tui", *options)) for _ in range(run.runs)]
-        memory, end, filters, *times = map(median, zip(*tours))
-        suffix = "".join(f" {word}" for word in options)
+        memory, end, filters, *times = [median(samples) for samples in zip(*tours)]
         yield Figure(f"End in the replay{suffix}", "ms", end * 1e3, at_most=ANSWER_MS)
         yield Figure(f"slowest of {len(TOUR)} keys{suffix}", "ms", max(times) * 1e3,
                      at_most=ANSWER_MS)
