@@ -7,7 +7,7 @@
 #include "utils/base/units.h"
 
 /* Work that ends sooner shows no bar. Later, it is how often the bar is drawn and keys are read. */
-#define PATIENCE (15 * NS_PER_MS)
+#define PATIENCE (10 * NS_PER_MS)
 #define BAR_WIDTH 30
 #define WIDTH_OF_WORDS 27
 

@@ -27,7 +27,7 @@ static struct error *find_switches(struct job *job)
 {
 	struct reader reader = watched_reader(job->context, job);
 
-	return reader.switches ? reader_by_stream(&reader, take_nothing, NULL) : NULL;
+	return reader_by_stream(&reader, take_nothing, NULL);
 }
 
 /* For the readings after it, which run side by side. */
@@ -104,7 +104,8 @@ static struct error *read_all(struct survey *survey, struct screen *screen,
 	TRY(reader_init(&survey->reader, trace, survey->rules));
 	if (request->model->compensates)
 		TRY(reader_compensate(&survey->reader));
-	TRY(jobs_run(screen, "Preparing", &first, 1));
+	if (survey->reader.switches)
+		TRY(jobs_run(screen, "Preparing", &first, 1));
 	task_stats_init(&survey->tasks, trace);
 	slow_lines_init(&survey->slow, trace, options->count ?: DEFAULT_SLOW_CALLS);
 	survey->lines = line_index_create(&survey->reader, options->replay.no_merge, &survey->slow);

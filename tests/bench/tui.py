@@ -22,7 +22,7 @@ ROWS, COLUMNS = 50, 160
 PATIENCE_SECONDS = 300
 ANSWER_MS = 50
 ENTER, DOWN, HOME, END, PAGE_UP, PAGE_DOWN = "\r", "j", "\033OH", "\033OF", "\033[5~", "\033[6~"
-REDRAW = "\x0c"
+BACKSPACE, REDRAW = "\x7f", "\x0c"
 # The screen is cleared, and then drawn down to the footer's last word.
 REDRAWN = rb"\033\[2J.*quit"
 
@@ -102,7 +102,8 @@ def take_tour(command: Command) -> list[float]:
         tui.press("1")
         keys = [tui.press(key) for key in TOUR]
         tui.press("3" + HOME + "E" + PAGE_DOWN * 50 + "/free" + ENTER + "N" * 50)
-        filters = tui.answer("F -N malloc" + ENTER, b"Reading|Esc")
+        tui.answer("F -N malloc~", b"~")
+        filters = tui.answer(BACKSPACE + ENTER, b"Reading|Esc")
         tui.press("")
         return [tui.peak_memory(), end, filters, *keys]
 

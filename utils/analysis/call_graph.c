@@ -92,7 +92,8 @@ uint32_t call_graph_child(struct call_graph *graph, uint32_t parent, uint32_t fu
 	return child;
 }
 
-static void widen_range(struct call_graph *graph, uint32_t node, const struct call_range *other)
+static ALWAYS_INLINE void widen_range(struct call_graph *graph, uint32_t node,
+				      const struct call_range *other)
 {
 	struct call_range *range = &graph->ranges.items[node];
 

@@ -2,7 +2,7 @@
 #include "utils/analysis/backtrace.h"
 #include "utils/analysis/line_pages.h"
 
-#define PAGE_LINES 4096
+#define PAGE_LINES 4000 /* and the rest of a batch */
 /*
  * Where a filter leaves few lines, one screen of them would take many chunks to make again. So
  * short pages are kept, as far as a budget goes.
@@ -124,6 +124,50 @@ static void add_line(void *context, const struct call_line *line)
 	page->checksum = checksum_with_event(page->checksum, event);
 }
 
+/*
+ * Most lines only add to the page's sums. This takes those, up to the first that needs add_line:
+ * one that is the page's outermost, is slow, or is more than a plain entry or exit.
+ */
+static size_t add_ordinary_lines(void *context, const struct batch *batch)
+{
+	struct index_builder *builder = context;
+	struct page *page = &builder->page;
+
+	if (batch->stream != builder->stream || page->line_count < builder->short_lines ||
+	    page->line_count >= PAGE_LINES || !batch->count ||
+	    batch->events[batch->count - 1].time > builder->time_limit)
+		return 0;
+
+	const struct event *end = batch->events + batch->count - 1;
+	const struct event *event = batch->events;
+	const uint32_t min_depth = page->min_depth;
+	uint64_t checksum = page->checksum;
+	uint32_t line_count = page->line_count;
+	unsigned int payloads = 0;
+
+	for (const struct event *last; event < end; event = last + 1) {
+		const struct event *next = event + 1;
+		bool is_entry = event->kind == EVENT_ENTRY;
+
+		last = event + (is_entry & (next->kind == EVENT_EXIT));
+		if (UNLIKELY((event->kind | next->kind) > EVENT_EXIT ||
+			     (event->flags | next->flags) || event->depth <= min_depth))
+			break;
+		if (UNLIKELY(slow_lines_may_want(builder->slow, last)) && last->kind == EVENT_EXIT)
+			break;
+		payloads |= event->payload_size | last->payload_size;
+		function_set_add(page->functions, event->function);
+		checksum = checksum_with_event(checksum, event);
+		line_count++;
+	}
+	if (event > batch->events)
+		builder->last_time = event[-1].time;
+	page->checksum = checksum;
+	page->line_count = line_count;
+	page->has_values |= payloads != 0;
+	return event - batch->events;
+}
+
 struct line_index *line_index_create(const struct reader *reader, bool no_merge,
 				     struct slow_lines *slow)
 {
@@ -134,6 +178,7 @@ struct line_index *line_index_create(const struct reader *reader, bool no_merge,
 	*builder = (struct index_builder){
 		.index = index,
 		.maker = {.take = add_line,
+			  .take_run = no_merge ? NULL : add_ordinary_lines,
 			  .context = builder,
 			  .no_merge = no_merge,
 			  .trace = reader->trace},
