@@ -336,9 +336,9 @@ def test_q_stops_a_search(tui, large):
 
 
 def test_q_stops_the_first_reading(large, tmp_path):
-    """The key is typed before ftr starts, so that the reading cannot be over first."""
-    command = ["sh", "-c", 'echo ready; read go; exec "$@" >/dev/tty', "-", FTR, "tui", "-d",
-               large.data, "-f", "p99"]
+    """The key is typed before ftr starts, and the options make the reading a long one."""
+    command = ["sh", "-c", 'echo ready; read go; exec "$@"', "-", FTR, "tui", "-d",
+               large.data, "--compensate", "-t", "1ns"]
     with terminal(command, tmp_path) as window:
         window.shows("ready")
         window.tmux("pipe-pane", f"cat >{tmp_path}/drawn")
