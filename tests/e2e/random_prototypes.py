@@ -252,7 +252,7 @@ class Program:
 
     def random_treatment(self, type):
         how = self.rng.choice(["used"] * 6 + ["escapes", "constant", "unused"])
-        if how == "used" and not type.uses(""):
+        if how != "escapes" and not type.uses(""):
             return "unused"
         # gcc's callers do not fill in the parts of such an object that are never read.
         return "used" if how == "unused" and self.skips_stores and has_destructor(type) else how

@@ -99,7 +99,8 @@ def test_every_reading_command_warns_of_losses(ftr, traced, command):
 
 
 def test_options_of_other_commands_are_accepted(traced):
-    foreign = ["-a", "-b", "1M", "--force", "--no-sched", "--no-event", "--no-merge", "--clock=mono"]
+    foreign = ["-a", "-b", "1M", "--force", "--no-sched", "--no-event", "--no-merge",
+               "--clock=mono"]
     assert traced("report", *foreign).stdout == traced("report").stdout
 
 
