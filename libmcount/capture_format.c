@@ -49,7 +49,7 @@ static void advance(struct format *format)
 
 static bool accept(struct format *format, char letter)
 {
-	if (format->letter != letter)
+	if (format->letter != (uint8_t)letter)
 		return false;
 	advance(format);
 	return true;

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#define TRACED __attribute__((noipa))
+#define TRACED __attribute__((noinline, weak))
 
 enum {
 	ROUNDS = 20,

@@ -138,31 +138,34 @@ static struct place find_place(const struct value_specs *specs, const struct val
 	return place;
 }
 
-static struct call_value *find_value(const call_value_vector *values, const struct value_spec *spec)
+/* The index of the value that the item is about, or their count. */
+static size_t find_value(const call_value_vector *values, const struct value_spec *spec)
 {
 	bool is_float = spec->format == 'f';
+	size_t index = 0;
 
-	vector_for_each(value, values) {
-		if (spec->subject == SPEC_RETVAL ||
-		    (is_float ? value->float_number : value->number) == spec->number)
-			return value;
+	for (; index < values->count && spec->subject != SPEC_RETVAL; index++) {
+		const struct call_value *value = &values->items[index];
+
+		if ((is_float ? value->float_number : value->number) == spec->number)
+			break;
 	}
-	return NULL;
+	return index;
 }
 
 /* A later item for the same value replaces an earlier one. */
 static struct call_value *find_or_add(call_value_vector *values, const struct value_spec *spec,
 				      const struct call_value *declared)
 {
-	struct call_value *known = find_value(values, spec);
+	size_t known = find_value(values, spec);
 	bool is_float = spec->format == 'f';
 	struct call_value value = {
 		.number = is_float ? 0 : spec->number,
 		.float_number = is_float ? spec->number : 0,
 	};
 
-	if (known)
-		return known;
+	if (known < values->count)
+		return &values->items[known];
 	if (spec->subject == SPEC_RETVAL)
 		value.name = xstrdup("");
 	else if (declared && declared->name[0])
@@ -235,7 +238,9 @@ void explicit_add_values(struct call *call, const struct values_request *request
 	vector_for_each(spec, request->specs) {
 		const call_value_vector *values =
 			spec->subject == SPEC_RETVAL ? &declared->results : &declared->arguments;
+		size_t index = spec->place.count ? values->count : find_value(values, spec);
 
-		add_value(call, request, spec, spec->place.count ? NULL : find_value(values, spec));
+		add_value(call, request, spec,
+			  index < values->count ? &values->items[index] : NULL);
 	}
 }

@@ -25,6 +25,7 @@ struct printing {
 };
 
 static void print_value(struct printing *printing, const struct type *type, struct image image);
+static void print_scalar(struct printing *printing, const struct type *type, struct image image);
 
 static const struct type *type_at(const struct printing *printing, uint32_t index)
 {
@@ -164,7 +165,7 @@ static void print_variadic(struct printing *printing, struct bytes note)
 
 		print_text(printing, address, bytes_fixed(&note, WORD), true, "");
 	} else if (type.kind != TYPE_OPAQUE) {
-		print_value(printing, &type, (struct image){note.next, note.left, 0});
+		print_scalar(printing, &type, (struct image){note.next, note.left, 0});
 	} else {
 		text_puts(printing->out, "...");
 	}
