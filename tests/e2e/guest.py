@@ -1,4 +1,4 @@
-"""Boots a kernel in qemu, with software emulation and an initramfs of busybox and a few programs."""
+"""Boots a kernel in qemu, with software emulation and an initramfs made around busybox."""
 
 import re
 import shutil

@@ -32,7 +32,8 @@ def check_system_calls(lines):
 @pytest.mark.parametrize("kernel", guest.KERNELS or [None], ids=lambda path: path and path.name)
 def test_function_graph(kernel, build, tmp_path):
     require_feature("kernel")
-    programs = [FTR, FTR.parent / "libmcount.so", build("kernel/syscalls.c", "-pg", "-g", "-pthread")]
+    program = build("kernel/syscalls.c", "-pg", "-g", "-pthread")
+    programs = [FTR, FTR.parent / "libmcount.so", program]
     sections = guest.boot(kernel, tmp_path, PROGRAMS / "kernel/guest.sh", programs)
 
     assert "function_graph" in sections["method"][0]

@@ -17,7 +17,7 @@ MOST_OF_A_NAP = NAP / 2
 
 @pytest.fixture(scope="module")
 def program(build):
-    return build("kernel/scheduling.c", "-pg", "-g", "-pthread")
+    return build("kernel/scheduling.c", "-pg", "-g", "-pthread", "-D_GNU_SOURCE")
 
 
 @pytest.fixture(scope="module")

@@ -51,13 +51,13 @@ struct lane *lanes_find(struct lanes *lanes, int32_t tid)
 void lanes_begin_thread(struct lanes *lanes, uint32_t thread, int32_t tid, uint64_t start_time)
 {
 	struct lane *earlier = latest_lane(lanes, tid);
-	struct lane *lane = create_lane(lanes, tid);
+	struct lane *successor = create_lane(lanes, tid);
 
 	if (earlier)
-		lane_move_since(earlier, start_time, lane);
-	lane->last_time = start_time;
+		lane_move_since(earlier, start_time, successor);
+	successor->last_time = start_time;
 	vector_extend_to(&lanes->by_thread, (size_t)thread + 1);
-	lanes->by_thread.items[thread] = lane;
+	lanes->by_thread.items[thread] = successor;
 }
 
 void lanes_end_thread(struct lanes *lanes, uint32_t thread)

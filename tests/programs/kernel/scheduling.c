@@ -1,5 +1,4 @@
 /* Leaves the CPU in known ways. The first argument names a scene, and the second is a count. */
-#define _GNU_SOURCE
 #include <fcntl.h>
 #include <pthread.h>
 #include <sched.h>

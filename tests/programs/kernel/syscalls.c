@@ -1,6 +1,5 @@
 /* Each function makes known system calls. The first argument names a scene; without one, all run.
  */
-#define _GNU_SOURCE
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>

@@ -91,12 +91,13 @@ static void remove_instance(struct workplace *workplace)
 
 void workplace_deinit(struct workplace *workplace)
 {
-	AUTO_CLOSE int lock =
+	int lock =
 		workplace->mount.path ? tracefs_lock(&workplace->mount, "instances", LOCK_EX) : -1;
 
 	remove_instance(workplace);
 	journal_close(&workplace->journal);
 	close_at_exit(&workplace->top_lock);
+	close_at_exit(&lock);
 	tracefs_mount_deinit(&workplace->mount);
 }
 
