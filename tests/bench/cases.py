@@ -14,6 +14,7 @@ CASES: dict[str, Callable[[Runner], measure.Figures]] = {
     "record-16-threads": lambda run: measure.added_time(run, load.CALLS_16_THREADS, 1 / 3),
     "record-library": lambda run: measure.added_time(run, load.LIBRARY, 1 / 3),
     "record-args": lambda run: measure.added_time(run, load.CALLS, 1 / 3, ["-a"]),
+    "record-scheduling": lambda run: measure.scheduling_cost(run, load.CALLS),
     "record-ring": lambda run: measure.option_cost(run, load.JS, ["--ring", "16M"]),
     "count-calls": lambda run: measure.added_time(run, load.CALLS, 1 / 10, own=["--count"]),
     "count-js": lambda run: measure.added_time(run, load.JS, 1 / 10, own=["--count"]),

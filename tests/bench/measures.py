@@ -43,6 +43,13 @@ def option_cost(run: Runner, workload: Workload, options: Sequence[str]) -> Figu
                  ratio_at_most=NOISE)
 
 
+def scheduling_cost(run: Runner, workload: Workload) -> Figures:
+    """Scheduling is recorded unasked, so it should cost nothing."""
+    plain, without = run.medians(lambda: run.record(run.ftr, workload),
+                                 lambda: run.record(run.ftr, workload, "--no-sched"))
+    yield Figure("record", "ms", plain * 1e3, without * 1e3, "--no-sched", ratio_at_most=NOISE)
+
+
 def recording_time(run: Runner, workload: Workload, share: float,
                    options: Sequence[str] = ()) -> Figures:
     ftr, uftrace = run.medians(lambda: run.record(run.ftr, workload, *options),

@@ -6,7 +6,7 @@ enum {
 	OPCODE_BREAKPOINT = 0xcc,
 	OPCODE_LONG_BRANCH = 0x80,
 	CONDITION_MASK = 0x0f,
-	MODRM_CALL_TO_JUMP = (2 ^ 4) << 3,
+	MODRM_CALL_TO_JUMP = (0x2 ^ 0x4) << 3,
 };
 
 /* One trampoline in the making. */
