@@ -39,7 +39,7 @@ static bool ends_soon(const struct job *job)
 	return pthread_timedjoin_np(job->thread, NULL, &limit) == 0;
 }
 
-static void draw_progress(const struct screen *screen, const char *activity, double done)
+void draw_progress(const struct screen *screen, const char *activity, double done)
 {
 	AUTO_TEXT struct text line = {0};
 

@@ -19,6 +19,9 @@ struct job {
 /* A progress_fn whose context is the job. */
 bool job_progress(void *job, double done);
 
+/* Work that keeps every core busy should show the bar before it begins. */
+void draw_progress(const struct screen *screen, const char *activity, double done);
+
 /*
  * Runs the jobs at once, and waits for them. If the user stops them, the error is ERROR_CANCELLED.
  * Other keys are kept for later.

@@ -104,6 +104,7 @@ static struct error *read_all(struct survey *survey, struct screen *screen,
 	TRY(reader_init(&survey->reader, trace, survey->rules));
 	if (request->model->compensates)
 		TRY(reader_compensate(&survey->reader));
+	draw_progress(screen, "Reading", 0);
 	if (survey->reader.switches)
 		TRY(jobs_run(screen, "Preparing", &first, 1));
 	task_stats_init(&survey->tasks, trace);
@@ -139,6 +140,7 @@ struct error *survey_read_details(struct survey *survey, struct screen *screen,
 	unsigned int known = survey->details;
 
 	survey->details = details | (known & ~STATS_APART);
+	draw_progress(screen, "Reading", 0);
 
 	struct error *error = jobs_run(screen, "Reading", &job, 1);
 
