@@ -197,7 +197,7 @@ def test_the_flame_graph(tui):
     levels = [line.strip("▏> ") for line in window.shows("[4 Flame]").splitlines()[1:6]]
     assert [level.split()[0] for level in levels] == ["browsed", "main", "serve", "handle", "stall"]
     window.press("j", "j", "j").shows("20 calls: handle")
-    window.enter("/", "prepare").shows("1 call: prepare", "▏descend", without=["serve"])
+    window.enter("/", "prepare").shows("1 call: prepare", "\n>prepare", without=["serve"])
     window.press("Enter").shows("serve")
     window.press("g").shows("Callers of")
 
