@@ -65,7 +65,9 @@ const struct command command_table[] = {
 			     {"ftr report -f call,p50,p99 -s p99", "Typical and bad cases."},
 			     {"ftr report --diff ftr.data.old", "Compare with the previous run."},
 			     {"ftr report --histogram factorial",
-			      "How one function's durations are spread."}},
+			      "How one function's durations are spread."},
+			     {"ftr report -f module,call,insn -s insn",
+			      "Exact instruction counts, from a PT trace."}},
 	},
 	{
 		.name = "graph",
@@ -123,7 +125,9 @@ const struct command command_table[] = {
 		.groups = {GROUP_DUMP, READING_GROUPS},
 		.examples = {{"ftr dump --format=svg -o flame.svg", "A finished flame graph."},
 			     {"ftr dump --chrome -o trace.json", "A timeline for Perfetto."},
-			     {"ftr dump --graphviz -D 4", "The top of the call graph, for dot."}},
+			     {"ftr dump --graphviz -D 4", "The top of the call graph, for dot."},
+			     {"ftr dump --insn -F factorial",
+			      "The instructions that ran in one function's calls."}},
 	},
 	{
 		.name = "html",

@@ -23,12 +23,12 @@ def listing(call, is_unwound, depth=0):
         yield from listing(child, is_unwound, depth + 1)
 
 
-def recorded_threads(ftr):
+def recorded_threads(ftr, warnings=0):
     """The outermost call of each thread, without library calls. Unwound ones are left by Jump."""
     threads = []
     stacks = defaultdict(list)
     replay = ftr("replay", "-f", "tid", "--no-merge")
-    assert replay.stderr == ""
+    assert len(replay.stderr.splitlines()) == warnings, replay.stderr
     for line in replay.stdout.splitlines():
         match = LINE.match(line)
         if not match or not GENERATED.fullmatch(match[3]):
