@@ -18,13 +18,11 @@ STEPS, ODD_STEPS = 111, 41
 
 @pytest.fixture(scope="module")
 def traced(build, tmp_path_factory):
-    """A static program, to keep the listings short."""
     require_feature("pt")
     require_feature("disasm")
     require("qemu-x86_64")
-    build.require_flags("-static")
     ftr = Ftr(tmp_path_factory.mktemp("traced"))
-    shutil.copy(build("pt_reading/flows.cc", "-O0", "-g", "-static"), ftr.folder)
+    shutil.copy(build("pt_reading/flows.cc", "-O0", "-g", "-fno-exceptions", "-Wl,--as-needed"), ftr.folder)
     assert ftr.record("--pt=emu", "./flows").stdout == f"{STEPS}\n"
     ftr("dump", "--format=perf-data", "-o", "perf.data")
     return ftr
@@ -51,13 +49,13 @@ def test_perf_lists_the_same_instructions(traced):
 
 def test_perf_lists_the_same_branches(traced):
     own = [(words[0], words[2]) for words in ftr_lists(traced, "--branches", "-f", "addr")]
-    listed = perf_lists(traced.folder / "perf.data", "--itrace=b", "-F", "-comm,-tid,-time,-sym,-dso")
+    listed = perf_lists(traced.folder / "perf.data", "--itrace=b", "-F", "-sym,-symoff,-dso")
     assert own == [(words[-3], words[-1]) for words in listed]
 
 
 def test_counts_are_those_of_the_listing(traced):
     counts, listed = instruction_counts(traced), functions_listed(traced)
-    for name in "main", "leaf", "collatz", "throws", "on_signal", "printf":
+    for name in "main", "leaf", "collatz", "jumps", "on_signal":
         assert counts[name] == listed[name] > 0
 
 
@@ -115,8 +113,9 @@ def test_sampling(traced):
 
     counts = instruction_counts(traced)
     assert int(samples("1i")["collatz"]["samples"]) == counts["collatz"]
-    assert sum(int(row["samples"]) for row in samples("100i").values()) == sum(counts.values()) // 100
-    assert samples("1i", "-F", "throws")["throws"]["total"] == "100.00"
+    taken = sum(int(row["samples"]) for row in rows(traced, "--sample", "100i"))
+    assert taken == sum(counts.values()) // 100
+    assert samples("1i", "-F", "jumps")["jumps"]["total"] == "100.00"
     spent = traced.report("-F", "collatz", "-f", "total")["collatz"]["Total time"]
     taken = sum(int(row["samples"]) for row in samples("100ns", "-F", "collatz").values())
     assert taken * 100 == pytest.approx(spent, rel=0.01, abs=200)

@@ -137,7 +137,7 @@ def test_the_stack_is_found_again_after_an_overflow(ftr, small, at):
     assert "1 gap" in imported(ftr, data)
     assert tree(ftr)[3:] == [
         "    outer() {", "      inner() {", "        /* gap: the CPU's trace queue overflowed */",
-        "      } /* inner: estimated */", "    } /* outer: estimated */", "  } /* main */"]
+        "      } /* inner: end estimated */", "    } /* outer: end estimated */", "  } /* main */"]
 
 
 def test_a_full_buffer_leaves_a_gap(ftr, small, at):
@@ -146,8 +146,10 @@ def test_a_full_buffer_leaves_a_gap(ftr, small, at):
     data.packets(sync(2000, at.inner_test), tnt("T"), tip(at.after_inner), tip(at.after_indirect),
                  tip(at.after_main), DISABLE)
     assert "1 gap" in imported(ftr, data)
-    assert "    /* gap: packets were lost */" in tree(ftr)
-    assert {("main", "inner"), ("main", "outer")} <= set(ftr.edges())
+    assert [re.sub(r" /\* (began|inher).*", "", line) for line in tree(ftr)[2:]] == [
+        "    leaf();", "    /* gap: packets were lost */", "    inner() {",
+        "    } /* inner: inherited, began earlier */", "    outer() {",
+        "    } /* outer: inherited, began earlier */", "  } /* main */"]
     assert ftr.calls() == {"_start": 1, "main": 1, "leaf": 1, "inner": 0, "outer": 0}
 
 
@@ -207,9 +209,9 @@ def test_frequency_power_transactions_and_ptwrite(ftr, small, at):
     data = PerfData(small)
     data.packets(sync(1000), frequency, enable(at._start), tnt("TN"), tip(at.special),
                  TRANSACTION["begin"], fup(at.special), TRANSACTION["commit"], fup(at.at_commit),
-                 b"\x02\x32" + struct.pack("<Q", 0xfeed), tnt("TT"), DISABLE, frequency,
-                 b"\x02\xc2" + struct.pack("<II", 0x20, 1), power_entry, b"\x02\x62", power_exit,
-                 enable(at.after_syscall), DISABLE)
+                 b"\x02\x32" + struct.pack("<Q", 0xfeed), tnt("TT"), frequency,
+                 b"\x02\xc2" + struct.pack("<II", 0x20, 1), power_entry, b"\x02\xe2",
+                 fup(at.after_main), power_exit, DISABLE)
     assert imported(ftr, data) == ""
     events = ["frequency (2900 MHz)", "transaction (begin)", "transaction (commit)",
               "ptwrite (0xfeed)", "mwait (hints=0x20, extensions=0x1)", "power-entry (C6.1)",
@@ -220,7 +222,7 @@ def test_frequency_power_transactions_and_ptwrite(ftr, small, at):
     names = [words[0] for words in ftr_lists(ftr, "--packets", "-f", "none")]
     assert " ".join(names).startswith(
         "PSB TSC MODE.Exec PSBEND CBR TIP.PGE TNT TNT TIP MODE.TSX FUP MODE.TSX FUP PTW TNT TNT "
-        "TIP.PGD CBR MWAIT PWRE EXSTOP PWRX TIP.PGE TIP.PGD")
+        "CBR MWAIT PWRE EXSTOP FUP PWRX TIP.PGD")
 
 
 def test_an_aborted_transaction_goes_to_its_fallback(ftr, small, at):

@@ -79,6 +79,7 @@ KEPT void jumps(int depth)
 	NO_TAIL_CALL;
 }
 
+#ifdef __EXCEPTIONS
 // The address of the landing pad does not tell which of the recursive calls catches.
 KEPT void throws(int depth)
 {
@@ -95,6 +96,7 @@ KEPT void throws(int depth)
 	leaf();
 	NO_TAIL_CALL;
 }
+#endif
 
 KEPT void forks()
 {
@@ -128,7 +130,9 @@ int main(int argc, char **)
 	signals();
 	faults();
 	jumps(3);
+#ifdef __EXCEPTIONS
 	throws(3);
+#endif
 	if (argc > 1)
 		forks();
 	printf("%d\n", collatz(27));

@@ -61,6 +61,48 @@ static inline void observe(const struct call_stack *stack, const struct step *st
 	listener->observe(listener->context, &seen);
 }
 
+static void describe_place(struct call_stack *stack, uint64_t address)
+{
+	struct call_builder *builder = stack->builder;
+	const struct recording *recording = builder->recording;
+	struct code_place place =
+		block_store_locate(builder->blocks, recording->threads.items[stack->thread].space,
+				   address, recording_code_time(recording, stack->now));
+
+	text_puts(&builder->words, " at ");
+	code_place_put(&place, DEMANGLE_SIMPLE, &builder->words);
+}
+
+/* Marks the samples of other events up to a time. */
+static void tell_samples(struct call_stack *stack, uint64_t time)
+{
+	const struct recording *recording = stack->builder->recording;
+	const struct recorded_thread *thread = &recording->threads.items[stack->thread];
+
+	for (; stack->samples_told < thread->samples.count; stack->samples_told++) {
+		const struct event_sample *sample = &thread->samples.items[stack->samples_told];
+
+		stack->next_sample = recording->has_time ? sample->time : UINT64_MAX;
+		if (stack->next_sample > time)
+			return;
+		if (recording->has_time)
+			stack->now = MAX(stack->now, MIN(sample->time, INT64_MAX));
+		perf_source_describe(&recording->file.sources.items[sample->source],
+				     &stack->builder->words);
+		if (sample->ip)
+			describe_place(stack, sample->ip);
+		frames_mark(stack, MARK_TEXT);
+	}
+	stack->next_sample = UINT64_MAX;
+}
+
+static inline void pass_time(struct call_stack *stack, uint64_t time)
+{
+	if (UNLIKELY(time >= stack->next_sample))
+		tell_samples(stack, time);
+	stack->now = time;
+}
+
 /* Stubs that led to no new call count for the one that is running. */
 static void drop_transfer(struct call_stack *stack)
 {
@@ -151,7 +193,7 @@ static void pass_stub(struct call_stack *stack, const struct step *step)
 	transfer->stub_branches += step_branch(step) != NULL;
 	transfer->stub_instructions += step->count;
 	observe(stack, step);
-	stack->now = step->time;
+	pass_time(stack, step->time);
 }
 
 static void arrive(struct call_stack *stack, const struct block *block)
@@ -194,7 +236,7 @@ static inline void run(struct call_stack *stack, const struct step *step)
 	observe(stack, step);
 	frames_top(stack)->instructions += step->count;
 	stack->transfer.from = block;
-	stack->now = step->time;
+	pass_time(stack, step->time);
 	if (branch)
 		depart(stack, branch, step->value);
 }
@@ -204,19 +246,7 @@ static inline void run_on(struct call_stack *stack, const struct step *step)
 	frames_top(stack)->instructions += step->stretch.instructions;
 	frames_top(stack)->branches += step->stretch.branches;
 	stack->transfer.from = step->block;
-	stack->now = step->time;
-}
-
-static void describe_place(struct call_stack *stack, uint64_t address)
-{
-	struct call_builder *builder = stack->builder;
-	const struct recording *recording = builder->recording;
-	struct code_place place =
-		block_store_locate(builder->blocks, recording->threads.items[stack->thread].space,
-				   address, recording_code_time(recording, stack->now));
-
-	text_puts(&builder->words, " at ");
-	code_place_put(&place, DEMANGLE_SIMPLE, &builder->words);
+	pass_time(stack, step->time);
 }
 
 /* Gaps with no instruction between them are one. */
@@ -268,7 +298,7 @@ static void tell_note(struct call_stack *stack, const struct step *note)
 
 static void take_other(struct call_stack *stack, const struct step *step)
 {
-	stack->now = step->time;
+	pass_time(stack, step->time);
 	observe(stack, step);
 	switch ((enum step_kind)step->kind) {
 	case STEP_START:
@@ -303,29 +333,6 @@ static void take_other(struct call_stack *stack, const struct step *step)
 	}
 }
 
-/* Marks the samples of other events up to a time, and returns when the next is due. */
-static uint64_t tell_samples(struct call_stack *stack, uint64_t time)
-{
-	const struct recording *recording = stack->builder->recording;
-	const struct recorded_thread *thread = &recording->threads.items[stack->thread];
-
-	for (; stack->samples_told < thread->samples.count; stack->samples_told++) {
-		const struct event_sample *sample = &thread->samples.items[stack->samples_told];
-		uint64_t due = recording->has_time ? sample->time : UINT64_MAX;
-
-		if (due > time)
-			return due;
-		if (recording->has_time)
-			stack->now = MAX(stack->now, due);
-		perf_source_describe(&recording->file.sources.items[sample->source],
-				     &stack->builder->words);
-		if (sample->ip)
-			describe_place(stack, sample->ip);
-		frames_mark(stack, MARK_TEXT);
-	}
-	return UINT64_MAX;
-}
-
 void call_builder_take(struct call_builder *builder, const struct step_batch *batch)
 {
 	const struct call_listener *listener = &builder->listener;
@@ -344,15 +351,10 @@ void call_builder_take(struct call_builder *builder, const struct step_batch *ba
 	}
 
 	struct call_stack *stack = stack_of(builder, batch->thread);
-	uint64_t next_sample = 0;
 
-	if (!stack->now) {
-		tell_samples(stack, batch->steps->time);
-		stack->now = batch->steps->time;
-	}
+	if (!stack->now)
+		pass_time(stack, batch->steps->time);
 	for (const struct step *step = batch->steps; step < end; step++) {
-		if (UNLIKELY(step->time >= next_sample))
-			next_sample = tell_samples(stack, step->time);
 		if (LIKELY(step->kind == STEP_RUN))
 			run(stack, step);
 		else if (LIKELY(step->kind == STEP_STRETCH))

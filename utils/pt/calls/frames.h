@@ -59,6 +59,7 @@ struct call_stack {
 	bool is_in_gap;
 	bool has_run;
 	size_t samples_told;
+	uint64_t next_sample; /* none is due before this time */
 };
 
 /* The calls that were open when a thread made a process. */

@@ -13,6 +13,8 @@ struct sampler {
 	struct profile *profile;
 	struct sampled_thread *threads;
 	VECTOR(uint32_t) rows; /* by function number: its index plus one, or 0 */
+	struct string_map row_by_key;
+	string_vector keys;
 };
 
 struct error *sample_period_parse(const char *text, struct sample_period *period)
@@ -35,18 +37,31 @@ struct error *sample_period_parse(const char *text, struct sample_period *period
 			    text);
 }
 
+/* Namesakes in one module share a row. */
+static uint32_t find_row(struct sampler *sampler, const struct code_function *function)
+{
+	struct profile *profile = sampler->profile;
+	AUTO_FREE char *name = playback_name(sampler->request, function->symbol);
+	AUTO_FREE char *module = playback_name(sampler->request, function->image->name);
+	AUTO_FREE char *key = xasprintf("%s/%s", module, name);
+	const uint64_t *known = string_map_find(&sampler->row_by_key, key);
+
+	if (known)
+		return *known;
+	string_map_set(&sampler->row_by_key, key, profile->rows.count);
+	vector_push(&sampler->keys, TAKE(key));
+	vector_push(&profile->rows,
+		    ((struct profile_row){.name = TAKE(name), .module = TAKE(module)}));
+	return profile->rows.count - 1;
+}
+
 static struct profile_row *row_of(struct sampler *sampler, const struct code_function *function)
 {
 	struct profile *profile = sampler->profile;
 
 	vector_extend_to(&sampler->rows, (size_t)function->number + 1);
-	if (!sampler->rows.items[function->number]) {
-		*vector_add(&profile->rows) = (struct profile_row){
-			.name = playback_name(sampler->request, function->symbol),
-			.module = playback_name(sampler->request, function->image->name),
-		};
-		sampler->rows.items[function->number] = profile->rows.count;
-	}
+	if (!sampler->rows.items[function->number])
+		sampler->rows.items[function->number] = find_row(sampler, function) + 1;
 	return &profile->rows.items[sampler->rows.items[function->number] - 1];
 }
 
@@ -116,6 +131,8 @@ struct error *profile_init(struct profile *profile, const struct pt_request *req
 	for (size_t i = 0; i < decoder.recording.threads.count; i++)
 		vector_deinit(&sampler.threads[i].calls);
 	vector_deinit(&sampler.rows);
+	string_map_deinit(&sampler.row_by_key);
+	string_vector_deinit(&sampler.keys);
 	free(sampler.threads);
 	return error;
 }
