@@ -49,8 +49,8 @@ def test_perf_lists_the_same_instructions(traced):
 
 def test_perf_lists_the_same_branches(traced):
     own = [(words[0], words[2]) for words in ftr_lists(traced, "--branches", "-f", "addr")]
-    listed = perf_lists(traced.folder / "perf.data", "--itrace=b", "-F", "-sym,-symoff,-dso")
-    assert own == [(words[-3], words[-1]) for words in listed]
+    listed = perf_lists(traced.folder / "perf.data", "--itrace=b")
+    assert own == [(words[5], words[words.index("=>") + 1]) for words in listed]
 
 
 def test_counts_are_those_of_the_listing(traced):

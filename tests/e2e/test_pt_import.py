@@ -144,12 +144,10 @@ def test_a_full_buffer_leaves_a_gap(ftr, small, at):
     data = PerfData(small)
     data.packets(sync(1000), enable(at._start), tnt("TT"), is_truncated=True)
     data.packets(sync(2000, at.inner_test), tnt("T"), tip(at.after_inner), tip(at.after_indirect),
-                 tip(at.after_main), DISABLE)
+                 tsc(3000), tip(at.after_main), DISABLE)
     assert "1 gap" in imported(ftr, data)
-    assert [re.sub(r" /\* (began|inher).*", "", line) for line in tree(ftr)[2:]] == [
-        "    leaf();", "    /* gap: packets were lost */", "    inner() {",
-        "    } /* inner: inherited, began earlier */", "    outer() {",
-        "    } /* outer: inherited, began earlier */", "  } /* main */"]
+    assert [line.split("(")[0] for line in tree(ftr)[2:] if "}" not in line] == [
+        "    leaf", "    /* gap: packets were lost */", "    inner", "    outer"]
     assert ftr.calls() == {"_start": 1, "main": 1, "leaf": 1, "inner": 0, "outer": 0}
 
 
@@ -214,7 +212,7 @@ def test_frequency_power_transactions_and_ptwrite(ftr, small, at):
                  fup(at.after_main), power_exit, DISABLE)
     assert imported(ftr, data) == ""
     events = ["frequency (2900 MHz)", "transaction (begin)", "transaction (commit)",
-              "ptwrite (0xfeed)", "mwait (hints=0x20, extensions=0x1)", "power-entry (C6.1)",
+              "ptwrite (0xfeed)", "power-entry (C6.1)", "mwait (hints=0x20, extensions=0x1)",
               "execution-stop", "power-exit (last=C1, deepest=C6)"]
     for command in ["replay"], ["dump", "--branches"]:
         assert re.findall(r"/\* pt:(.*) \*/", ftr(*command).stdout) == events

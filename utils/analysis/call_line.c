@@ -106,7 +106,7 @@ bool call_line_is_shown(const struct call_line *line)
 	unsigned int flags = line->first->flags;
 
 	if (line->kind == LINE_OPEN)
-		return !(flags & EVENT_INHERITED);
+		return !(flags & EVENT_INHERITED) || (flags & EVENT_EARLIER);
 	if (line->kind != LINE_CLOSE)
 		return true;
 	if (flags & EVENT_LATER)
