@@ -47,6 +47,9 @@ CASES: dict[str, Callable[[Runner], measure.Figures]] = {
     "compensate-calls": lambda run: measure.compensation(run, load.CALLS),
     "compensate-js": lambda run: measure.compensation(run, load.JS),
 
+    "pt-decode-js": lambda run: measure.pt_decoding(run, load.JS_TENTH, 5),
+    "pt-decode-loops": lambda run: measure.pt_decoding(run, load.SIEVE, 5),
+
     "growth-tenfold":
         lambda run: measure.growth(run, load.JS_TENTH, load.JS, ["report", "graph", "replay"]),
     "growth-billion":

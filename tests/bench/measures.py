@@ -130,6 +130,25 @@ def growth(run: Runner, small: Workload, large: Workload, readers: Sequence[str]
                      ratio_at_most=1.25)
 
 
+def pt_decoding(run: Runner, workload: Workload, times_faster: float) -> Figures:
+    """Call trees and counts from a perf.data, beside perf's list of its calls and returns."""
+    require("qemu-x86_64")
+    packets = run.scratch / "perf.data"
+    run.record(run.ftr, replace(workload, program=workload.program.without_hooks()), "--pt=emu")
+    run.read(run.ftr, "dump", "--format=perf-data", "-o", str(packets))
+    importing = run.read_command(run.ftr, "import", packets)
+    ftr, perf = run.medians(
+        lambda: run.seconds(importing) + run.read(run.ftr, "report", "-f", "call,insn,branch"),
+        lambda: run.seconds([require("perf"), "script", "-i", packets, "--itrace=cr"]))
+    rows = run.text(run.read_command(run.ftr, "report", "-f", "insn")).splitlines()[2:]
+    instructions = sum(int(row.split()[0]) for row in rows)
+    if instructions < 1e8 and not run.quick:
+        raise Failure(f"the recording has only {instructions} instructions")
+    yield Figure("time for an instruction", "ns", ftr / instructions * 1e9,
+                 perf / instructions * 1e9, "perf", times_faster=times_faster)
+    yield Figure("memory", "MB", run.usage(importing)[1] / MB, at_most=MEMORY_LIMIT_MB)
+
+
 def html_page(run: Runner, workload: Workload) -> Figures:
     page = run.scratch / "trace.html"
     run.record(run.ftr, workload)

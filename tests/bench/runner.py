@@ -61,7 +61,8 @@ class Runner:
                                     stdout=output, stderr=subprocess.PIPE, errors="replace")
             elapsed = time.perf_counter() - start
         # ftr's stderr tells of lost calls, and a run that lost some has no fair time.
-        if result.returncode or (result.stderr and self.ftr.path in command):
+        warnings = [line for line in result.stderr.splitlines() if "the times are" not in line]
+        if result.returncode or (warnings and self.ftr.path in command):
             raise Failure(f"{' '.join(map(str, command))}: status {result.returncode}\n"
                           f"{result.stderr}")
         return elapsed

@@ -57,5 +57,6 @@ JS_TENTH = Workload(JS_C, (1200,), (12,))
 JS_QUARTER = Workload(JS_C, (3000,), (60,))
 LIBRARY = Workload(Program("library", (PROGRAMS / "library.c",), ("-O2", "-fno-builtin")),
                    (10_000_000,), (200_000,))
+SIEVE = Workload(Program("sieve", (PROGRAMS / "sieve.c",)), (12_000_000,), (200_000,))
 EMPTY = Workload(Program("empty", (PROGRAMS.parents[1] / "programs" / "empty.c",)))
 LARGE_PROGRAM = Workload(Program("large", (many_functions,), ("-O0",), compiler="g++"))

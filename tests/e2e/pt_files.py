@@ -2,7 +2,7 @@
 
 import struct
 
-from harness import require, run
+from harness import require, require_feature, run
 
 PSB = b"\x02\x82" * 8
 PSBEND = b"\x02\x23"
@@ -74,6 +74,11 @@ class PerfData:
         place = struct.pack("<iiQQQ24xII", pid, pid, address, 0x1000, offset, 5, 2)
         self.add(10, place + bytes(path) + b"\0", time=2, misc=2)
 
+    def kernel_code(self, address, code):
+        """In a record of ftr's own, as a test has no kernel to take it from."""
+        self.map(b"//anon", address, 0, pid=-1)
+        self.records += record(0x667472, struct.pack("<QQiI", 3, address, -1, len(code)) + code)
+
     def thread(self, tid):
         self.add(7, struct.pack("<IIIIQ", PID, PID, tid, PID, 3), time=3, tid=tid)
 
@@ -117,6 +122,11 @@ class PerfData:
         header = struct.pack("<8s9Q24x", b"PERFILE2", 104, 128, 104 + len(ids), len(table), start,
                              len(self.records), 0, 0, 4 if self.build_ids else 0)
         return header + ids + table + self.records + (self.build_ids and features + self.build_ids)
+
+
+def require_emulator():
+    require_feature("pt")
+    require("qemu-x86_64")
 
 
 def perf_lists(path, *options):

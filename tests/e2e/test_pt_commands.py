@@ -9,8 +9,8 @@ from collections import Counter
 
 import pytest
 
-from harness import FACTORIAL, NEEDS_PT_TRACE, Ftr, require, require_feature
-from pt_files import ftr_lists, perf_lists
+from harness import FACTORIAL, NEEDS_PT_TRACE, Ftr, require_feature
+from pt_files import ftr_lists, perf_lists, require_emulator
 
 # What 27 takes to come down to 1.
 STEPS, ODD_STEPS = 111, 41
@@ -18,11 +18,11 @@ STEPS, ODD_STEPS = 111, 41
 
 @pytest.fixture(scope="module")
 def traced(build, tmp_path_factory):
-    require_feature("pt")
+    require_emulator()
     require_feature("disasm")
-    require("qemu-x86_64")
     ftr = Ftr(tmp_path_factory.mktemp("traced"))
-    shutil.copy(build("pt_reading/flows.cc", "-O0", "-g", "-fno-exceptions", "-Wl,--as-needed"), ftr.folder)
+    flags = ["-O0", "-g", "-fno-exceptions", "-Wl,--as-needed"]
+    shutil.copy(build("pt_reading/flows.cc", *flags), ftr.folder)
     assert ftr.record("--pt=emu", "./flows").stdout == f"{STEPS}\n"
     ftr("dump", "--format=perf-data", "-o", "perf.data")
     return ftr
@@ -37,7 +37,8 @@ def instruction_counts(ftr, *options):
 
 
 def functions_listed(ftr, *options):
-    return Counter(words[0].split("+")[0] for words in ftr_lists(ftr, "--insn", "-f", "symbol", *options))
+    lines = ftr_lists(ftr, "--insn", "-f", "symbol", *options)
+    return Counter(words[0].split("+")[0] for words in lines)
 
 
 def test_perf_lists_the_same_instructions(traced):
@@ -80,9 +81,10 @@ def test_flame_graphs_and_bubbles_are_sized_by_instructions(traced):
     assert folded == +Counter(counts)
     total = sum(counts.values())
     assert f"{total} instructions" in traced("dump", "--format=svg", "--size-by=insn").stdout
-    page = json.loads(re.search(r'application/json">(.*?)</script>', traced("html").stdout, re.S)[1])
+    page = json.loads(re.search(r'/json">(.*?)</script>', traced("html").stdout, re.S)[1])
     measure = next(measure for measure in page["measures"] if measure["key"] == "insn")
-    assert dict(zip((function["name"] for function in page["functions"]), measure["functions"])) == counts
+    names = [function["name"] for function in page["functions"]]
+    assert dict(zip(names, measure["functions"])) == counts
     assert measure["widths"][0] == total
 
 
@@ -133,7 +135,8 @@ def test_annotate(traced):
     assert re.search(rf"flows.cc:\d+  n = 3 \* n \+ 1;\n +{ODD_STEPS} ", text)
 
 
-def test_a_trace_reads_without_its_binaries(ftr, build, emulator):
+def test_a_trace_reads_without_its_binaries(ftr, build):
+    require_emulator()
     require_feature("disasm")
     shutil.copy(build(FACTORIAL, "-g"), ftr.folder)
     ftr.record("--pt=emu", "./factorial", input="5")
@@ -143,7 +146,8 @@ def test_a_trace_reads_without_its_binaries(ftr, build, emulator):
     assert [ftr(*command).stdout for command in commands] == before
 
 
-def test_the_examples_of_help_run(ftr, build, emulator):
+def test_the_examples_of_help_run(ftr, build):
+    require_emulator()
     require_feature("disasm")
     shutil.copy(build(FACTORIAL, "-g"), ftr.folder)
     ftr.record("--pt=emu", "./factorial", input="5")

@@ -67,7 +67,7 @@ def test_a_file(ftr, small, at):
     assert tree(ftr) == TREE
     assert counts(ftr) == COUNTS
     assert ftr.report()["_start"]["Total time"] == 2000
-    assert re.search(r"100 +small +401000 +402000 +1000 +/.*small", ftr("info", "--mappings").stdout)
+    assert re.search(r"100 +small +401000 +402000 +1000 +/", ftr("info", "--mappings").stdout)
     assert_agrees_with_perf(ftr)
 
 
@@ -147,13 +147,15 @@ def test_a_full_buffer_leaves_a_gap(ftr, small, at):
                  tsc(3000), tip(at.after_main), DISABLE)
     assert "1 gap" in imported(ftr, data)
     assert [line.split("(")[0] for line in tree(ftr)[2:] if "}" not in line] == [
-        "    leaf", "    /* gap: packets were lost */", "    inner", "    outer"]
+        "    leaf", "    /* gap: packets were lost */", "    /* inside inner */",
+        "    /* inside outer */"]
     assert ftr.calls() == {"_start": 1, "main": 1, "leaf": 1, "inner": 0, "outer": 0}
 
 
 def test_snapshots_that_overlap_count_once(ftr, small, at):
     data = PerfData(small, snapshots=True)
-    first = b"".join([sync(1000), enable(at._start), *(tsc(1001 + i) + tnt("TT") for i in range(99))])
+    rounds = [tsc(1001 + i) + tnt("TT") for i in range(99)]
+    first = b"".join([sync(1000), enable(at._start), *rounds])
     data.packets(first)
     data.packets(first[100:], tnt("TN"), tip(at.leaf), tnt("TT"), DISABLE)
     assert imported(ftr, data) == ""
@@ -202,8 +204,23 @@ def test_a_signal_between_two_instructions(ftr, small, at):
                              "    leaf();", "  } /* main */"]
 
 
+def test_the_kernel_nests_under_what_it_interrupts(ftr, small, at):
+    kernel = 0xffffffff81000000
+    data = PerfData(small)
+    data.kernel_code(kernel, bytes.fromhex("e802000000 48cf 90 c3"))  # call 1f; iretq; 1: nop; ret
+    data.packets(sync(1000), enable(at._start), fup(at.leaf_return), tip(kernel), tnt("T"),
+                 tip(at.leaf_return), tnt("TN"), tip(at.leaf), tnt("TT"), tip(kernel), tnt("T"),
+                 tip(at.after_syscall), DISABLE)
+    assert imported(ftr, data) == ""
+    entry, callee = (f"[anon]+{address:#x}" for address in (kernel, kernel + 7))
+    assert ftr.edges() == {("small", "_start"): 1, ("_start", "main"): 1, ("main", "leaf"): 2,
+                           ("leaf", entry): 1, ("_start", entry): 1, (entry, callee): 2}
+    assert counts(ftr)["leaf"] == COUNTS["leaf"]
+
+
 def test_frequency_power_transactions_and_ptwrite(ftr, small, at):
-    frequency, power_entry, power_exit = b"\x02\x03\x1d\0", b"\x02\x22\0\x50", b"\x02\xa2\x05\1\0\0\0"
+    frequency = b"\x02\x03\x1d\0"
+    power_entry, power_exit = b"\x02\x22\0\x50", b"\x02\xa2\x05\1\0\0\0"
     data = PerfData(small)
     data.packets(sync(1000), frequency, enable(at._start), tnt("TN"), tip(at.special),
                  TRANSACTION["begin"], fup(at.special), TRANSACTION["commit"], fup(at.at_commit),

@@ -5,19 +5,19 @@ import re
 
 import pytest
 
-from harness import Ftr, require, require_feature, run
+from harness import Ftr, require, run
+from pt_files import require_emulator
 from random_program import STATEMENTS, Program
 from test_random_programs import listing, recorded_threads
 
 OWN = re.compile(r" *(\} /\* )?(main|leaf|second_hop|tail_calls|library_calls|on_signal|signals|"
-                 r"on_fault|store|faults|jumps|throws|forks|getppid|kill)\b")
+                 r"on_fault|store|faults|jumps|passes_on|throws|forks|getppid|kill)\b")
 SEEDS = int(os.environ.get("FTR_RANDOM_SEEDS", 2))
 
 
 @pytest.fixture(scope="module", params=["gcc", pytest.param("clang", marks=pytest.mark.matrix)])
 def flows(request, build, tmp_path_factory):
-    require_feature("pt")
-    require("qemu-x86_64")
+    require_emulator()
     ftr = Ftr(tmp_path_factory.mktemp("flows"))
     ftr.program = build("pt_reading/flows.cc", "-O2", "-g", cc=request.param)
     assert ftr.record("--pt=emu", ftr.program, "fork").stderr == ""
@@ -38,6 +38,7 @@ def own_tree(ftr, function):
     ("signals", "signals{ kill{ on_signal{ leaf{ } } } leaf{ } }"),
     ("faults", "faults{ store{ on_fault{ }! }! leaf{ } }"),
     ("jumps", "jumps{ jumps{ jumps{ jumps{ }! }! leaf{ } } leaf{ } }"),
+    ("passes_on", "passes_on{ passes_on{ passes_on{ leaf{ } }! leaf{ } }! leaf{ } }"),
     ("throws", "throws{ throws{ throws{ throws{ }! }! leaf{ } } leaf{ } }"),
 ])
 def test_tree(flows, function, expected):
@@ -68,7 +69,8 @@ def test_stripped_code_is_named_by_module_and_offset(flows, ftr):
 
 @pytest.mark.parametrize("seed", [
     pytest.param(seed, marks=[pytest.mark.matrix] if seed else []) for seed in range(SEEDS)])
-def test_random_tree(ftr, build, emulator, monkeypatch, seed):
+def test_random_tree(ftr, build, monkeypatch, seed):
+    require_emulator()
     # Which of several calls' jump buffers a longjmp names is not in the packets.
     monkeypatch.setitem(STATEMENTS, "setjmp", (0, ""))
     monkeypatch.setattr("random_program.ROOT_CALLS", 4)

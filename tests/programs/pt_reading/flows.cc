@@ -79,6 +79,17 @@ KEPT void jumps(int depth)
 	NO_TAIL_CALL;
 }
 
+KEPT void passes_on(int depth, jmp_buf *outer)
+{
+	jmp_buf own;
+
+	if (depth > 0 && !setjmp(own))
+		passes_on(depth - 1, &own);
+	leaf();
+	if (outer)
+		longjmp(*outer, 1);
+}
+
 #ifdef __EXCEPTIONS
 // The address of the landing pad does not tell which of the recursive calls catches.
 KEPT void throws(int depth)
@@ -130,6 +141,7 @@ int main(int argc, char **)
 	signals();
 	faults();
 	jumps(3);
+	passes_on(2, nullptr);
 #ifdef __EXCEPTIONS
 	throws(3);
 #endif

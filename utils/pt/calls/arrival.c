@@ -34,6 +34,7 @@ static void call(struct call_stack *stack, const struct block *block)
 
 	if (UNLIKELY(block->function->role == FUNCTION_SETJMP)) {
 		frames_top(stack)->setjmp_site = return_address;
+		frames_top(stack)->was_jumped_to = false;
 		map_set(&stack->builder->setjmp_sites, return_address, 1);
 	}
 	enter(stack, block, (struct frame){.return_address = return_address}, 0);
@@ -44,7 +45,8 @@ static void enter_unseen(struct call_stack *stack, const struct block *block)
 {
 	const struct recorded_thread *thread =
 		&stack->builder->recording->threads.items[stack->thread];
-	uint8_t flags = EVENT_INHERITED | (thread->is_forked && !stack->has_run ? 0 : EVENT_EARLIER);
+	uint8_t flags =
+		EVENT_INHERITED | (thread->is_forked && !stack->has_run ? 0 : EVENT_EARLIER);
 
 	enter(stack, block, (struct frame){0}, starts_function(block) ? 0 : flags);
 }
@@ -116,6 +118,8 @@ static void land(struct call_stack *stack, const struct block *block)
 
 	if (depth) {
 		frames_cut(stack, depth, EVENT_UNWOUND);
+		frames_top(stack)->was_jumped_to |=
+			frames_top(stack)->setjmp_site == block->address;
 	} else if (block->function->size && !frames_top(stack)->is_hidden) {
 		frames_return(stack);
 		enter_unseen(stack, block);

@@ -43,6 +43,7 @@ struct frame {
 	uint8_t kind;            /* enum frame_kind */
 	bool is_tail;            /* it returns for the frame below it too */
 	bool is_hidden;
+	bool was_jumped_to; /* since that setjmp */
 };
 
 typedef VECTOR(struct frame) frame_vector;

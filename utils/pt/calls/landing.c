@@ -21,6 +21,13 @@ static bool called_setjmp(const struct call_stack *stack, const struct frame *fr
 	return frame->setjmp_site == block->address;
 }
 
+/* A call that was jumped to and jumps itself is most often passing an error on. */
+static bool awaits_longjmp(const struct call_stack *stack, const struct frame *frame,
+			   const struct frame *callee, const struct block *block)
+{
+	return called_setjmp(stack, frame, callee, block) && !frame->was_jumped_to;
+}
+
 static bool catches(const struct call_stack *stack, const struct frame *frame,
 		    const struct frame *callee, const struct block *block)
 {
@@ -64,7 +71,7 @@ size_t frames_find_landing(const struct call_stack *stack, const struct block *b
 	if (!innermost)
 		return 0;
 	if (map_find(&stack->builder->setjmp_sites, block->address))
-		return find(stack, block, innermost, called_setjmp) ?: innermost;
+		return find(stack, block, innermost, awaits_longjmp) ?: find(stack, block, innermost, called_setjmp) ?: innermost;
 	if (!find(stack, block, innermost - 1, NULL))
 		return innermost;
 	return find(stack, block, innermost, catches)
