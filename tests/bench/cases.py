@@ -31,7 +31,9 @@ CASES: dict[str, Callable[[Runner], measure.Figures]] = {
 
     "report-calls": lambda run: measure.reading_time(run, load.CALLS, ["report"], 30, aim=60),
     "report-js": lambda run: measure.reading_time(run, load.JS, ["report"], 30, aim=60),
-    "graph": lambda run: measure.reading_time(run, load.JS, ["graph"], 30, aim=60),
+    "graph-calls": lambda run: measure.reading_time(run, load.CALLS, ["graph"], 30, aim=60),
+    # uftrace's graph of the whole of JS runs to gigabytes.
+    "graph-js": lambda run: measure.reading_time(run, load.JS_QUARTER, ["graph"], 30, aim=60),
     "replay": lambda run: measure.reading_time(run, load.JS_QUARTER, ["replay"], 12, aim=25),
     "flame-graph-calls":
         lambda run: measure.reading_time(run, load.CALLS, ["dump", "--flame-graph"], 15),
