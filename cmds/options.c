@@ -99,6 +99,7 @@ static struct error *unknown_option(const struct parser *parser, const char *wor
 
 	nearest_init(&nearest, name);
 	vector_for_each(row, &parser->rows) {
+		ASSUME(*row);
 		completions += *name && !strncmp((*row)->name, name, strlen(name));
 		if ((*row)->kind != OPTION_MISSING)
 			nearest_offer(&nearest, (*row)->name);

@@ -47,9 +47,9 @@ static void advance(struct format *format)
 		give_up(format);
 }
 
-static bool accept(struct format *format, char letter)
+static bool accept(struct format *format, uint8_t letter)
 {
-	if (format->letter != (uint8_t)letter)
+	if (format->letter != letter)
 		return false;
 	advance(format);
 	return true;

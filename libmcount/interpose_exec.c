@@ -109,6 +109,7 @@ static int exec_list(enum list_form form, const char *path, const char *first, v
 		return result;                                    \
 	}
 
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): one macro serves several */
 DEFINE_EXEC_LIST(execl, LIST_WITH_PATH)
 DEFINE_EXEC_LIST(execlp, LIST_WITH_SEARCH)
 DEFINE_EXEC_LIST(execle, LIST_WITH_ENVIRONMENT)
@@ -128,6 +129,7 @@ DEFINE_EXEC_LIST(execle, LIST_WITH_ENVIRONMENT)
 
 DEFINE_SPAWN(posix_spawn)
 DEFINE_SPAWN(posix_spawnp)
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
 /* These two use `environ` through calls inside libc. It changes only if it lacks the runtime. */
 struct loan {

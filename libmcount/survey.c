@@ -69,10 +69,10 @@ void survey_from_paired_hook(struct writer *writer, const struct hook_registers 
 		survey_from(writer, found);
 }
 
-const struct edge *nearest_open_call(const uintptr_t *slot)
+const struct edge *nearest_open_call(const uintptr_t *first)
 {
-	for (const uintptr_t *above = slot + 1; is_in_reach(above, slot); above++) {
-		const struct edge *edge = edge_of_open_call(*above);
+	for (const uintptr_t *slot = first + 1; is_in_reach(slot, first); slot++) {
+		const struct edge *edge = edge_of_open_call(*slot);
 
 		if (edge)
 			return edge;

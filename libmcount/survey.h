@@ -17,4 +17,4 @@ void survey_from(struct writer *writer, const uintptr_t *slot);
 void survey_from_paired_hook(struct writer *writer, const struct hook_registers *registers);
 
 /* The edge of the first thunk above this slot, or NULL if none is near. */
-const struct edge *nearest_open_call(const uintptr_t *slot);
+const struct edge *nearest_open_call(const uintptr_t *first);

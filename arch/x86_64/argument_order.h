@@ -2,6 +2,7 @@
 #pragma once
 
 #include "arch/x86_64/registers.h"
+#include "utils/base/macros.h"
 
 #define INTEGER_ARGUMENT_REGISTERS 6
 #define VECTOR_ARGUMENT_REGISTERS 8
@@ -19,6 +20,7 @@ static inline enum general_register integer_argument_register(unsigned int index
 {
 	static const uint8_t order[] = {GPR_RDI, GPR_RSI, GPR_RDX, GPR_RCX, GPR_R8, GPR_R9};
 
+	ASSUME(index < ARRAY_SIZE(order));
 	return order[index];
 }
 

@@ -96,6 +96,7 @@ static void damage(struct text *image, unsigned int *seed)
 {
 	size_t length = image->length;
 
+	ASSUME(image->data);
 	for (int hits = 1 + rand_r(seed) % 30; hits; hits--) {
 		size_t size = rand_r(seed) % 4 ? 1 : sizeof(uint64_t);
 		int byte = rand_r(seed) % 4 ? rand_r(seed) : -(rand_r(seed) % 2);

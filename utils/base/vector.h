@@ -26,8 +26,9 @@ void vector_zero_range(void *items, size_t item_size, size_t from, size_t to);
 					       (wanted), &(vector)->capacity))))
 
 /* Appends an item that the caller must fill, and yields its address. */
-#define vector_add(vector) \
-	(vector_reserve(vector, (vector)->count + 1), &(vector)->items[(vector)->count++])
+#define vector_add(vector)                                                     \
+	(vector_reserve(vector, (vector)->count + 1), ASSUME((vector)->items), \
+	 &(vector)->items[(vector)->count++])
 
 #define vector_push(vector, item)                            \
 	do {                                                 \

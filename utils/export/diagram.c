@@ -47,6 +47,7 @@ static void add_arrow(struct diagram *diagram, struct map *places, struct arrow 
 	const uint64_t *place = map_find(places, pair_of(&arrow));
 
 	if (place) {
+		ASSUME(*place < diagram->arrows.count);
 		diagram->arrows.items[*place].calls += arrow.calls;
 	} else if (arrow.calls) {
 		map_set(places, pair_of(&arrow), diagram->arrows.count);

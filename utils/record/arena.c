@@ -83,6 +83,7 @@ struct error *arena_init(struct arena *arena, const struct session_settings *set
 	if (getrandom(&arena->token, sizeof(uint32_t), GRND_NONBLOCK) < 0)
 		arena->token = getpid();
 	TRY(map_what_fits(arena));
+	ASSUME(arena->session);
 
 	madvise(arena->session, arena->settings.size, MADV_DONTDUMP);
 	/* A child that has not yet called exec must not count as a user. */

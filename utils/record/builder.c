@@ -164,6 +164,7 @@ bool build_entry(struct workshop *shop, struct task *task, const struct call_rec
 {
 	struct place place = place_of_entry(shop, task, record);
 
+	ASSUME(task->home);
 	if (must_wait_for_others(task, &place))
 		return false;
 

@@ -170,7 +170,7 @@ static ALWAYS_INLINE bool read_batch(struct workshop *shop, struct task *task, s
 		.functions = shop->kinds.functions,
 		.bottom = stack->frames.items,
 		.roof = stack->frames.items + stack->frames.capacity - 1,
-		.top = stack_top(stack),
+		.top = vector_last(&stack->frames),
 		.event = outlet->events + outlet->count,
 		.clock_base = task->cursor.clock_base,
 		.time = MAX(task->cursor.time, stack->last_time),

@@ -33,7 +33,7 @@ static void emit(struct compiler *compiler, enum capture_operation operation, un
 
 /* Loads `size` bytes from `skip` bytes into the part, and keeps `kept` of them in the payload. */
 static void emit_load(struct compiler *compiler, const struct place_part *part, uint64_t skip,
-		      size_t size, size_t kept)
+		      size_t width, size_t kept)
 {
 	int64_t offset = (int64_t)(part->offset + skip);
 
@@ -52,11 +52,11 @@ static void emit_load(struct compiler *compiler, const struct place_part *part, 
 		break;
 	case PLACE_STACK:
 		emit(compiler, CAPTURE_SLOT, 0, 0, 0);
-		emit(compiler, CAPTURE_FETCH, size, kept, offset);
+		emit(compiler, CAPTURE_FETCH, width, kept, offset);
 		break;
 	case PLACE_MEMORY:
 		emit(compiler, CAPTURE_REGISTER, part->number, 0, 0);
-		emit(compiler, CAPTURE_FETCH, size, kept, offset);
+		emit(compiler, CAPTURE_FETCH, width, kept, offset);
 		break;
 	case PLACE_CODE_ADDRESS:
 		emit(compiler, CAPTURE_SITE, 0, kept, part->offset);

@@ -2,6 +2,7 @@
 
 #include <stddef.h>
 
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): long prototypes take two lines */
 const char *const prototype_table[] = {
 	/* Memory */
 	"ptr malloc(size size)",
@@ -422,3 +423,4 @@ const char *const prototype_table[] = {
 	"real atan2(real y, real x)",
 	NULL,
 };
+/* NOLINTEND(bugprone-suspicious-missing-comma) */

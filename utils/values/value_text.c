@@ -40,7 +40,8 @@ static bool is_exhausted(const struct printing *printing)
 
 static void print_name(struct text *out, const char *name)
 {
-	text_escape(out, name, strlen(name), 0);
+	if (name)
+		text_escape(out, name, strlen(name), 0);
 }
 
 static void print_label(struct text *out, const char *name)
@@ -124,6 +125,7 @@ static void print_counted(struct printing *printing, const struct type *type, st
 	uint64_t address;
 	uint64_t length;
 
+	ASSUME(fields);
 	if (!image_number(image_from(image, fields[0].bit_offset / 8), WORD, &address) ||
 	    !image_number(image_from(image, fields[1].bit_offset / 8), WORD, &length))
 		print_absent(printing, image);
