@@ -48,8 +48,9 @@ bool make_executable(void *memory, size_t size)
 	return SYSCALL(mprotect, memory, size, PROT_READ | PROT_EXEC) == 0;
 }
 
-void code_editor_begin(struct code_editor *editor)
+void code_editor_begin(struct code_editor *editor, enum edit_count edits)
 {
+	editor->edits = edits;
 	editor->old_signal_mask = block_signals();
 	editor->count = 0;
 	for (uint64_t generation = current_generation();; SYSCALL(sched_yield)) {
@@ -109,7 +110,8 @@ static bool open_page(struct code_editor *editor, uintptr_t page, struct span co
 	if (is_writable(page))
 		return true;
 
-	struct span run = read_only_run(page, code);
+	struct span run =
+		read_only_run(page, editor->edits == MANY_EDITS ? code : (struct span){0});
 
 	if (SYSCALL(mprotect, run.start, run.end - run.start, PROT_READ | PROT_WRITE | PROT_EXEC))
 		return false;

@@ -24,20 +24,27 @@ void *map_near(struct span file, size_t size);
 /* False if the system forbids it. */
 bool make_executable(void *memory, size_t size);
 
+enum edit_count {
+	FEW_EDITS,
+	MANY_EDITS,
+};
+
 /* One thread at a time has an editor, and takes no signals meanwhile. */
 struct code_editor {
 	uint64_t old_signal_mask;
+	enum edit_count edits;
 	size_t count;
 	struct span open[MAX_OPEN_SPANS];
 };
 
-void code_editor_begin(struct code_editor *editor);
+void code_editor_begin(struct code_editor *editor, enum edit_count edits);
 /* Makes what it has opened read-only again. */
 void code_editor_flush(struct code_editor *editor);
 void code_editor_end(struct code_editor *editor);
 
 /*
- * Makes these bytes writable until the editor ends or opens others. They stay executable. Pages
- * nearby within `code` are opened with them, to save system calls. False if the system forbids it.
+ * Makes these bytes writable until the editor ends or opens others. They stay executable. For
+ * MANY_EDITS, pages nearby within `code` are opened with them, to save system calls. False if the
+ * system forbids it.
  */
 bool code_editor_open(struct code_editor *editor, uintptr_t address, size_t size, struct span code);

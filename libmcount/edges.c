@@ -98,12 +98,17 @@ const struct edge *edge_of_open_call(uintptr_t address)
 	return address % (1 << STUB_SHIFT) ? NULL : edge_of_thunk(address);
 }
 
+void edge_retire(const struct edge *edge)
+{
+	STORE(edges[edge_index(edge)].site, edge->site | RETIRED);
+}
+
 void edges_retire(uintptr_t start, uintptr_t end)
 {
 	uint32_t count = MIN(LOAD(edges_used), MAX_EDGES);
 
 	for (struct edge *edge = edges; edge < edges + count; edge++) {
 		if (edge->site - start < end - start || edge->real_return - start < end - start)
-			STORE(edge->site, edge->site | RETIRED);
+			edge_retire(edge);
 	}
 }

@@ -37,5 +37,7 @@ const struct edge *edge_of_thunk(uintptr_t address);
 /* The same, unless the call has returned: that leaves the address of the thunk's jump. */
 const struct edge *edge_of_open_call(uintptr_t address);
 
-/* Stops finding the edges that lead into or out of this range. Their thunks keep working. */
+/* Stops finding it. Its thunk keeps working. */
+void edge_retire(const struct edge *edge);
+/* The same for all that lead into or out of this range. */
 void edges_retire(uintptr_t start, uintptr_t end);

@@ -136,6 +136,7 @@ void hook_paired_entry(const struct hook_registers *registers)
 
 	if (task_may_have_jumped(false))
 		survey_from_paired_hook(writer, registers);
+	unhooking_poll();
 	if (!word)
 		lose_call(writer);
 	else if (settings.counts_in_place)
@@ -153,8 +154,11 @@ void hook_paired_exit(const struct hook_registers *registers)
 
 	uint64_t word = paired_exit_word(hook_first_argument(registers), is_tail_call);
 
-	if (word)
+	if (!is_tail_call && is_unhooked(word))
+		unhook_exit(hook_site(registers));
+	else if (word)
 		write_plain(WORD_EXIT, word, hook_stack_pointer(registers));
+	unhooking_poll();
 }
 
 void release_slot(uintptr_t *slot)

@@ -139,7 +139,7 @@ void hook_library_calls(struct module *module)
 	const struct imports_plan *plan = module ? module->imports : NULL;
 	struct code_editor editor;
 
-	code_editor_begin(&editor);
+	code_editor_begin(&editor, FEW_EDITS);
 	if (!plan || (plan->use_count && !apply(&editor, plan, module)))
 		count_loss(LOST_LIBRARY_CALLS);
 	code_editor_end(&editor);

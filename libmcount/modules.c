@@ -82,6 +82,8 @@ static void add_module(const struct loaded_file *file)
 		module->location = plan->location;
 		module->code =
 			(struct span){file->bias + plan->code_start, file->bias + plan->code_end};
+		module->planned = (struct span){file->bias + plan->planned_start,
+						file->bias + plan->planned_end};
 		mark_regions(module);
 	}
 	STORE(module->state, MODULE_LOADED);

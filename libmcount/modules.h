@@ -16,6 +16,7 @@ struct module {
 	uintptr_t end;
 	uint64_t location; /* of `start` */
 	struct span code;
+	struct span planned;
 
 	/* For file_changes.c. */
 	const struct imports_plan *imports;

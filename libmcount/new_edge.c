@@ -84,6 +84,13 @@ static void apply_plan(struct edge *edge, struct definition *definition)
 		definition->flags |= CALL_CHAINS;
 }
 
+static bool may_have_plan(uintptr_t site)
+{
+	const struct module *module = known_module_holding(site);
+
+	return !module || span_holds(module->planned, site - 1);
+}
+
 static bool define(struct edge *edge, const struct definition *definition)
 {
 	edge->word = word_of_call(0, definition_id(definition));
@@ -129,7 +136,8 @@ static struct definition describe_call(struct edge *edge, enum hook_kind kind)
 	};
 
 	describe_caller(&definition, edge);
-	apply_plan(edge, &definition);
+	if (is_import || may_have_plan(origin.site))
+		apply_plan(edge, &definition);
 	if (settings.entries_only || origin.is_entry_only)
 		definition.flags |= CALL_NO_EXIT;
 	if (settings.counts_in_place)
@@ -170,8 +178,13 @@ const struct edge *new_call_edge(enum hook_kind kind, const struct hook_register
 
 static uint64_t add_paired_edge(struct edge *edge, const struct definition *definition)
 {
-	if (define(edge, definition))
-		edge_add(edge, false);
+	if (!define(edge, definition) || (edge->key == KEY_PAIRED_EXIT && is_unhooked(edge->word)))
+		return edge->word;
+
+	const struct edge *added = edge_add(edge, false);
+
+	if (added)
+		unhooking_learn(added);
 	return edge->word;
 }
 

@@ -157,7 +157,7 @@ uint32_t apply_patches(const struct module *module, const struct patch_plan *pla
 	uint32_t failed = plan->patch_count;
 	struct code_editor editor;
 
-	code_editor_begin(&editor);
+	code_editor_begin(&editor, MANY_EDITS);
 
 	const struct patched_file *file = find_file(module, plan) ?: add_file(module, plan);
 

@@ -76,6 +76,8 @@ struct file_plan {
 	uint64_t end;
 	uint64_t code_start; /* of its largest executable segment */
 	uint64_t code_end;
+	uint64_t planned_start; /* hooks elsewhere have no function plans */
+	uint64_t planned_end;
 };
 
 struct function_plan {

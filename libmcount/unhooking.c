@@ -60,6 +60,11 @@ static bool switch_hook(struct code_editor *editor, uintptr_t site, bool is_on)
 
 static void obey(struct code_editor *editor, const struct edge *edge)
 {
+	/* This edge serves all of a function's exits. Without it, each comes to unhook_exit. */
+	if (edge->key == KEY_PAIRED_EXIT)
+		edge_retire(edge);
+	if (edge->key == KEY_PAIRED_EXIT || edge->key == KEY_PAIRED_TAIL_EXIT)
+		return;
 	if (fate_of(edge) == FATE_UNHOOKED) {
 		switch_hook(editor, edge->site, false);
 		if (trampolines_at(edge->site).start)
@@ -77,7 +82,7 @@ static NOT_INLINED void take_orders(void)
 {
 	struct code_editor editor;
 
-	code_editor_begin(&editor);
+	code_editor_begin(&editor, FEW_EDITS);
 	for (uint32_t count = LOAD(session->order_count); !unloads && orders_taken < count;) {
 		uint32_t id = session->orders[orders_taken++ % MAX_ORDERS] % MAX_DEFINITIONS;
 		const struct edge *edge = LOAD(edge_by_definition[id]);
@@ -92,7 +97,7 @@ static NOT_INLINED void obey_now(const struct edge *edge)
 {
 	struct code_editor editor;
 
-	code_editor_begin(&editor);
+	code_editor_begin(&editor, FEW_EDITS);
 	obey(&editor, edge);
 	code_editor_end(&editor);
 }
@@ -104,6 +109,20 @@ void unhooking_learn(const struct edge *edge)
 	(void)EXCHANGE(edge_by_definition[word_definition(edge->word)], edge);
 	if (fate_of(edge) != FATE_HOOKED)
 		obey_now(edge);
+}
+
+bool is_unhooked(uint64_t word)
+{
+	return settings.unhooks && LOAD(session->fates[word_definition(word)]) == FATE_UNHOOKED;
+}
+
+void unhook_exit(uintptr_t site)
+{
+	struct code_editor editor;
+
+	code_editor_begin(&editor, FEW_EDITS);
+	switch_hook(&editor, site, false);
+	code_editor_end(&editor);
 }
 
 static void switch_sleepers(struct code_editor *editor, bool is_on)
@@ -121,7 +140,7 @@ static NOT_INLINED void fall_asleep(void)
 	uint64_t start = read_clock();
 	struct code_editor editor;
 
-	code_editor_begin(&editor);
+	code_editor_begin(&editor, MANY_EDITS);
 	if (!EXCHANGE(is_asleep, true)) {
 		if (ADD(holds, 0))
 			STORE(is_asleep, false);
@@ -137,7 +156,7 @@ static NOT_INLINED void wake_up(void)
 {
 	struct code_editor editor;
 
-	code_editor_begin(&editor);
+	code_editor_begin(&editor, MANY_EDITS);
 	if (is_asleep) {
 		switch_sleepers(&editor, true);
 		code_editor_flush(&editor);
@@ -189,7 +208,7 @@ static void count_unloads(int change)
 {
 	struct code_editor editor;
 
-	code_editor_begin(&editor);
+	code_editor_begin(&editor, FEW_EDITS);
 	unloads += change;
 	code_editor_end(&editor);
 }

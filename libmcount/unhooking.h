@@ -13,6 +13,11 @@ void unhooking_poll(void);
 /* For an edge that has just been added, by the thread that is on it. */
 void unhooking_learn(const struct edge *edge);
 
+/* True if the definition in this word is off for good. */
+bool is_unhooked(uint64_t word);
+/* For the paired exit hook of such a function, by the thread that has called it from this site. */
+void unhook_exit(uintptr_t site);
+
 /* No hook sleeps from the one to the other. A hold that is never released is harmless. */
 void hold_hooks_awake(void);
 void release_hooks(void);

@@ -106,6 +106,7 @@ static void draw_node(struct drawing *drawing, uint32_t index, const char *joint
 	text_decimal(out, node->calls, 0);
 	text_puts(out, ") ");
 	text_puts(out, call_graph_name(graph, index));
+	text_puts(out, call_graph_partial_mark(graph, index));
 	if (drawing->style->srcline && node->function != NO_ID)
 		text_location(out, " [", &graph->trace->functions.items[node->function], "]");
 	end_line(drawing);

@@ -79,6 +79,14 @@ static void put_cell(const struct diff *diff, const struct diff_row *row, unsign
 		text_puts(out, COLOR_RESET);
 }
 
+/* A difference is partial if either side is. */
+static const struct table_row *naming_side(const struct diff_row *row)
+{
+	const struct table_row *other = &row->sides[DIFF_OTHER];
+
+	return other->function && other->function->is_culled ? other : &row->sides[DIFF_BASE];
+}
+
 static void print_text(const struct report *report, const struct diff *diff, struct output *output)
 {
 	unsigned int widths[MAX_FIELDS] = {0};
@@ -93,7 +101,7 @@ static void print_text(const struct report *report, const struct diff *diff, str
 			put_cell(diff, row, i, output);
 		}
 		text_puts(&output->text, COLUMN_GAP);
-		report_put_name(report, &row->sides[DIFF_BASE], &output->text);
+		report_put_name(report, naming_side(row), &output->text);
 		output_pump(output);
 	}
 }
@@ -127,7 +135,7 @@ static void print_sheet(const struct report *report, const struct diff *diff, st
 	vector_for_each(row, &diff->rows) {
 		fields_for_each(i, report->fields)
 			add_cells(diff, row, i, &sheet);
-		report_name_cells(report, &row->sides[DIFF_BASE], &sheet);
+		report_name_cells(report, naming_side(row), &sheet);
 	}
 	sheet_end(&sheet);
 }

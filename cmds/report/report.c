@@ -94,6 +94,14 @@ static struct error *fit_to_counts(struct report *report, const struct options *
 	return NULL;
 }
 
+static bool has_culled(const struct table *table)
+{
+	vector_for_each(row, &table->rows)
+		if (row->function && row->function->is_culled)
+			return true;
+	return false;
+}
+
 static struct error *show_table(struct view *view, void *context)
 {
 	struct report *report = context;
@@ -102,6 +110,7 @@ static struct error *show_table(struct view *view, void *context)
 	narrow_all(report, view);
 	TRY(fit_to_counts(report, view->options, view->reader.trace));
 	TRY(read_table(report, &view->reader, &table));
+	report->has_culled = has_culled(&table);
 	table_sort(&table, &report->keys);
 	report_print_table(report, &table, view->output);
 	return NULL;
@@ -125,6 +134,7 @@ static struct error *show_diff(struct view *view, void *context)
 	TRY(fit_to_counts(report, view->options, other_reader->trace));
 	TRY(read_table(report, &view->reader, &base));
 	TRY(read_table(report, other_reader, &other));
+	report->has_culled = has_culled(&base) || has_culled(&other);
 	diff_init(&diff, &base, &other, report->policy);
 	diff_sort(&diff, &report->keys, (enum diff_column)options->sort_column);
 	report_print_diff(report, &diff, view->reader.trace, other_reader->trace, view->output);

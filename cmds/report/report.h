@@ -15,6 +15,7 @@ struct report {
 	bool by_task;
 	bool needs_scheduling;
 	bool srcline;
+	bool has_culled;
 };
 
 /* What the options ask of a table of functions: its fields before -f, and its order. */

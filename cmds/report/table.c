@@ -14,6 +14,7 @@ static const char *name_title(const struct report *report)
 void report_put_name(const struct report *report, const struct table_row *row, struct text *out)
 {
 	text_puts(out, row->name);
+	text_puts(out, partial_mark(row->function));
 	if (report->srcline)
 		text_location(out, " [", row->function, "]");
 	text_putc(out, '\n');
@@ -27,6 +28,8 @@ void report_begin_sheet(const struct report *report, struct output *output, stru
 void report_name_columns(const struct report *report, struct sheet *sheet)
 {
 	sheet_column(sheet, "name", "");
+	if (report->has_culled)
+		sheet_column(sheet, "coverage", "");
 	if (report->srcline)
 		sheet_column(sheet, "source", "");
 }
@@ -37,6 +40,9 @@ void report_name_cells(const struct report *report, const struct table_row *row,
 	AUTO_TEXT struct text source = {0};
 
 	sheet_string(sheet, row->name);
+	if (report->has_culled)
+		sheet_string(sheet,
+			     row->function && row->function->is_culled ? "partial" : "whole");
 	if (!report->srcline)
 		return;
 	text_location(&source, "", row->function, "");

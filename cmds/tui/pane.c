@@ -163,6 +163,7 @@ void pane_put_name(const struct pane *pane, uint32_t function, struct text *out)
 		return;
 	}
 	text_puts(out, trace->functions.items[function].name);
+	text_puts(out, partial_mark(&trace->functions.items[function]));
 	if (pane->browser->options->srcline)
 		text_location(out, COLOR_GRAY " [", &trace->functions.items[function],
 			      "]" COLOR_RESET);

@@ -23,7 +23,7 @@ from collections import Counter
 import pytest
 
 import outputs
-from harness import PROGRAMS, limit, require, require_cpu, run
+from harness import PROGRAMS, limit, require, require_cpu, require_feature, run
 
 GAUNTLET = PROGRAMS / "gauntlet"
 HOOKS = ["-pg", "-pg -mfentry", "-finstrument-functions"]
@@ -41,6 +41,9 @@ class Case:
     def words(self, fact):
         return [word for line in self.lines(fact) for word in line]
 
+    def libraries(self):
+        return [line[0] for line in self.lines("library") + self.lines("plugin")]
+
     def build(self, build, cc, flags):
         for feature in self.words("cpu"):
             require_cpu(feature)
@@ -56,10 +59,11 @@ class Case:
 
 
 def matrix():
-    """Every build and argument of every C and C++ program; `-a` once for each."""
+    """Every build and argument of every C and C++ program; `-a` and `-P` once for each."""
     settings = [(*setting, "") for setting in
                 itertools.product(["gcc", "clang"], ["-O0", "-O2"], HOOKS)]
     settings.append(("gcc", "-O2", "-pg -g", "-a"))
+    settings.append(("gcc", "-O2", "", "-P."))
     for source in sorted(GAUNTLET.glob("*.c*")):
         case = Case(source.name)
         for setting, extra, argument in itertools.product(
@@ -106,6 +110,9 @@ def check_unwound(ftr, case):
 @pytest.mark.parametrize("case, cc, flags, extra_flags, options, arguments", matrix())
 def test_case(ftr, build, case, cc, flags, extra_flags, options, arguments):
     build.require_flags(*extra_flags, cc=cc)
+    if "-P." in options:
+        require_feature("disasm")
+        options = [*options, *(f"-P.@{name}" for name in case.libraries())]
     check_recording(ftr, case, *options, case.build(build, cc, flags + extra_flags), *arguments)
     # gcc calls this exit hook while it unwinds too, so those calls look like any other.
     if not (cc == "gcc" and "-finstrument-functions" in flags and case.source.suffix == ".cc"):

@@ -295,6 +295,13 @@ void call_graph_merge_node(struct call_graph *graph, uint32_t node, const struct
 	target->instructions += source->instructions;
 }
 
+const char *call_graph_partial_mark(const struct call_graph *graph, uint32_t node)
+{
+	uint32_t function = graph->nodes.items[node].function;
+
+	return function == NO_ID ? "" : partial_mark(&graph->trace->functions.items[function]);
+}
+
 const char *call_graph_name(const struct call_graph *graph, uint32_t node)
 {
 	uint32_t function = graph->nodes.items[node].function;

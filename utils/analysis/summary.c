@@ -109,6 +109,18 @@ static void put_losses(const struct trace *trace, struct text *out)
 	string_vector_deinit(&sentences);
 }
 
+static void put_culled(const struct trace *trace, struct text *out)
+{
+	vector_for_each(note, &trace->notes) {
+		if (note->kind != NOTE_CULLED)
+			continue;
+		put_key("culled", out);
+		text_printf(out, "%s at ", trace->functions.items[note->function].name);
+		text_duration_short(out, note->time - MIN(trace->start_time, note->time));
+		text_printf(out, " (%" PRIu64 " ns a call)\n", note->value);
+	}
+}
+
 static void put_recording(const struct trace *trace, struct text *out)
 {
 	const char *ending = trace->status.finished ? "finished" : "cut short";
@@ -132,6 +144,7 @@ static void put_recording(const struct trace *trace, struct text *out)
 	text_duration_short(out, trace->status.wait_time);
 	text_puts(out, ")\n");
 	put_losses(trace, out);
+	put_culled(trace, out);
 }
 
 void summary_of_trace(const struct trace *trace, struct text *out)

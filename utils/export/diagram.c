@@ -80,6 +80,13 @@ static void add_arrows(struct diagram *diagram, const struct call_graph *graph)
 	map_deinit(&places);
 }
 
+static bool is_partial(const struct diagram *diagram, const struct arrow *arrow)
+{
+	const struct trace *trace = diagram->trace;
+
+	return trace->functions.items[trace->names.items[arrow->callee - 1]].is_culled;
+}
+
 /* DOT knows a box by its name, so the program must not share one with a function. */
 static char *program_box_name(const struct trace *trace)
 {
@@ -156,7 +163,8 @@ static void put_graphviz(const struct diagram *diagram, struct output *output)
 		put_dot_string(out, box_name(diagram, arrow->caller));
 		text_puts(out, " -> ");
 		put_dot_string(out, box_name(diagram, arrow->callee));
-		text_printf(out, " [xlabel = \"%" PRIu64 "\"]\n", arrow->calls);
+		text_printf(out, " [xlabel = \"%" PRIu64 "\"%s]\n", arrow->calls,
+			    is_partial(diagram, arrow) ? ", label = \"partial\"" : "");
 		output_pump(output);
 	}
 	text_puts(out, "}\n");
@@ -202,7 +210,8 @@ static void put_mermaid(const struct diagram *diagram, struct output *output)
 	vector_for_each(arrow, &diagram->arrows) {
 		text_puts(out, "  ");
 		put_mermaid_box(out, diagram, arrow->caller);
-		text_printf(out, " -->|%" PRIu64 "| ", arrow->calls);
+		text_printf(out, " -->|%" PRIu64 "%s| ", arrow->calls,
+			    is_partial(diagram, arrow) ? " partial" : "");
 		put_mermaid_box(out, diagram, arrow->callee);
 		text_puts(out, ";\n");
 		output_pump(output);

@@ -233,6 +233,8 @@ static void put_function(struct text *out, const struct page_data *data, uint32_
 	text_puts(out, "\n{");
 	put_text_member(out, "name", function->name);
 	put_number_member(out, "module", function->module);
+	if (function->is_culled)
+		put_text_member(out, "mark", partial_mark(function));
 	if (*function->file) {
 		AUTO_FREE char *place = xasprintf("%s:%" PRIu32, function->file, function->line);
 

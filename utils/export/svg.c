@@ -187,6 +187,7 @@ static void put_tooltip(struct text *out, const struct flame_image *image, uint3
 
 	text_puts(out, "<title>");
 	put_xml_string(out, call_graph_name(&image->graph, node));
+	text_puts(out, call_graph_partial_mark(&image->graph, node));
 	text_putc(out, '\n');
 	put_width(out, image, node);
 	text_printf(out, ", %.2f%%, %" PRIu64 " call%s</title>",

@@ -15,7 +15,7 @@ void call_kinds_deinit(struct call_kinds *kinds)
 	free(kinds->all);
 	map_deinit(&kinds->bodies);
 	map_deinit(&kinds->body_fates);
-	map_deinit(&kinds->unhooked_functions);
+	map_deinit(&kinds->culled_functions);
 }
 
 static const struct symbol *function_at(const struct call_kinds *kinds, uint64_t location)

@@ -44,7 +44,7 @@ struct call_kinds {
 
 	/* For fates.c. */
 	struct map body_fates;
-	struct map unhooked_functions;
+	struct map culled_functions; /* to whether they have open calls */
 	uint32_t highest_id;
 	uint32_t order_count;
 };

@@ -5,8 +5,8 @@
 #include "utils/record/fates.h"
 
 /* So many calls within a window, with a mean duration below the limit. */
-#define HOT_CALLS 10000
-#define HOT_WINDOW (500 * NS_PER_MS)
+#define HOT_CALLS 2500
+#define HOT_WINDOW (100 * NS_PER_MS)
 #define SHORT_MEAN NS_PER_US
 
 #define DROPPED UINT64_MAX
@@ -14,6 +14,7 @@
 void culler_deinit(struct culler *culler)
 {
 	vector_deinit(&culler->functions);
+	vector_deinit(&culler->closing);
 }
 
 /* Other streams may have been read further, so the time is that of the latest entry of all. */
@@ -25,15 +26,31 @@ static void cull(struct culler *culler, uint32_t function, struct heat *heat)
 	heat->culled_at = culler->latest;
 	culler->culled_count++;
 	trace_writer_add_note(culler->kinds->functions->writer, &note);
-	fates_unhook(culler->kinds, function);
+	fates_cull(culler->kinds, function, true);
+	vector_push(&culler->closing, function);
+}
+
+static void notice_closed(struct culler *culler)
+{
+	for (size_t i = culler->closing.count; i-- > 0;) {
+		uint32_t *function = &culler->closing.items[i];
+
+		if (culler->functions.items[*function].open_calls)
+			continue;
+		fates_cull(culler->kinds, *function, false);
+		*function = culler->closing.items[--culler->closing.count];
+	}
 }
 
 static void count_call(struct culler *culler, const struct event *exit, uint64_t start)
 {
 	struct heat *heat = &culler->functions.items[exit->function];
 
-	if (!heat->calls || exit->time > heat->since + HOT_WINDOW)
-		*heat = (struct heat){.since = exit->time, .culled_at = heat->culled_at};
+	if (!heat->calls || exit->time > heat->since + HOT_WINDOW) {
+		heat->since = exit->time;
+		heat->total_time = 0;
+		heat->calls = 0;
+	}
 	heat->total_time += exit->time - start;
 	if (++heat->calls < HOT_CALLS || heat->culled_at)
 		return;
@@ -45,9 +62,11 @@ static void count_call(struct culler *culler, const struct event *exit, uint64_t
 
 static bool keeps_entry(struct culler *culler, start_vector *starts, const struct event *entry)
 {
-	uint64_t culled_at = culler->functions.items[entry->function].culled_at;
-	bool is_kept = !culled_at || entry->time <= culled_at || entry->flags & EVENT_INHERITED;
+	struct heat *heat = &culler->functions.items[entry->function];
+	bool is_kept = !heat->culled_at || entry->time <= heat->culled_at ||
+		       entry->flags & EVENT_INHERITED;
 
+	heat->open_calls++;
 	vector_push(starts, is_kept ? entry->time : DROPPED);
 	culler->latest = MAX(culler->latest, entry->time);
 	return is_kept;
@@ -57,6 +76,7 @@ static bool keeps_exit(struct culler *culler, start_vector *starts, const struct
 {
 	uint64_t start = starts->count ? starts->items[--starts->count] : DROPPED;
 
+	culler->functions.items[exit->function].open_calls--;
 	if (start != DROPPED)
 		count_call(culler, exit, start);
 	return start != DROPPED;
@@ -73,5 +93,6 @@ size_t culler_run(struct culler *culler, start_vector *starts, struct event *eve
 			continue;
 		events[kept++] = *event;
 	}
+	notice_closed(culler);
 	return kept;
 }

@@ -11,6 +11,7 @@ struct heat {
 	uint64_t since;
 	uint64_t total_time;
 	uint64_t calls;
+	uint64_t open_calls;
 	uint64_t culled_at; /* or 0 */
 };
 
@@ -19,6 +20,7 @@ struct culler {
 	VECTOR(struct heat) functions;
 	uint64_t latest; /* of all the entries that have been kept */
 	size_t culled_count;
+	VECTOR(uint32_t) closing; /* the culled functions that may still have open calls */
 };
 
 /* When each of a stream's open calls began. */

@@ -2,32 +2,51 @@
 
 #include "utils/filter/hook_rules.h"
 
+static bool is_paired_exit(const struct call_kinds *kinds, const struct call_kind *kind)
+{
+	return kind->flags & CALL_PAIRED &&
+	       !kinds->arena->session->definitions[kind - kinds->all].site;
+}
+
+static bool is_culled(const struct call_kinds *kinds, const struct call_kind *kind)
+{
+	const uint64_t *has_open_calls = map_find(&kinds->culled_functions, kind->function);
+
+	return has_open_calls && !(*has_open_calls && is_paired_exit(kinds, kind));
+}
+
 static enum fate fate_of(const struct call_kinds *kinds, const struct call_kind *kind)
 {
+	if (kind->flags & KIND_HIDDEN && !(kind->flags & CALL_PAIRED))
+		return FATE_HOOKED;
+	if (is_culled(kinds, kind))
+		return FATE_UNHOOKED;
+
+	enum hook_need need = filter_hook_need(kinds->functions->filter, kind->function);
+	bool can_sleep = !(kind->flags & CALL_PAIRED) &&
+			 filter_rules_have_selection(kinds->functions->rules);
+
 	/* The returns of setjmp show where a jump has landed. */
-	if (kind->flags & (KIND_HIDDEN | KIND_RETURNS_TWICE | CALL_PAIRED))
-		return FATE_HOOKED;
-	if (map_find(&kinds->unhooked_functions, kind->function))
+	if (need == HOOK_NEED_NONE && !(kind->flags & KIND_RETURNS_TWICE))
 		return FATE_UNHOOKED;
-	switch (filter_hook_need(kinds->functions->filter, kind->function)) {
-	case HOOK_NEED_NONE:
-		return FATE_UNHOOKED;
-	case HOOK_NEED_IN_SELECTION:
-		return FATE_SLEEPS;
-	default:
-		return FATE_HOOKED;
-	}
+	return need != HOOK_NEED_ALWAYS && can_sleep ? FATE_SLEEPS : FATE_HOOKED;
 }
 
 static void give_order(struct call_kinds *kinds, uint32_t id)
 {
 	struct session *session = kinds->arena->session;
-	const struct call_kind *kind = &kinds->all[id];
+	struct call_kind *kind = &kinds->all[id];
 	enum fate fate = fate_of(kinds, kind);
 
-	if (fate == FATE_HOOKED)
+	if (fate == FATE_HOOKED || fate == session->fates[id])
 		return;
-	map_set(&kinds->body_fates, kind->body, fate);
+	/* Its entries and exits go off one by one, and so would no longer match. */
+	if (kind->flags & CALL_PAIRED) {
+		kind->flags |= KIND_HIDDEN;
+		kind->plain_caller = UNKNOWN_BODY;
+	}
+	if (!(kind->flags & KIND_INLINED))
+		map_set(&kinds->body_fates, kind->body, fate);
 	EXCHANGE(session->fates[id], fate);
 	session->orders[kinds->order_count++ % MAX_ORDERS] = id;
 	STORE(session->order_count, kinds->order_count);
@@ -54,9 +73,9 @@ void fates_decide(struct call_kinds *kinds, uint32_t id)
 	doubt_caller(kinds, &kinds->all[id]);
 }
 
-void fates_unhook(struct call_kinds *kinds, uint32_t function)
+void fates_cull(struct call_kinds *kinds, uint32_t function, bool has_open_calls)
 {
-	map_set(&kinds->unhooked_functions, function, true);
+	map_set(&kinds->culled_functions, function, has_open_calls);
 	for (uint32_t id = 1; id <= kinds->highest_id; id++) {
 		if (kinds->all[id].flags && kinds->all[id].function == function)
 			give_order(kinds, id);

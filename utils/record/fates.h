@@ -5,5 +5,5 @@
 
 /* For a kind that has just been resolved. */
 void fates_decide(struct call_kinds *kinds, uint32_t id);
-/* Turns a function's hook off for good. */
-void fates_unhook(struct call_kinds *kinds, uint32_t function);
+/* Turns a function's hook off for good. Its paired exit hooks stay while it has open calls. */
+void fates_cull(struct call_kinds *kinds, uint32_t function, bool has_open_calls);

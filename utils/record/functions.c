@@ -20,6 +20,31 @@ void functions_deinit(struct functions *functions)
 	string_vector_deinit(&functions->strings);
 }
 
+static char *make_up_symbol(const char *module, uint64_t address)
+{
+	return xasprintf("%s+0x%" PRIx64, module, address);
+}
+
+void symbol_names_init(struct symbol_names *names, const struct functions *functions,
+		       const struct code_file *file, const struct symbol *symbol)
+{
+	const char *module = basename(elf_module_path(file->elf));
+	char *made_up = symbol->name ? NULL : make_up_symbol(module, symbol->address);
+	char *demangled = demangle(symbol->name ?: made_up, functions->settings->demangle);
+
+	*names = (struct symbol_names){
+		.all = {.symbol = symbol->name ?: made_up, .name = demangled, .module = module},
+		.made_up_symbol = made_up,
+		.demangled = demangled,
+	};
+}
+
+void symbol_names_deinit(struct symbol_names *names)
+{
+	free(names->made_up_symbol);
+	free(names->demangled);
+}
+
 static uint64_t key_of(uint64_t location, enum function_role role)
 {
 	return location ^ (uint64_t)role << 60;
@@ -89,8 +114,7 @@ struct function_facts functions_describe(struct functions *functions, uint64_t l
 	struct function_names *names = &facts.names;
 
 	if (!names->symbol)
-		names->symbol =
-			keep(functions, xasprintf("%s+0x%" PRIx64, names->module, facts.address));
+		names->symbol = keep(functions, make_up_symbol(names->module, facts.address));
 	names->name = keep(functions, demangle(names->symbol, functions->settings->demangle));
 	return facts;
 }

@@ -36,6 +36,7 @@ struct functions {
 	struct code_files *files;
 	struct trace_writer *writer;
 	struct filter *filter;
+	const struct filter_rules *rules;
 	bool with_locations;
 	VECTOR(struct known_function) known; /* by their ids in the trace */
 	struct map ids;                      /* by location and role */
@@ -44,6 +45,18 @@ struct functions {
 	struct string_map modules;
 	string_vector strings;
 };
+
+/* A function of a file, as patterns will see it if it is ever called. */
+struct symbol_names {
+	struct function_names all;
+	char *made_up_symbol;
+	char *demangled;
+};
+
+void symbol_names_init(struct symbol_names *names, const struct functions *functions,
+		       const struct code_file *file, const struct symbol *symbol);
+void symbol_names_deinit(struct symbol_names *names);
+#define AUTO_NAMES __attribute__((cleanup(symbol_names_deinit)))
 
 void functions_deinit(struct functions *functions);
 

@@ -1,13 +1,12 @@
 #include "utils/record/patcher.h"
 
-#include <inttypes.h>
-
 #include "utils/filter/hook_rules.h"
 #include "utils/patch/patches.h"
 #include "utils/record/facts.h"
 
 struct job {
 	struct patcher *patcher;
+	struct code_file *file;
 	const char *module;
 	bool is_program;
 };
@@ -32,25 +31,13 @@ struct error *patcher_check(const struct filter_rules *rules)
 	return NULL;
 }
 
-static char *symbol_name(const struct job *job, const struct symbol *function)
-{
-	return function->name ? xstrdup(function->name)
-			      : xasprintf("%s+0x%" PRIx64, job->module, function->address);
-}
-
-static char *shown_name(const struct job *job, const char *symbol)
-{
-	return demangle(symbol, job->patcher->functions->settings->demangle);
-}
-
 static bool chooses(const void *context, const struct symbol *function)
 {
 	const struct job *job = context;
-	AUTO_FREE char *symbol = symbol_name(job, function);
-	AUTO_FREE char *name = shown_name(job, symbol);
-	const struct function_names names = {symbol, name, job->module, false};
+	AUTO_NAMES struct symbol_names names;
 
-	return filter_rules_want_patch(job->patcher->rules, &names, job->is_program);
+	symbol_names_init(&names, job->patcher->functions, job->file, function);
+	return filter_rules_want_patch(job->patcher->rules, &names.all, job->is_program);
 }
 
 static void explain(const struct job *job, const struct symbol *function, const char *what,
@@ -59,9 +46,12 @@ static void explain(const struct job *job, const struct symbol *function, const 
 	if (!job->patcher->functions->settings->is_verbose)
 		return;
 
-	AUTO_FREE char *symbol = symbol_name(job, function);
-	AUTO_FREE char *name = shown_name(job, symbol);
-	AUTO_FREE char *sentence = xasprintf("%s: %s %s: %s", job->module, what, name, why);
+	AUTO_NAMES struct symbol_names names;
+
+	symbol_names_init(&names, job->patcher->functions, job->file, function);
+
+	AUTO_FREE char *sentence =
+		xasprintf("%s: %s %s: %s", job->module, what, names.all.name, why);
 
 	job->patcher->notice(sentence);
 }
@@ -134,13 +124,13 @@ static bool publish(struct arena *arena, const struct patches *patches, uint32_t
 	return room;
 }
 
-static void plan_file(const struct job *job, struct code_file *file)
+static void plan_file(const struct job *job)
 {
 	struct patches patches;
 
-	patches_init(&patches, file->elf, chooses, job);
+	patches_init(&patches, job->file->elf, chooses, job);
 	if (patches.has_chosen) {
-		bool fits = publish(job->patcher->arena, &patches, &file->patches_plan);
+		bool fits = publish(job->patcher->arena, &patches, &job->file->patches_plan);
 
 		job->patcher->has_chosen = true;
 		report(job, &patches,
@@ -157,11 +147,11 @@ uint32_t patcher_plan(struct patcher *patcher, uint64_t location, bool is_progra
 	if (!file || file->has_planned_patches)
 		return file ? file->patches_plan : 0;
 
-	const struct job job = {patcher, basename(elf_module_path(file->elf)), is_program};
+	const struct job job = {patcher, file, basename(elf_module_path(file->elf)), is_program};
 
 	file->has_planned_patches = true;
 	if (filter_rules_may_patch(patcher->rules, job.module, is_program))
-		plan_file(&job, file);
+		plan_file(&job);
 	return file->patches_plan;
 }
 

@@ -6,6 +6,9 @@
 #include "utils/base/monotonic.h"
 #include "utils/values/plan.h"
 
+/* Matching more takes longer than the questions that it saves. */
+#define MOST_SYMBOLS_TO_MATCH 10000
+
 static bool is_one_of(const char *name, const char *const *names)
 {
 	for (; *names; names++) {
@@ -44,6 +47,28 @@ static bool wants_import(const struct planner *planner, const char *name)
 	return !is_instrumentation(name);
 }
 
+/* With -F alone, the runtime need not ask about each function, but only about those near a match.
+ */
+static void bound_plans(const struct planner *planner, struct code_file *file,
+			struct file_plan *plan)
+{
+	plan->planned_end = file->end;
+	if (!planner->arena->settings.plans_functions || filter_rules_have_wishes(planner->rules) ||
+	    elf_module_symbols(file->elf)->count > MOST_SYMBOLS_TO_MATCH)
+		return;
+	plan->planned_end = 0;
+	vector_for_each(symbol, elf_module_symbols(file->elf)) {
+		AUTO_NAMES struct symbol_names names;
+
+		symbol_names_init(&names, planner->functions, file, symbol);
+		if (symbol->is_data || !filter_rules_select(planner->rules, &names.all))
+			continue;
+		if (!plan->planned_end)
+			plan->planned_start = symbol->address;
+		plan->planned_end = symbol->address + symbol->size;
+	}
+}
+
 static uint32_t plan_file(struct planner *planner, const struct request *request)
 {
 	AUTO_FREE char *name = xstrndup(request->path, sizeof(request->path));
@@ -60,6 +85,7 @@ static uint32_t plan_file(struct planner *planner, const struct request *request
 	*plan = (struct file_plan){
 		.location = file->location, .start = file->start, .end = file->end};
 	elf_module_code_span(file->elf, &plan->code_start, &plan->code_end);
+	bound_plans(planner, file, plan);
 	return file->plan;
 }
 

@@ -87,6 +87,7 @@ static void connect_parts(struct recording *recording)
 		.files = &recording->files,
 		.writer = recording->writer,
 		.filter = recording->filter,
+		.rules = recording->rules,
 		.with_locations = recording->settings->with_locations ||
 				  filter_rules_need_locations(recording->rules) ||
 				  filter_rules_have_wishes(recording->rules),

@@ -355,10 +355,24 @@ static void complete_function(struct trace *trace, uint32_t id)
 	name_function(trace, id);
 }
 
+/* Views merge the functions of one name, so the mark goes to them all by way of the first. */
+static void mark_culled(struct trace *trace)
+{
+	struct trace_function *functions = trace->functions.items;
+	const uint32_t *first = trace->names.items;
+
+	vector_for_each(note, &trace->notes)
+		functions[first[functions[note->function].name_id]].is_culled |=
+			note->kind == NOTE_CULLED;
+	vector_for_each(function, &trace->functions)
+		function->is_culled = functions[first[function->name_id]].is_culled;
+}
+
 void catalog_complete(struct trace *trace)
 {
 	while (trace->files->named_functions < trace->functions.count)
 		complete_function(trace, trace->files->named_functions++);
+	mark_culled(trace);
 	vector_for_each(function, &trace->functions)
 		if (function->module == NO_ID)
 			function->module = unknown_module(trace);

@@ -3,6 +3,7 @@
 
 #include "utils/trace/files.h"
 
+#define NAMES_SHOWN 3
 #define PLACES_SHOWN 3
 
 /* The caller holds the lock. */
@@ -147,6 +148,27 @@ static void put_places(struct text *out, const struct trace_files *files)
 		text_printf(out, " and %zu more", files->damage.count - PLACES_SHOWN);
 }
 
+static void describe_culling(const struct trace *trace, string_vector *sentences)
+{
+	struct text names = {0};
+	size_t count = 0;
+
+	vector_for_each(note, &trace->notes) {
+		if (note->kind == NOTE_CULLED && count++ < NAMES_SHOWN)
+			text_printf(&names, "%s%s", count > 1 ? ", " : "",
+				    trace->functions.items[note->function].name);
+	}
+	if (count > NAMES_SHOWN)
+		text_printf(&names, " and %zu more", count - NAMES_SHOWN);
+	if (count)
+		vector_push(
+			sentences,
+			xasprintf("the figures are partial: --cull stopped tracing %s, whose later "
+				  "time counts as the callers' own; 'ftr info' says when",
+				  text_string(&names)));
+	text_deinit(&names);
+}
+
 void trace_describe_caveats(const struct trace *trace, string_vector *sentences)
 {
 	const char *times = trace_fact(trace, FACT_UNREAL_TIMES);
@@ -165,6 +187,7 @@ void trace_describe_losses(const struct trace *trace, string_vector *sentences)
 	put_places(&places, files);
 	describe(&trace->status, text_string(&places), sentences);
 	pthread_mutex_unlock(&files->damage_lock);
+	describe_culling(trace, sentences);
 	if (trace->is_live || trace->status.finished)
 		return;
 	vector_push(

@@ -53,6 +53,7 @@ struct trace_function {
 	const char *name; /* demangled as asked, valid UTF-8, with control bytes escaped */
 	uint32_t name_length;
 	uint32_t name_id; /* index in the trace's names: views merge functions of one name */
+	bool is_culled;   /* one of this name has a NOTE_CULLED */
 };
 
 /* One thread in one program: after exec, the same tid is a new thread. */
@@ -68,8 +69,15 @@ struct trace_thread {
 
 /* The values are stored in traces. The reader passes on kinds that it does not know. */
 enum note_kind {
-	NOTE_CULLED, /* its calls after `time` were not recorded */
+	NOTE_CULLED, /* its calls after `time` were not recorded; `value` is their mean duration
+			before */
 };
+
+/* What follows the name of a function whose figures cover only a part of the run. */
+static inline const char *partial_mark(const struct trace_function *function)
+{
+	return function && function->is_culled ? " [partial]" : "";
+}
 
 /* Something that happened to a function. */
 struct trace_note {

@@ -5,6 +5,8 @@ interface TracedFunction {
   /** An index in `modules`. */
   module: number;
   source?: string;
+  /** Follows its name if its figures are partial. */
+  mark?: string;
   calls: number;
   total: number;
   self: number;
