@@ -26,6 +26,7 @@ static bool is_start_up_code(const char *name)
 		"_init",
 		"_fini",
 		"__gmon_start__",
+		"atexit",
 		"frame_dummy",
 		"register_tm_clones",
 		"deregister_tm_clones",
