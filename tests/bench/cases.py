@@ -20,6 +20,9 @@ CASES: dict[str, Callable[[Runner], measure.Figures]] = {
     "count-js": lambda run: measure.added_time(run, load.JS, 1 / 10, own=["--count"]),
     "record-args-elsewhere": lambda run: measure.option_cost(run, load.CALLS, ["-A", "main"]),
 
+    "pt-emulator-js": lambda run: measure.emulation(run, load.JS_TENTH, 50),
+    "pt-emulator-calls": lambda run: measure.emulation(run, load.CALLS, 50),
+
     "start-empty": lambda run: measure.recording_time(run, load.EMPTY, 1 / 4),
     "start-large": lambda run: measure.recording_time(run, load.LARGE_PROGRAM, 1),
     "start-large-args": lambda run: measure.recording_time(run, load.LARGE_PROGRAM, 1, ["-a"]),

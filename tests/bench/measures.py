@@ -57,6 +57,24 @@ def recording_time(run: Runner, workload: Workload, share: float,
     yield Figure("whole recording", "ms", ftr * 1e3, uftrace * 1e3, ratio_at_most=share)
 
 
+def emulation(run: Runner, workload: Workload, millions_a_second: float) -> Figures:
+    """--pt=emu on a build without hooks: the program's run, and that with the decoding after it."""
+    require("qemu-x86_64")
+    plain = replace(workload, program=workload.program.without_hooks())
+
+    def fact(key: str) -> float:
+        if not (line := re.search(rf"^# {key} *: ([\d.]+)",
+                                  run.text(run.read_command(run.ftr, "info")), re.M)):
+            raise Failure(f"the trace does not state its {key}")
+        return float(line[1])
+
+    whole, running = run.medians(lambda: run.record(run.ftr, plain, "--pt=emu"),
+                                 lambda: fact("elapsed time"))
+    instructions = fact("instructions")
+    for label, seconds in ("running an instruction", running), ("with its decoding", whole):
+        yield Figure(label, "ns", seconds / instructions * 1e9, at_most=1e3 / millions_a_second)
+
+
 def trace_size(run: Runner, workload: Workload, at_most: float,
                aim: float | None = None) -> Figures:
     sizes = []

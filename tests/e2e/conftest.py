@@ -15,7 +15,7 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 
-from harness import Compiler, Ftr  # noqa: E402
+from harness import Compiler, Ftr, require, require_feature  # noqa: E402
 
 # Many programs here crash on purpose.
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
@@ -33,3 +33,19 @@ def build(tmp_path_factory):
 def ftr(tmp_path):
     """Runs ftr in the test's own folder. For a trace that tests share, make an Ftr(folder)."""
     return Ftr(tmp_path)
+
+
+@pytest.fixture
+def emulator():
+    """Skips the test unless `ftr record --pt=emu` can run."""
+    require_feature("pt")
+    require("qemu-x86_64")
+
+
+@pytest.fixture(params=["emu", "step"])
+def pt_source(request):
+    """Runs the test with each option that makes PT packets in software."""
+    require_feature("pt")
+    if request.param == "emu":
+        require("qemu-x86_64")
+    return f"--pt={request.param}"

@@ -27,6 +27,8 @@ enum rule_option {
 	RULE_SNAPSHOT, /* --snapshot-on */
 };
 
+#define RULE_BIT(option) (1U << (option))
+
 /* One option as it was typed. */
 struct rule_text {
 	enum rule_option option;

@@ -17,6 +17,7 @@ struct importer {
 	uint32_t *modules;             /* by file: its id, or NO_ID */
 	struct outlet_stream *streams; /* by thread */
 	string_vector names;           /* the filter borrows them */
+	struct pattern_audit *audit;
 	struct outlet outlet;
 };
 
@@ -49,6 +50,16 @@ static uint32_t module_of(struct importer *importer, uint32_t file)
 	return importer->modules[file] = trace_writer_add_module(importer->writer, &module);
 }
 
+static void show_to_rules(struct importer *importer, const struct trace_function *function,
+			  const char *module)
+{
+	struct function_names names = {function->symbol, function->name, module,
+				       function->is_library_call};
+
+	filter_add_function(importer->outlet.filter, function, module);
+	pattern_audit_see(importer->audit, &names);
+}
+
 static uint32_t add_function(void *context, const struct code_function *code)
 {
 	struct importer *importer = context;
@@ -61,7 +72,7 @@ static uint32_t add_function(void *context, const struct code_function *code)
 	block_store_lock(decoder->flow.walk.blocks);
 	function.module = module_of(importer, code->image - decoder->images.images.items);
 	block_store_unlock(decoder->flow.walk.blocks);
-	filter_add_function(importer->outlet.filter, &function, code->image->name);
+	show_to_rules(importer, &function, code->image->name);
 
 	uint32_t id = trace_writer_add_function(importer->writer, &function);
 
@@ -98,8 +109,7 @@ static void add_skeleton(struct importer *importer, struct skeleton *skeleton)
 		trace_writer_add_module(importer->writer, module);
 	vector_for_each(function, &trace->functions) {
 		trace_writer_add_function(importer->writer, function);
-		filter_add_function(importer->outlet.filter, function,
-				    trace->modules.items[function->module].name);
+		show_to_rules(importer, function, trace->modules.items[function->module].name);
 	}
 	vector_for_each(thread, &trace->threads) {
 		uint32_t index = recording_thread(recording, thread->tid,
@@ -200,6 +210,7 @@ static void add_warnings(const struct importer *importer, string_vector *warning
 			text_puts(&sentence, "; say where it is with 'ftr import --symfs DIR'");
 		vector_push(warnings, text_take(&sentence));
 	}
+	pattern_audit_describe(importer->audit, warnings);
 	if (recording->lost_records)
 		vector_push(warnings,
 			    xasprintf("the kernel dropped %" PRIu64 " records about tasks "
@@ -241,6 +252,7 @@ static void importer_start(struct importer *importer)
 		importer->modules[i] = NO_ID;
 	importer->streams = xcalloc(recording->threads.count + 1, sizeof(*importer->streams));
 	importer->builder = call_builder_create(&flow->walk, &listener);
+	importer->audit = pattern_audit_create(importer->import->rules);
 	importer->outlet.writer = importer->writer;
 	importer->outlet.filter = filter_create(importer->import->rules, flow_start_time(flow));
 	flow->in_time_order = filter_has_switches(importer->outlet.filter);
@@ -256,6 +268,7 @@ static void importer_stop(struct importer *importer)
 	call_builder_destroy(importer->builder);
 	if (importer->merger)
 		merger_destroy(importer->merger);
+	pattern_audit_destroy(importer->audit);
 	filter_destroy(importer->outlet.filter);
 	string_vector_deinit(&importer->names);
 	free(importer->streams);

@@ -1,6 +1,5 @@
 #include "utils/record/settings.h"
 
-#define RULE_BIT(option) (1U << (option))
 #define RULES_WITH_TIMES (RULE_BIT(RULE_TIME) | RULE_BIT(RULE_RANGE) | RULE_BIT(RULE_SIGNAL))
 #define RULES_THAT_DROP_CALLS                                                     \
 	(RULE_BIT(RULE_FILTER) | RULE_BIT(RULE_NOTRACE) | RULE_BIT(RULE_CALLER) | \

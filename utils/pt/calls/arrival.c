@@ -173,7 +173,7 @@ static void return_to(struct call_stack *stack, const struct block *block)
 		frames_return(stack);
 		if (!frame_holds(frames_top(stack), block))
 			call_by_jump(stack, block);
-	} else if (block->role == BLOCK_HOOK && !top->is_hidden) {
+	} else if (block->role == BLOCK_HOOK) {
 		/* A return thunk, which jumps to the real return address. */
 		enter(stack, block, (struct frame){0}, 0);
 	} else {

@@ -38,8 +38,9 @@ static struct frame *find_stand_in(const struct call_stack *stack,
 void hooks_enter(struct call_stack *stack, struct frame *frame)
 {
 	bool is_hook = frame->function->image->is_hooks;
+	bool is_thunk = is_hook && frame->arrival.kind == TRANSFER_RETURN;
 
-	if (frames_top(stack)->is_hidden) {
+	if (frames_top(stack)->is_hidden && !is_thunk) {
 		struct frame *stand_in = is_hook ? NULL : find_stand_in(stack, frame->function);
 
 		frame->is_hidden = !stand_in;

@@ -296,9 +296,9 @@ static bool adopt(struct merged_thread *thread, const struct event *entry)
 
 static void take_entry(struct merged_thread *thread, const struct event *entry)
 {
-	bool is_inherited = entry->flags & EVENT_INHERITED;
-	bool ends_hole = (thread->is_after_gap || !thread->open_in_packets) && !is_inherited;
 	bool is_earlier = entry->flags & EVENT_EARLIER;
+	bool is_inherited = (entry->flags & EVENT_INHERITED) && !is_earlier;
+	bool ends_hole = (thread->is_after_gap || !thread->open_in_packets) && !is_inherited;
 	struct wanted wanted = {
 		.twin = twin_of(thread, entry->function),
 		.entry_flags = entry->flags & EVENT_INHERITED,

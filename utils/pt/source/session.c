@@ -5,6 +5,7 @@
 
 #include "utils/pt/hybrid/skeleton.h"
 #include "utils/pt/import.h"
+#include "utils/pt/source/hw/pmu.h"
 #include "utils/pt/source/plain_run.h"
 #include "utils/record/facts.h"
 #include "utils/record/program.h"
@@ -41,7 +42,7 @@ static struct error *choose_source(struct pt_session *session)
 	bool needs_hardware = wishes->config || wishes->is_snapshot;
 
 	if (kind == PT_SOURCE_ANY) {
-		struct error *lack = hardware_check();
+		struct error *lack = pmu_check(PMU_FOLDER);
 
 		kind = lack && !needs_hardware ? PT_SOURCE_EMULATOR : PT_SOURCE_HARDWARE;
 		if (!lack)
@@ -58,20 +59,29 @@ static struct error *choose_source(struct pt_session *session)
 	return NULL;
 }
 
-static struct error *check_options(const struct record_settings *settings)
+/* The first option that only libmcount's own recorder can follow, or NULL. */
+static const char *beyond_packets(const struct record_settings *settings)
 {
-	const struct filter_options *filter = settings->filter;
+	const struct rule_text *rule = filter_options_find(
+		settings->filter, RULE_BIT(RULE_SIGNAL) | RULE_BIT(RULE_SNAPSHOT) |
+					  RULE_BIT(RULE_PATCH) | RULE_BIT(RULE_UNPATCH));
 
-	if (settings->kernel.traces_calls || filter->kernel.depth || filter->kernel.only ||
-	    settings->kernel.tracepoints)
-		return error_create(ERROR_USAGE, "-k and -E do not work with --pt; Intel PT traces "
-						 "the kernel itself with --pt-config=u,k");
-	vector_for_each(rule, &filter->texts)
-		if (rule->option == RULE_SIGNAL)
-			return error_create(ERROR_USAGE,
-					    "--signal does not work with --pt; choose a "
-					    "part with -F, -r or a trigger");
-	return NULL;
+	if (rule)
+		return rule_option_name(rule->option);
+	if (settings->kernel.traces_calls || settings->filter->kernel.depth ||
+	    settings->filter->kernel.only)
+		return "-k";
+	if (settings->kernel.tracepoints)
+		return "-E";
+	if (settings->nests_library_calls)
+		return "-l";
+	if (settings->culls)
+		return "--cull";
+	if (settings->ring_size)
+		return "--ring";
+	if (settings->max_size)
+		return "--max-size";
+	return settings->counts_only ? "--count" : NULL;
 }
 
 static bool calls_hooks(struct elf_module *module)
@@ -219,7 +229,6 @@ static struct error *make_trace(struct pt_session *session)
 {
 	struct record_result *result = session->result;
 
-	TRY(check_options(session->settings.record));
 	TRY(choose_hybrid(&session->settings));
 	TRY(choose_source(session));
 	TRY(trace_writer_create(session->settings.record->directory, &session->writer));
@@ -249,12 +258,16 @@ struct error *pt_record_program(const struct record_settings *settings,
 	AUTO_FREE char *program = NULL;
 
 	*result = (struct record_result){0};
+	if (beyond_packets(settings))
+		return error_create(ERROR_USAGE, "--pt does not go with %s; leave one out",
+				    beyond_packets(settings));
 	TRY(find_program(settings->program[0], &program));
 	TRY(filter_rules_create(settings->filter, &rules));
 	session.settings = (struct source_settings){
 		.record = settings,
 		.rules = rules,
 		.program = program,
+		.pmu_folder = PMU_FOLDER,
 		.config = wishes->config,
 		.is_snapshot = wishes->is_snapshot,
 	};

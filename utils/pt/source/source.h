@@ -11,7 +11,8 @@ struct source_settings {
 	const struct filter_rules *rules;
 	const char *program; /* its path */
 	const char *packets; /* the absolute path of an empty file */
-	const char *config;  /* --pt-config, or NULL */
+	const char *pmu_folder;
+	const char *config; /* --pt-config, or NULL */
 	bool is_snapshot;
 	bool with_hooks; /* libmcount replaces return addresses */
 };
@@ -39,6 +40,3 @@ typedef struct error *source_create_fn(const struct source_settings *settings,
 MUST_CHECK source_create_fn hardware_source_create;
 MUST_CHECK source_create_fn emulator_source_create;
 MUST_CHECK source_create_fn stepping_source_create;
-
-/* Says why this machine has no PT, if it has none. */
-MUST_CHECK struct error *hardware_check(void);

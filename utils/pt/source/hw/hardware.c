@@ -7,11 +7,11 @@
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
 #include <sys/sysinfo.h>
 
 #include "arch/x86_64/ticks.h"
 #include "utils/base/monotonic.h"
+#include "utils/kernel/perf.h"
 #include "utils/pt/decode/kernel_image.h"
 #include "utils/pt/instruction.h"
 #include "utils/pt/perf/writer.h"
@@ -37,9 +37,12 @@ struct hardware {
 	int write_failure;
 };
 
-static int open_event(struct perf_event_attr *attribute, pid_t pid, int cpu)
+static struct error *refusal(int failure)
 {
-	return (int)syscall(SYS_perf_event_open, attribute, pid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+	if (failure == EBUSY)
+		return error_create(ERROR_UNSUPPORTED, "another program is using Intel PT; end it, "
+						       "or use --pt=emu");
+	return error_wrap(perf_refusal(failure), "cannot turn Intel PT on");
 }
 
 /* Offline CPUs are passed over. */
@@ -47,15 +50,13 @@ static struct error *open_cpu(struct hardware *hardware, pid_t pid, int number)
 {
 	struct traced_cpu cpu = {.ring = {.cpu = number, .pid = pid}, .sideband_event = -1};
 
-	cpu.packet_event = open_event(&hardware->setup.packets, pid, number);
+	cpu.packet_event = perf_open(&hardware->setup.packets, pid, number, -1);
 	if (cpu.packet_event < 0 && errno == ENODEV)
 		return NULL;
 	if (cpu.packet_event >= 0)
-		cpu.sideband_event = open_event(&hardware->setup.sideband, pid, number);
+		cpu.sideband_event = perf_open(&hardware->setup.sideband, pid, number, -1);
 	if (cpu.sideband_event < 0)
-		return error_from_errno("cannot turn Intel PT on (%s, or use --pt=emu)",
-					errno == EBUSY ? "end the other program that uses it"
-						       : "lower kernel.perf_event_paranoid");
+		return refusal(errno);
 	vector_push(&hardware->cpus, cpu);
 	return NULL;
 }
@@ -198,7 +199,7 @@ static struct error *attach(void *context, pid_t program)
 	for (int number = 0; number < get_nprocs_conf(); number++)
 		TRY(open_cpu(hardware, program, number));
 	if (!hardware->cpus.count)
-		return error_from_errno("cannot turn Intel PT on (use --pt=emu)");
+		return refusal(ENODEV);
 	TRY(map_rings(hardware));
 	TRY(read_clock(hardware));
 	save_start(hardware);
@@ -259,15 +260,10 @@ static void run(void *context, struct helper *helper)
 	helper->outcome.has_kernel = !hardware->setup.packets.exclude_kernel;
 }
 
-struct error *hardware_check(void)
-{
-	return pmu_check(PMU_FOLDER);
-}
-
 struct error *hardware_source_create(const struct source_settings *settings,
 				     struct pt_source **source)
 {
-	struct pmu_wishes wishes = {PMU_FOLDER, settings->config, settings->is_snapshot,
+	struct pmu_wishes wishes = {settings->pmu_folder, settings->config, settings->is_snapshot,
 				    settings->with_hooks};
 	struct hardware hardware = {
 		.path = settings->packets,

@@ -6,6 +6,7 @@
 #include <ucontext.h>
 
 #include "utils/base/monotonic.h"
+#include "utils/pt/source/step/emulate.h"
 #include "utils/pt/source/step/tracee.h"
 
 /* ptrace's own stop at the start of a handler has this in place of a trap's code. */
@@ -151,8 +152,7 @@ static void catch_up(struct tracee *tracee, const struct breakpoint *missed)
 {
 	enter_region(tracee);
 	fetch(tracee, missed->address);
-	if (tracee->pending.kind != BRANCH_CALL)
-		retire(tracee);
+	retire(tracee);
 }
 
 /* False if the trap is the program's own. */
@@ -226,15 +226,16 @@ int tracee_take_signal(struct tracee *tracee, int signal)
 	return signal;
 }
 
-/* Running the real instruction would open a gap that no guard could cover. */
-static bool emulate_jump(struct tracee *tracee)
+/* No guard can cover a branch, so where other threads might slip through it is not really run. */
+static bool emulate_first(struct tracee *tracee)
 {
-	const struct instruction *first = &tracee->pending;
+	struct user_regs_struct after = tracee->registers;
 
-	if (first->kind != BRANCH_JUMP || !first->is_direct || first->target == first->address ||
-	    tracee->pace != PACE_STEPPING)
+	if (tracee->pace != PACE_STEPPING || tracee->process->thread_count == 1 ||
+	    !emulate_branch(tracee->tid, tracee->process->breakpoints, &tracee->pending, &after))
 		return false;
-	jump(tracee, first->target);
+	tracee->registers = after;
+	jump(tracee, after.rip);
 	retire(tracee);
 	return true;
 }
@@ -262,12 +263,12 @@ void tracee_prepare(struct tracee *tracee)
 		return;
 	do
 		ahead = breakpoint_ahead(tracee);
-	while (ahead && emulate_jump(tracee));
-	if (!ahead)
+	while (ahead && emulate_first(tracee) && tracee->pace == PACE_STEPPING);
+	if (!ahead || tracee->pace == PACE_FREE)
 		return;
 
-	bool needs_guard = ahead->role == TARGET_SELECTED && first->size &&
-			   (first->kind == BRANCH_NONE || first->kind == BRANCH_CALL);
+	bool needs_guard =
+		ahead->role == TARGET_SELECTED && first->size && first->kind == BRANCH_NONE;
 
 	breakpoint_lift(tracee->process->breakpoints, ahead,
 			needs_guard ? instruction_end(first) : 0);

@@ -5,11 +5,15 @@
 #include "utils/base/monotonic.h"
 #include "utils/pt/source/emu/plugin/plugin.h"
 
+/* Only for the block that is starting. */
 static bool is_handler(uint64_t address)
 {
+	if (LIKELY(!atomic_load_explicit(&plugin.handler_hints[address % HANDLER_HINTS],
+					 memory_order_relaxed)))
+		return false;
 	for (size_t signal = 1; signal < SIGNAL_COUNT; signal++)
 		if (atomic_load_explicit(&plugin.handlers[signal], memory_order_relaxed) == address)
-			return true;
+			return !thread.cpu || guest_cpu_has_signal_frame(thread.cpu);
 	return false;
 }
 
@@ -84,6 +88,28 @@ static void note_new_code(uint64_t next, unsigned int version)
 	encode_start(&thread.slot->encoder, next, monotonic_ns());
 }
 
+/* `host_frame` is what QEMU's code has in rbp. Only the first block is sure to be in its state. */
+static void find_registers(void *host_frame, uint64_t address)
+{
+	if (!plugin.has_run) {
+		plugin.shows_registers = guest_cpu_is_at(host_frame, address);
+		plugin.has_run = true;
+	}
+	thread.cpu = plugin.shows_registers ? host_frame : NULL;
+}
+
+static void arrive_oddly(const struct translation *before, uint64_t address)
+{
+	if (!thread.slot)
+		thread_begin(plugin.pid, plugin.pid);
+	if (thread.cpu && is_handler(address))
+		guest_cpu_align_signal_frame(thread.cpu);
+	if (before)
+		leave_block_oddly(before, address);
+	else if (thread_is_traced())
+		leave_kernel(address);
+}
+
 static void on_block(unsigned int cpu, void *data)
 {
 	const struct translation *block = data;
@@ -92,17 +118,16 @@ static void on_block(unsigned int cpu, void *data)
 
 	(void)cpu;
 	if (UNLIKELY(!before)) {
-		if (!thread.slot)
-			thread_begin(plugin.pid, plugin.pid);
+		find_registers(*(void **)__builtin_frame_address(0), block->start);
+		thread.code_version = version;
+		arrive_oddly(NULL, block->start);
 		if (!thread_is_traced())
 			return;
-		thread.code_version = version;
-		leave_kernel(block->start);
 	} else if (LIKELY(thread.slot->reached == before->last.address &&
 			  can_lead_to(&before->last, block->start))) {
 		retire(&before->last, block->start);
 	} else {
-		leave_block_oddly(before, block->start);
+		arrive_oddly(before, block->start);
 	}
 	if (UNLIKELY(thread.code_version != version))
 		note_new_code(block->start, version);

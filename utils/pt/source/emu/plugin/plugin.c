@@ -107,10 +107,19 @@ static void on_system_call(qemu_plugin_id_t id, unsigned int cpu, int64_t number
 	thread.is_resuming |= number == SYS_rt_sigreturn;
 	if (number == SYS_rt_sigaction && a2)
 		read_memory(a2, &thread.new_handler, sizeof(thread.new_handler));
+	/* QEMU ignores this advice, by which libmcount and others notice a fork. */
+	if (number == SYS_madvise && a3 == MADV_WIPEONFORK)
+		madvise((void *)(uintptr_t)(a1 + plugin.watch.host_bias), a2, MADV_WIPEONFORK);
 	if (is_exec(number))
 		begin_exec(number, a1, a2, a3);
 	if (number == SYS_exit || number == SYS_exit_group)
 		thread_end();
+}
+
+static void note_handler(uint64_t signal, uint64_t address)
+{
+	atomic_store(&plugin.handler_hints[address % HANDLER_HINTS], true);
+	atomic_store(&plugin.handlers[signal], address);
 }
 
 static void on_system_return(qemu_plugin_id_t id, unsigned int cpu, int64_t number, int64_t result)
@@ -121,7 +130,7 @@ static void on_system_return(qemu_plugin_id_t id, unsigned int cpu, int64_t numb
 	if (result < 0 && result >= -MAX_ERRNO)
 		return;
 	if (number == SYS_rt_sigaction && thread.arguments[1] && thread.arguments[0] < SIGNAL_COUNT)
-		atomic_store(&plugin.handlers[thread.arguments[0]], thread.new_handler);
+		note_handler(thread.arguments[0], thread.new_handler);
 	if (number == SYS_prctl && thread.arguments[0] == PR_SET_NAME)
 		save_name(false);
 	if (number == SYS_mmap || number == SYS_munmap || number == SYS_mremap) {

@@ -8,6 +8,7 @@
 #include "utils/pt/source/emu/plugin/api.h"
 
 #define SIGNAL_COUNT 65
+#define HANDLER_HINTS 1021
 #define MAX_NESTED_SIGNALS 16
 
 /* What QEMU translated as one piece. Only its last instruction may branch. */
@@ -16,7 +17,10 @@ struct translation {
 	struct instruction last;
 };
 
+struct guest_cpu;
+
 struct thread {
+	struct guest_cpu *cpu; /* NULL if this QEMU keeps it elsewhere */
 	struct thread_slot *slot;
 	const struct translation *running; /* NULL in the kernel */
 	unsigned int code_version;
@@ -35,6 +39,9 @@ struct plugin {
 	char *program;
 	atomic_uint code_version; /* goes up whenever the decoder is told of code */
 	_Atomic uint64_t handlers[SIGNAL_COUNT];
+	atomic_bool handler_hints[HANDLER_HINTS]; /* by address: true if one may be there */
+	bool has_run;
+	bool shows_registers;
 
 	pthread_mutex_t lock; /* for the rest */
 	struct classifier *classifier;
@@ -54,5 +61,11 @@ struct perf_origin thread_origin(void);
 bool read_memory(uint64_t address, void *out, size_t size);
 /* Takes execve's arguments. Returns only if it cannot be followed. */
 void follow_exec(uint64_t path_address, uint64_t argv_address, uint64_t environment_address);
+
+/* Checks a pointer that may be anything. */
+bool guest_cpu_is_at(const struct guest_cpu *cpu, uint64_t address);
+/* At the start of a handler: false if it was called like any function. */
+bool guest_cpu_has_signal_frame(const struct guest_cpu *cpu);
+void guest_cpu_align_signal_frame(struct guest_cpu *cpu);
 
 qemu_translation_fn on_translation;
