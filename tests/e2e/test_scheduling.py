@@ -67,6 +67,10 @@ def test_a_pattern_catches_it_only_by_name(rested):
     assert "strcmp" not in rested.calls("-C", BLOCKED)
 
 
+def test_kernel_only_says_that_it_needs_kernel_calls(rested):
+    assert "record with -k" in rested("replay", "--kernel-only").stderr
+
+
 def test_the_report_splits_total_time(rested):
     rows = cpu_times(rested)
     assert rows["rest"]["Off CPU"] > 2 * MOST_OF_A_NAP > rows["rest"]["On CPU"]

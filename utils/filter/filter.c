@@ -348,6 +348,15 @@ static bool can_switch_on(const struct filter_rules *rules)
 	return memchr(rules->signals, SWITCH_ON, sizeof(rules->signals));
 }
 
+static bool has_kernel_functions(const struct filter *filter)
+{
+	vector_for_each(function, &filter->functions) {
+		if (function->origin == ORIGIN_KERNEL || function->origin == ORIGIN_TRACEPOINT)
+			return true;
+	}
+	return false;
+}
+
 void filter_describe_idle_rules(const struct filter *filter, string_vector *sentences)
 {
 	const struct filter_rules *rules = filter->rules;
@@ -366,6 +375,10 @@ void filter_describe_idle_rules(const struct filter *filter, string_vector *sent
 			vector_push(sentences,
 				    describe_missing_argument(&rules->functions.items[i]));
 	}
+	if (rules->kernel.only && !rules->is_recording && !has_kernel_functions(filter))
+		vector_push(sentences,
+			    xstrdup("--kernel-only leaves no calls, because the trace has "
+				    "none of the kernel's; record with -k"));
 	if (rules->start_off && !can_switch_on(rules))
 		vector_push(sentences, xstrdup("--trace=off leaves no calls, because nothing turns "
 					       "tracing on; add -T FUNC@trace_on"));

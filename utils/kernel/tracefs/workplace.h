@@ -1,8 +1,8 @@
 /*
  * Where in tracefs a recorder works: an instance of its own, if the kernel can do the job there.
  *
- * Before Linux 6.10 function_graph runs only at the top level, and its depth is machine-wide even
- * later. A recorder borrows the top level only if it is idle, and leaves it as it was.
+ * In older kernels function_graph runs only at the top level, and its depth is machine-wide in
+ * all. A recorder borrows the top level only if it is idle, and leaves it as it was.
  */
 #pragma once
 
