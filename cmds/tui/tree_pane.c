@@ -187,7 +187,8 @@ void text_node_summary(struct text *out, const struct call_graph *graph, uint32_
 		text_duration_short(out, sums->self);
 		text_printf(out, ", %" PRIu64 " call%s", sums->calls, sums->calls == 1 ? "" : "s");
 	}
-	text_printf(out, ": " COLOR_BOLD "%s" COLOR_RESET, call_graph_name(graph, node));
+	text_printf(out, ": " COLOR_BOLD "%s%s" COLOR_RESET, call_graph_name(graph, node),
+		    call_graph_partial_mark(graph, node));
 }
 
 void tree_pane_put_status(struct pane *pane, struct text *out)
