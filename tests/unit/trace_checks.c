@@ -167,7 +167,13 @@ uint64_t assert_reads_soundly(const struct reader *reader)
 	end_check(&by_stream);
 	end_check(&by_time);
 	assert_int_equal(by_time.digest, by_stream.digest);
-	assert_int_equal(calls_in_parts(reader), by_stream.calls);
+
+	uint64_t in_parts = calls_in_parts(reader);
+
+	/* At a cut a filter learns the callers from the stack column, which a forged chunk may
+	 * belie. */
+	if (!reader->filter || !filter_goes_by_path(reader->filter))
+		assert_int_equal(in_parts, by_stream.calls);
 	for (uint32_t stream = 0; stream < reader->trace->streams.count; stream++)
 		check_cursors(reader, stream);
 	return by_stream.calls;
