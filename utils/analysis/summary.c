@@ -8,6 +8,7 @@
 #include "utils/analysis/task_tree.h"
 #include "utils/base/escape.h"
 #include "utils/base/units.h"
+#include "utils/trace/directory.h"
 
 #define KEY_WIDTH 19
 #define MAX_LISTED_TASKS 32
@@ -138,7 +139,8 @@ static void put_recording(const struct trace *trace, struct text *out)
 	put_line(out, "functions", "%zu", trace->functions.count);
 	if (fibers)
 		put_line(out, "fibers", "%zu", fibers);
-	put_line(out, "size on disk", "%" PRIu64 " bytes", trace->size_on_disk);
+	put_line(out, "size on disk", "%" PRIu64 " bytes",
+		 trace->size_on_disk + side_files_size(trace->directory));
 	put_key("waits for recorder", out);
 	text_printf(out, "%" PRIu64 " (", trace->status.waits);
 	text_duration_short(out, trace->status.wait_time);

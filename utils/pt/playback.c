@@ -2,6 +2,8 @@
 
 #include "utils/base/escape.h"
 
+#define MANY_BUFFERS 16
+
 struct playback {
 	const struct pt_request *request;
 	const struct playback_visitor *visitor;
@@ -118,6 +120,8 @@ static struct error *play(struct playback *playback, struct flow *flow)
 	}
 	playback->passes_all = filter_passes_all(playback->filter);
 	flow->in_time_order |= filter_has_switches(playback->filter);
+	flow->walk.in_small_portions =
+		flow->in_time_order && recording->buffers.count > MANY_BUFFERS;
 	if (flow->in_time_order)
 		filter_window(playback->filter, &first_time, &playback->last_time);
 

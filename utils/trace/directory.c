@@ -134,6 +134,21 @@ static string_vector own_names(const char *path, const char *prefix)
 	return names;
 }
 
+uint64_t side_files_size(const char *directory)
+{
+	string_vector names = own_names(directory, "");
+	uint64_t size = 0;
+	struct stat status;
+
+	for (size_t i = 0; i + TRACE_FILES < names.count; i++) {
+		AUTO_FREE char *path = xasprintf("%s/%s", directory, names.items[i]);
+
+		size += stat(path, &status) == 0 ? status.st_size : 0;
+	}
+	string_vector_deinit(&names);
+	return size;
+}
+
 /* Returns false with errno set. */
 static bool remove_files(const char *directory, const char *prefix)
 {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stdint.h>
 
 #include "utils/base/error.h"
 
@@ -10,6 +11,8 @@ MUST_CHECK struct error *directory_open_trace(const char *path, int *fd);
 
 /* The caller frees it. */
 char *side_file_path(const char *directory, const char *name);
+
+uint64_t side_files_size(const char *directory);
 
 /* A directory made ready for a new trace, with what it takes to undo that. */
 struct claim {

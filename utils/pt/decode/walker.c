@@ -1,6 +1,7 @@
 #include "utils/pt/decode/walker_state.h"
 
 #define MAX_STEPS (1 << 18)
+#define FEW_STEPS (1 << 12)
 #define MAX_STRETCH 4096
 #define MAX_BLOCKS_UNASKED 65536
 
@@ -282,6 +283,15 @@ static inline bool follow_block(struct walker *walker, const struct block *block
 	return next;
 }
 
+/* Stopping between two timing packets would change how the time is shared out. */
+static inline bool is_full(const struct walker *walker)
+{
+	size_t count = walker->steps->count;
+
+	return count >= MAX_STEPS ||
+	       (walker->settings->in_small_portions && count >= FEW_STEPS && !walker->instructions);
+}
+
 /* The fast path: blocks, for as long as nothing but branches is in the packets. */
 static void follow_branches(struct walker *walker)
 {
@@ -292,8 +302,7 @@ static void follow_branches(struct walker *walker)
 			return;
 		if (block->is_simple && walker->settings->with_stretches && !walker->status)
 			follow_stretch(walker, block);
-	} while (!walker->status && walker->steps->count < MAX_STEPS &&
-		 !walker->settings->with_packets);
+	} while (!walker->status && !is_full(walker) && !walker->settings->with_packets);
 }
 
 static void synchronize(struct walker *walker)
@@ -411,7 +420,7 @@ bool walker_next(struct walker *walker, struct block_cache *cache, step_vector *
 	walker->first_untimed = 0;
 	if (!walker->packets)
 		start(walker);
-	while (!walker->is_done && steps->count < MAX_STEPS) {
+	while (!walker->is_done && !is_full(walker)) {
 		advance(walker);
 		if (walker->settings->with_packets)
 			tell_packets(walker);

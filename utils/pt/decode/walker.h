@@ -11,7 +11,8 @@ struct walk_settings {
 	const struct recording *recording;
 	struct block_store *blocks;
 	bool with_stretches; /* for those who need only calls and counts, which it makes faster */
-	bool with_packets;   /* adds STEP_PACKETS */
+	bool in_small_portions; /* saves memory where many walkers are open at once */
+	bool with_packets;      /* adds STEP_PACKETS */
 };
 
 struct walker;
