@@ -34,7 +34,9 @@ def test_function_graph(kernel, build, tmp_path):
     require_feature("kernel")
     program = build("kernel/syscalls.c", "-pg", "-g", "-pthread")
     programs = [FTR, FTR.parent / "libmcount.so", program]
-    sections = guest.boot(kernel, tmp_path, PROGRAMS / "kernel/guest.sh", programs)
+    libraries = (guest.libraries_used_by(FTR, "--list-event") |
+                 guest.libraries_used_by(FTR, program, "repeat", cwd=tmp_path))
+    sections = guest.boot(kernel, tmp_path, PROGRAMS / "kernel/guest.sh", programs, libraries)
 
     assert "function_graph" in sections["method"][0]
     check_system_calls(sections["shallow"])
