@@ -15,11 +15,14 @@ OWN = re.compile(r" *(\} /\* )?(main|leaf|second_hop|tail_calls|library_calls|on
 SEEDS = int(os.environ.get("FTR_RANDOM_SEEDS", 2))
 
 
-@pytest.fixture(scope="module", params=["gcc", pytest.param("clang", marks=pytest.mark.matrix)])
+@pytest.fixture(scope="module", params=[
+    "gcc", pytest.param("clang", marks=pytest.mark.matrix),
+    pytest.param("gcc -mfunction-return=thunk -fcf-protection=none", marks=pytest.mark.matrix)])
 def flows(request, build, tmp_path_factory):
     require_emulator()
     ftr = Ftr(tmp_path_factory.mktemp("flows"))
-    ftr.program = build("pt_reading/flows.cc", "-O2", "-g", cc=request.param)
+    cc, *flags = request.param.split()
+    ftr.program = build("pt_reading/flows.cc", "-O2", "-g", *flags, cc=cc)
     assert ftr.record("--pt=emu", ftr.program, "fork").stderr == ""
     return ftr
 
@@ -48,7 +51,7 @@ def test_tree(flows, function, expected):
 
 
 def test_stubs_are_no_calls_and_binding_comes_before_the_call(flows):
-    lines = flows.replay("-F", "library_calls", "-D", "2")
+    lines = flows.replay("-F", "library_calls", "-D", "2", "-N", "__x86_return_thunk")
     assert re.match(r"  (_dl_runtime_resolve|ld-linux)", lines[1])
     assert lines[2:] == ["  getppid();", "  getppid();", "} /* library_calls */"]
 

@@ -37,7 +37,11 @@ static void call(struct call_stack *stack, const struct block *block)
 		frames_top(stack)->was_jumped_to = false;
 		map_set(&stack->builder->setjmp_sites, return_address, 1);
 	}
-	enter(stack, block, (struct frame){.return_address = return_address}, 0);
+
+	bool is_inner = frames_top(stack)->function == block->function && !starts_function(block);
+
+	enter(stack, block, (struct frame){.return_address = return_address, .is_inner = is_inner},
+	      0);
 }
 
 /* No call was seen that leads here, so none is counted unless the function starts here. */
@@ -169,12 +173,18 @@ static void return_to(struct call_stack *stack, const struct block *block)
 {
 	const struct frame *top = frames_top(stack);
 
+	/* A return thunk calls into itself, drops that return address and returns for its caller.
+	 */
+	if (top->is_inner && top->return_address != block->address && !starts_function(block)) {
+		frames_pop(stack, 0);
+		top = frames_top(stack);
+	}
 	if (top->return_address == block->address) {
 		frames_return(stack);
 		if (!frame_holds(frames_top(stack), block))
 			call_by_jump(stack, block);
 	} else if (block->role == BLOCK_HOOK) {
-		/* A return thunk, which jumps to the real return address. */
+		/* One of ftr's return thunks, which jumps to the real return address. */
 		enter(stack, block, (struct frame){0}, 0);
 	} else {
 		return_elsewhere(stack, block);

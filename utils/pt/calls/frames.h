@@ -42,6 +42,7 @@ struct frame {
 	struct transfer arrival; /* for all but plain frames, it goes on when they end */
 	uint8_t kind;            /* enum frame_kind */
 	bool is_tail;            /* it returns for the frame below it too */
+	bool is_inner;           /* its own function called into its middle */
 	bool is_hidden;
 	bool was_jumped_to; /* since that setjmp */
 };
