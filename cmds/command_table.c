@@ -14,13 +14,17 @@ const struct command command_table[] = {
 		.description =
 			"Runs the program and stores its calls in a trace directory, following "
 			"threads, fork and exec. Build it with -pg, -pg -mfentry or "
-			"-finstrument-functions; any other program shows its library calls only.\n"
+			"-finstrument-functions, or add -P . to trace it as it is. Otherwise only "
+			"its library calls are shown.\n"
 			"The previous trace becomes DIR.old. ftr exits with the program's status, "
 			"or "
 			"128+N if signal N ended it.",
 		.groups = {GROUP_RECORD, GROUP_FILTERS, GROUP_GENERAL},
 		.examples = {{"ftr record ./prog 5", "Record every call."},
 			     {"ftr record -a ./prog 5", "Add arguments and return values."},
+			     {"ftr record -P . --cull ./prog 5",
+			      "Trace without rebuilding, and drop the functions that are hot and "
+			      "short."},
 			     {"ftr record -F factorial -D 3 ./prog 5",
 			      "Keep three levels, starting at factorial."},
 			     {"ftr record -t 1ms -d slow.data ./prog 5",

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 import measures as measure
+import patching
 import tui
 import workloads as load
 from runner import Runner
@@ -22,6 +23,12 @@ CASES: dict[str, Callable[[Runner], measure.Figures]] = {
 
     "pt-emulator-js": lambda run: measure.emulation(run, load.JS_TENTH, 50),
     "pt-emulator-calls": lambda run: measure.emulation(run, load.CALLS, 50),
+    "patch-calls": lambda run: measure.added_time(run, load.PLAIN_CALLS, 1 / 2, ["-P", "."]),
+    "patch-js": lambda run: measure.added_time(run, load.PLAIN_JS, 1 / 2, ["-P", "."]),
+    "patch-coverage": lambda run: patching.coverage(run, load.PLAIN_JS, 3),
+    "unhook-js":
+        lambda run: patching.beside_empty_hooks(run, load.JS, ["-F", "duk_js_compile"], 1.05),
+    "cull-js": lambda run: patching.beside_empty_hooks(run, load.JS, ["--cull"], 1.3),
 
     "start-empty": lambda run: measure.recording_time(run, load.EMPTY, 1 / 4),
     "start-large": lambda run: measure.recording_time(run, load.LARGE_PROGRAM, 1),

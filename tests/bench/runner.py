@@ -1,6 +1,7 @@
 """Builds workloads, runs tracers on them and takes medians."""
 
 import hashlib
+import re
 import shutil
 import subprocess
 import time
@@ -12,6 +13,7 @@ from statistics import median
 from workloads import FLOOR_C, Program, Workload
 
 Command = Sequence[str | Path]
+NO_LOSS = re.compile(r"the times are|: patched \d|ftr: culled|--cull stopped")
 
 
 class Unavailable(Exception):
@@ -61,7 +63,7 @@ class Runner:
                                     stdout=output, stderr=subprocess.PIPE, errors="replace")
             elapsed = time.perf_counter() - start
         # ftr's stderr tells of lost calls, and a run that lost some has no fair time.
-        warnings = [line for line in result.stderr.splitlines() if "the times are" not in line]
+        warnings = [line for line in result.stderr.splitlines() if not NO_LOSS.search(line)]
         if result.returncode or (warnings and self.ftr.path in command):
             raise Failure(f"{' '.join(map(str, command))}: status {result.returncode}\n"
                           f"{result.stderr}")

@@ -45,6 +45,8 @@ def many_functions() -> str:
 CALLS_C = Program("calls", (PROGRAMS / "calls.c",), ("-O2", "-pthread"))
 JS_C = Program("js", (PROGRAMS / "js.c", DUKTAPE / "duktape.c"), ("-O2", f"-I{DUKTAPE}", "-lm"))
 FLOOR_C = Program("floor", (PROGRAMS / "floor.c",), hooks=())
+EMPTY_HOOKS_C = Program("empty_hooks.so", (PROGRAMS / "empty_hooks.c",),
+                        ("-O2", "-shared", "-fPIC"), hooks=())
 
 CALLS = Workload(CALLS_C, (22, 1), (16, 1))
 CALLS_2_THREADS = Workload(CALLS_C, (21, 2), (15, 2))
@@ -52,6 +54,8 @@ CALLS_16_THREADS = Workload(CALLS_C, (18, 16), (12, 16))
 CALLS_30_MILLION = Workload(CALLS_C, (23, 1), (14, 1))
 CALLS_BILLION = Workload(CALLS_C, (28, 1), (19, 1))
 JS = Workload(JS_C, (12000,), (120,))
+PLAIN_CALLS = replace(CALLS, program=CALLS_C.without_hooks())
+PLAIN_JS = replace(JS, program=JS_C.without_hooks())
 JS_TENTH = Workload(JS_C, (1200,), (12,))
 # For commands that write over 100 bytes a call.
 JS_QUARTER = Workload(JS_C, (3000,), (60,))

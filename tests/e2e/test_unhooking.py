@@ -43,7 +43,7 @@ def test_other_filters_that_rule_a_function_out(ftr, build, options):
     assert (calls["rare"], calls.get("hot")) == (ROUNDS, None)
 
 
-@pytest.mark.parametrize("options", ["-N hot", "-H hot -T hot@depth=1", "-H hot --keep-hooks",
+@pytest.mark.parametrize("options", ["-H hot -T hot@depth=1", "-H hot --keep-hooks",
                                      "--cull -A hot@arg1"])
 def test_hooks_that_are_still_needed_stay(ftr, build, options):
     assert not record(ftr, build, "pg", options, 1, 0)
@@ -59,6 +59,12 @@ def test_sleeping_hooks_wake_for_a_selected_function(ftr, build, kind, threads):
     assert ftr.edges() == {("hot (program)", "rare"): calls, ("rare", "hot"): 2 * calls,
                            ("rare", "labs"): calls, ("rare", "slow"): calls,
                            ("slow", "usleep"): calls}
+
+
+def test_a_dropped_function_keeps_its_hook_unless_it_is_a_leaf(ftr, build):
+    require_feature("disasm")
+    assert record(ftr, build, "pg", "-N hot -N slow", 1)
+    assert ftr.calls().keys() & {"hot", "rare", "slow", "usleep"} == {"rare"}
 
 
 def test_code_that_the_program_made_writable_stays_so(ftr, build):

@@ -57,7 +57,8 @@ bool filter_rules_unpatch(const struct filter_rules *rules, const struct functio
 
 bool filter_rules_spare_hooks(const struct filter_rules *rules)
 {
-	return rules->all_actions & (ACTION_FILTER | ACTION_HIDE | ACTION_UNPATCH) ||
+	return rules->all_actions &
+		       (ACTION_FILTER | ACTION_NOTRACE | ACTION_HIDE | ACTION_UNPATCH) ||
 	       rules->locations.count || rules->size;
 }
 
@@ -78,6 +79,8 @@ enum hook_need filter_hook_need(const struct filter *filter, uint32_t function)
 	const uint32_t passive =
 		ACTION_HIDE | ACTIONS_ON_CODE | ACTIONS_OF_VIEWS | ACTIONS_OF_RUNTIME;
 
+	if (!bound->conditional && (bound->actions.flags & ~passive) == ACTION_NOTRACE)
+		return HOOK_NEED_FOR_CALLEES;
 	if (bound->conditional || bound->actions.flags & ~passive)
 		return HOOK_NEED_ALWAYS;
 	if (bound->actions.flags & ACTION_HIDE || shows_only_selected(rules) ||

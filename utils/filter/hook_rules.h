@@ -22,7 +22,8 @@ bool filter_rules_unpatch(const struct filter_rules *rules, const struct functio
 bool filter_rules_spare_hooks(const struct filter_rules *rules);
 
 enum hook_need {
-	HOOK_NEED_NONE, /* its calls are never kept, and change the fate of no others */
+	HOOK_NEED_NONE,        /* its calls are never kept, and change the fate of no others */
+	HOOK_NEED_FOR_CALLEES, /* only so that they are dropped with it */
 	HOOK_NEED_IN_SELECTION,
 	HOOK_NEED_ALWAYS,
 };

@@ -1,6 +1,7 @@
 #include "utils/record/fates.h"
 
 #include "utils/filter/hook_rules.h"
+#include "utils/patch/leaves.h"
 
 static bool is_paired_exit(const struct call_kinds *kinds, const struct call_kind *kind)
 {
@@ -15,6 +16,17 @@ static bool is_culled(const struct call_kinds *kinds, const struct call_kind *ki
 	return has_open_calls && !(*has_open_calls && is_paired_exit(kinds, kind));
 }
 
+static bool is_leaf(const struct call_kinds *kinds, const struct call_kind *kind)
+{
+	uint64_t location = kinds->arena->session->definitions[kind - kinds->all].site;
+	uint64_t site = 0;
+	struct code_file *file = code_files_find(kinds->functions->files, location, &site);
+	const struct symbol *function = file ? code_file_function(file, site - 1) : NULL;
+
+	return function && !(kind->flags & (CALL_LIBRARY | CALL_PAIRED)) &&
+	       is_leaf_function(file->elf, function, site);
+}
+
 static enum fate fate_of(const struct call_kinds *kinds, const struct call_kind *kind)
 {
 	if (kind->flags & KIND_HIDDEN && !(kind->flags & CALL_PAIRED))
@@ -26,6 +38,8 @@ static enum fate fate_of(const struct call_kinds *kinds, const struct call_kind 
 	bool can_sleep = !(kind->flags & CALL_PAIRED) &&
 			 filter_rules_have_selection(kinds->functions->rules);
 
+	if (need == HOOK_NEED_FOR_CALLEES)
+		return is_leaf(kinds, kind) ? FATE_UNHOOKED : FATE_HOOKED;
 	/* The returns of setjmp show where a jump has landed. */
 	if (need == HOOK_NEED_NONE && !(kind->flags & KIND_RETURNS_TWICE))
 		return FATE_UNHOOKED;
@@ -60,7 +74,8 @@ static void doubt_caller(const struct call_kinds *kinds, struct call_kind *kind)
 {
 	const uint64_t *caller_fate = map_find(&kinds->body_fates, kind->caller);
 
-	if (caller_fate && (*caller_fate == FATE_UNHOOKED || fate_of(kinds, kind) != FATE_SLEEPS))
+	if (caller_fate && (*caller_fate == FATE_UNHOOKED ||
+			    kinds->arena->session->fates[kind - kinds->all] != FATE_SLEEPS))
 		kind->caller = UNKNOWN_BODY;
 }
 

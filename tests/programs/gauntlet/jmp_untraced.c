@@ -1,6 +1,7 @@
 /*
  * Untraced code is the target of a longjmp, and then calls from deeper than the calls that it left.
  *
+ * except: -P.
  * stdout: errors=10
  * calls: script=10 fail=10 on_error=10
  * edges: main>script script>fail main>on_error
