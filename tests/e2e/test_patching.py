@@ -207,6 +207,7 @@ def test_real_programs(ftr, tool):
 
 
 def test_the_c_library_can_be_patched(ftr, build):
-    result = ftr.record("-P", ".@libc.", build(FACTORIAL, "-O0"), input="5")
-    assert "120" in result.stdout
+    program = build("gauntlet/fiber_context.c", "-O1")
+    result = ftr.record("-P", ".@libc.", program)
+    assert result.stdout == run(program).stdout
     assert ftr.calls()["__libc_start_main"] == 1

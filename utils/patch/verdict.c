@@ -66,6 +66,9 @@ static bool is_entered_by_calls(const struct symbol *function, uint8_t ways, uin
 		return false;
 	if (ways & WAY_CALL)
 		return true;
+	/* Such as the code that a fiber's function returns to. */
+	if (use->drops_stack)
+		return false;
 	if (!(traits & TRAIT_STARTS_AS_CALLED) && !use->returns)
 		return false;
 	return function->name || !may_be_cold_part(ways, traits, use);

@@ -54,6 +54,7 @@ static void note_operand(struct frame_use *use, const struct instruction *instru
 	int64_t offset = pops ? path->stack : operand_offset(instruction, path);
 
 	use->uses_return_slot |= is_content && offset >= 0 && offset < WORD;
+	use->drops_stack |= form->effect == EFFECT_LOSE_STACK && !path->stack;
 	use->uses_red_zone |= form->base == BASE_STACK && instruction->displacement < 0;
 }
 
@@ -92,6 +93,7 @@ static void apply_effect(const struct instruction *instruction, struct path *pat
 	case EFFECT_FRAME_TO_STACK:
 		path->stack = path->frame;
 		break;
+	case EFFECT_ALIGN_STACK:
 	case EFFECT_LOSE_STACK:
 		path->stack = UNKNOWN;
 		break;

@@ -6,6 +6,7 @@
 struct frame_use {
 	bool uses_return_slot; /* it reads or writes it, or a function that it jumps to does */
 	bool uses_red_zone;    /* it keeps values below the stack pointer */
+	bool drops_stack;      /* it moves to another without having made a frame */
 	bool returns;          /* some path leaves with the stack as it was at the start */
 };
 

@@ -118,6 +118,8 @@ static enum stack_effect effect_on_stack(const cs_insn *instruction)
 		return EFFECT_SUBTRACT;
 	if (instruction->id == X86_INS_MOV && is_named(source, X86_REG_RBP))
 		return EFFECT_FRAME_TO_STACK;
+	if (instruction->id == X86_INS_AND)
+		return EFFECT_ALIGN_STACK;
 	return instruction->id == X86_INS_LEA ? EFFECT_LOAD_STACK : EFFECT_LOSE_STACK;
 }
 
