@@ -180,7 +180,8 @@ const struct command command_table[] = {
 		.description = "Prints what was recorded, when and where, and whatever was lost.",
 		.groups = {GROUP_INFO, GROUP_READING, GROUP_GENERAL},
 		.examples = {{"ftr info", "Describe ftr.data."},
-			     {"ftr info --task", "List its processes and threads."}},
+			     {"ftr info --task", "List its processes and threads."},
+			     {"ftr info --system", "Say what can be recorded on this machine."}},
 	},
 	{
 		.name = "help",

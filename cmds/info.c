@@ -2,6 +2,7 @@
 #include "cmds/format.h"
 #include "cmds/message.h"
 #include "cmds/pt_views.h"
+#include "cmds/system.h"
 #include "cmds/view.h"
 #include "utils/analysis/summary.h"
 #include "utils/trace/plain_run.h"
@@ -61,5 +62,8 @@ int command_info(const struct options *options)
 
 	if (!error && options->pt.mappings)
 		return pt_info_mappings(options);
-	return error ? exit_status_of(error) : view_run_on_counts_too(options, show_info, NULL);
+	if (error)
+		return exit_status_of(error);
+	return options->system ? show_system(options)
+			       : view_run_on_counts_too(options, show_info, NULL);
 }

@@ -86,6 +86,7 @@ static const struct option_row filters[] = {
 	OPTION('T', "trigger", "FUNC@ACTION,...", RULE(RULE_TRIGGER),
 	       "Act on calls of FUNC: depth=N, time=TIME, size=SIZE, filter, notrace, caller, "
 	       "hide, trace, trace_on, trace_off, finish, recover, backtrace or color=COLOR. "
+	       "read=COUNTER records proc/statm, page-fault, pmu-cycle, pmu-cache or pmu-branch. "
 	       "Adding if:arg1>5 or the like makes it depend on an argument"),
 	OPTION(0, "trace", "STATE", EITHER(filter.start_off),
 	       "Whether tracing is on before the first trace_on or trace_off", CHOICES("on off")),
@@ -176,6 +177,8 @@ static const struct option_row record[] = {
 	OPTION(0, "no-randomize-addr", NULL, FLAG(record.no_randomize_addr),
 	       "Turn address space randomisation off"),
 	OPTION(0, "time", NULL, FLAG(record.print_time), "Print how long the program ran"),
+	OPTION(0, "topdown", "LEVEL", MODE(topdown),
+	       "Measure how the functions that -F names use the CPU's pipeline", CHOICES("1 2")),
 	OPTION(0, "pt", "SOURCE", MODE(record.pt),
 	       "Trace every branch, also of code that is not instrumented: with Intel PT, in an "
 	       "emulator or by single-stepping",
@@ -230,6 +233,10 @@ static const struct option_row report[] = {
 	OPTION(0, "sample", "PERIOD", STRING(pt.sample),
 	       "Sample a PT trace every so often: a time such as 1us, or instructions such as "
 	       "1000i"),
+	OPTION(0, "counters", NULL, FLAG(report.counters),
+	       "Show only the sums of what read= recorded; -f and -s then name those"),
+	OPTION(0, "topdown", "LEVEL", MODE(topdown), "Show what record --topdown measured",
+	       CHOICES("1 2")),
 	OPTION(0, "histogram", "FUNC", STRING(report.histogram),
 	       "Show how the durations of FUNC are spread"),
 	OPTION(0, "diff", "DIR", STRING(report.diff), "Compare with the trace in DIR"),
@@ -320,6 +327,8 @@ static const struct option_row info[] = {
 	OPTION(0, "mappings", NULL, FLAG(pt.mappings),
 	       "List the code that each process of a PT trace had mapped"),
 	OPTION(0, "symbols", NULL, FLAG(symbols), "List the functions in the trace"),
+	OPTION(0, "system", NULL, FLAG(system),
+	       "Say what this machine offers, and for what it lacks, why and what to do"),
 	{0},
 };
 
@@ -345,7 +354,6 @@ static const struct option_row unlisted[] = {
 	       "Kernel calls outside the program's functions are hidden"),
 
 	MISSING('W', "watch", NO_EVENTS),
-	MISSING(0, "system", "'ftr info' describes the machine that made a trace"),
 	MISSING('S', "script", "run your script on the output of 'ftr dump --chrome'"),
 	MISSING(0, "host", NO_NETWORK),
 	MISSING(0, "port", NO_NETWORK),

@@ -61,6 +61,7 @@ struct report_options {
 	const char *histogram; /* a function */
 	bool avg_total;
 	bool avg_self;
+	bool counters;
 };
 
 /* For reading Intel PT. */
@@ -97,11 +98,13 @@ struct options {
 	const char *callers; /* graph --callers */
 	double min_percent;
 	uint64_t sample_time;
-	int64_t count; /* -n; 0 for the default */
+	int64_t count;        /* -n; 0 for the default */
+	unsigned int topdown; /* the level, or 0 */
 	bool compensate;
 	bool task;
 	bool srcline;
 	bool symbols;
+	bool system;
 	bool no_args;
 	bool arg_names;
 	bool with_report; /* --report */

@@ -29,6 +29,7 @@ static struct record_settings settings_of(const struct options *options, const c
 		.counts_only = record->counts_only,
 		.max_threads = record->max_threads,
 		.string_limit = record->string_limit,
+		.topdown = options->topdown,
 		.uses_system_clock = record->clock,
 		.dereference = record->dereference,
 		.entries_only = record->estimate_return,

@@ -3,6 +3,7 @@
 #include "cmds/message.h"
 #include "cmds/pt_views.h"
 #include "cmds/record.h"
+#include "cmds/system.h"
 
 #ifndef HAVE_LIBIPT
 
@@ -23,6 +24,12 @@ struct error *record_with_pt(const struct options *options, const struct record_
 			     notice_fn *notice, struct record_result *result)
 {
 	(void)options, (void)settings, (void)notice, (void)result;
+	return lack("--pt");
+}
+
+struct error *check_pt_source(const struct options *options, enum pt_choice source)
+{
+	(void)options, (void)source;
 	return lack("--pt");
 }
 

@@ -56,7 +56,7 @@ uint32_t definition_id(const struct definition *wanted)
 	return find_definition(wanted) ?: add_definition(wanted);
 }
 
-const struct function_plan *plan_for_site(uint64_t site, bool is_import)
+const struct function_plan *plan_for_site(uint64_t site, enum request_kind kind)
 {
 	struct definition memo = {.site = site, .flags = CALL_SITE_ONLY};
 
@@ -67,7 +67,7 @@ const struct function_plan *plan_for_site(uint64_t site, bool is_import)
 
 	if (id)
 		return plan_at(session->definitions[id].plan);
-	memo.plan = ask_recorder(is_import ? REQUEST_IMPORT : REQUEST_FUNCTION, site, 0);
+	memo.plan = ask_recorder(kind, site, 0);
 	add_definition(&memo);
 	return plan_at(memo.plan);
 }

@@ -7,4 +7,4 @@
 uint32_t definition_id(const struct definition *wanted);
 
 /* What the recorder wants done for the function at this site, or NULL for the usual. */
-const struct function_plan *plan_for_site(uint64_t site, bool is_import);
+const struct function_plan *plan_for_site(uint64_t site, enum request_kind kind);

@@ -21,12 +21,14 @@ static struct writer *writer_for_entry(void)
 	return NULL;
 }
 
-static void write_plain(unsigned int kind, uint64_t word, uintptr_t slot)
+static void write_without_values(unsigned int kind, uint64_t word, uintptr_t slot,
+				 const struct function_plan *plan)
 {
 	struct writer *writer = current_writer();
 
 	if (writer && writer->ring)
-		write_call(writer, word_of_call(kind, 0) | word, slot, &(struct capture_job){0});
+		write_call(writer, word_of_call(kind, 0) | word, slot,
+			   &(struct capture_job){.plan = plan});
 }
 
 static void lose_call(struct writer *writer)
@@ -40,7 +42,7 @@ static void enter(struct writer *writer, const struct edge *edge,
 {
 	const struct function_plan *plan = plan_at(edge->plan);
 	uintptr_t *slot = slot_by_rule(edge->slot_rule, registers);
-	struct capture_job job = {.registers = registers};
+	struct capture_job job = {.registers = registers, .plan = plan};
 
 	if (plan) {
 		job.program = plan->programs;
@@ -110,7 +112,7 @@ void hook_return(const struct hook_registers *registers)
 	const struct edge *edge = edge_of_thunk(hook_site(registers));
 	const struct function_plan *plan = plan_at(edge->plan);
 	uintptr_t slot = hook_stack_pointer(registers) - sizeof(uintptr_t);
-	struct capture_job job = {.registers = registers};
+	struct capture_job job = {.registers = registers, .plan = plan};
 
 	if (!writer || !writer->ring)
 		return;
@@ -142,7 +144,8 @@ void hook_paired_entry(const struct hook_registers *registers)
 	else if (settings.counts_in_place)
 		count_paired_entry(writer, word, hook_second_argument(registers));
 	else
-		write_plain(WORD_ENTRY, word, hook_stack_pointer(registers));
+		write_without_values(WORD_ENTRY, word, hook_stack_pointer(registers),
+				     paired_plan(hook_first_argument(registers)));
 }
 
 void hook_paired_exit(const struct hook_registers *registers)
@@ -157,7 +160,8 @@ void hook_paired_exit(const struct hook_registers *registers)
 	if (!is_tail_call && is_unhooked(word))
 		unhook_exit(hook_site(registers));
 	else if (word)
-		write_plain(WORD_EXIT, word, hook_stack_pointer(registers));
+		write_without_values(WORD_EXIT, word, hook_stack_pointer(registers),
+				     paired_plan(hook_first_argument(registers)));
 	unhooking_poll();
 }
 
@@ -168,5 +172,5 @@ void release_slot(uintptr_t *slot)
 	if (!edge)
 		return;
 	*slot = edge->real_return;
-	write_plain(WORD_RELEASE, edge->word, (uintptr_t)slot);
+	write_without_values(WORD_RELEASE, edge->word, (uintptr_t)slot, NULL);
 }

@@ -1,6 +1,7 @@
 #include "libmcount/new_edge.h"
 
 #include "arch/x86_64/runtime/code_shape.h"
+#include "libmcount/counters.h"
 #include "libmcount/definitions.h"
 #include "libmcount/library_calls.h"
 #include "libmcount/modules.h"
@@ -11,6 +12,8 @@
 #include "libmcount/unhooking.h"
 
 #define KEY_TAIL (UINT64_C(1) << KEY_TAIL_BIT)
+/* The paired hooks' fast paths know no detours, but they do not find a key with this bit. */
+#define KEY_SLOW (UINT64_C(1) << 62)
 /* Endless tail calls must not need endless edges. */
 #define LONGEST_CHAIN 4
 
@@ -57,7 +60,8 @@ static void describe_caller(struct definition *definition, const struct edge *ed
 static void apply_plan(struct edge *edge, struct definition *definition)
 {
 	const struct function_plan *plan =
-		plan_for_site(definition->site, definition->flags & CALL_LIBRARY);
+		plan_for_site(definition->site,
+			      definition->flags & CALL_LIBRARY ? REQUEST_IMPORT : REQUEST_FUNCTION);
 
 	if (!plan)
 		return;
@@ -80,6 +84,8 @@ static void apply_plan(struct edge *edge, struct definition *definition)
 		edge->wakes_hooks = true;
 		edge->detours = DETOUR_ENTRY | DETOUR_EXIT;
 	}
+	if (plan->counters)
+		edge->detours = DETOUR_ENTRY | DETOUR_EXIT;
 	if (keeps_thunk(edge))
 		definition->flags |= CALL_CHAINS;
 }
@@ -152,6 +158,8 @@ static struct definition describe_call(struct edge *edge, enum hook_kind kind)
 const struct edge *new_call_edge(enum hook_kind kind, const struct hook_registers *registers,
 				 struct edge *unkept)
 {
+	OWN_WORK;
+
 	*unkept = (struct edge){.site = hook_site(registers),
 				.slot_rule = slot_rule_of(kind, registers)};
 	set_return(unkept, *slot_by_rule(unkept->slot_rule, registers));
@@ -188,13 +196,29 @@ static uint64_t add_paired_edge(struct edge *edge, const struct definition *defi
 	return edge->word;
 }
 
+const struct function_plan *paired_plan(uintptr_t function)
+{
+	return settings.counters ? plan_for_site(location_of(function), REQUEST_PAIRED) : NULL;
+}
+
+static uintptr_t paired_key(uintptr_t function, uintptr_t key)
+{
+	return paired_plan(function) ? key | KEY_SLOW : key;
+}
+
+static const struct edge *find_paired_edge(uintptr_t site, uintptr_t key)
+{
+	return edge_find(site, key) ?: edge_find(site, key | KEY_SLOW);
+}
+
 uint64_t paired_entry_word(uintptr_t site, uintptr_t function, uintptr_t return_address)
 {
-	const struct edge *known = edge_find(site, return_address);
+	const struct edge *known = find_paired_edge(site, return_address);
 
 	if (known)
 		return known->word;
 
+	OWN_WORK;
 	struct edge edge = {.site = site};
 	struct definition definition = {
 		.site = location_of(site),
@@ -204,7 +228,7 @@ uint64_t paired_entry_word(uintptr_t site, uintptr_t function, uintptr_t return_
 
 	set_return(&edge, return_address);
 	describe_caller(&definition, &edge);
-	edge.key = return_address;
+	edge.key = paired_key(function, return_address);
 	survey_learn_return(return_address);
 	/* These hooks cannot wake the others for a function that -F selects. */
 	hold_hooks_awake();
@@ -213,13 +237,14 @@ uint64_t paired_entry_word(uintptr_t site, uintptr_t function, uintptr_t return_
 
 uint64_t paired_exit_word(uintptr_t function, bool is_tail_call)
 {
-	struct edge edge = {.site = function,
-			    .key = is_tail_call ? KEY_PAIRED_TAIL_EXIT : KEY_PAIRED_EXIT};
-	const struct edge *known = edge_find(edge.site, edge.key);
+	uintptr_t key = is_tail_call ? KEY_PAIRED_TAIL_EXIT : KEY_PAIRED_EXIT;
+	const struct edge *known = find_paired_edge(function, key);
 
 	if (known)
 		return known->word;
 
+	OWN_WORK;
+	struct edge edge = {.site = function, .key = paired_key(function, key)};
 	struct definition definition = {
 		.function = location_of(function),
 		.flags = CALL_PAIRED | (is_tail_call ? CALL_FRAME_GONE : 0),

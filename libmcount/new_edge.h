@@ -20,3 +20,5 @@ const struct edge *new_call_edge(enum hook_kind kind, const struct hook_register
 /* The `word` of a paired hook's edge, which is added if it is new. 0 on failure. */
 uint64_t paired_entry_word(uintptr_t site, uintptr_t function, uintptr_t return_address);
 uint64_t paired_exit_word(uintptr_t function, bool is_tail_call);
+/* NULL unless the function has counters. */
+const struct function_plan *paired_plan(uintptr_t function);

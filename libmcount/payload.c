@@ -1,6 +1,7 @@
 #include "libmcount/payload.h"
 
 #include "libmcount/capture.h"
+#include "libmcount/counters.h"
 #include "libmcount/session.h"
 #include "utils/base/macros.h"
 
@@ -46,6 +47,8 @@ static inline bool try_to_write(struct writer *writer, uint64_t word, uintptr_t 
 		capture_values(job->program, job->size, job->registers, slot, &payload);
 		payload_flush(&payload);
 	}
+	if (UNLIKELY(job->plan && job->plan->counters))
+		append_readings(&payload.run, job->plan, word, slot);
 	run_append_call(&payload.run, word, slot);
 	return !payload.run.is_broken || !is_recording();
 }

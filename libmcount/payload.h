@@ -42,6 +42,7 @@ struct capture_job {
 	const uint8_t *program;
 	size_t size;
 	const struct hook_registers *registers;
+	const struct function_plan *plan; /* for its counters; may be NULL */
 };
 
 /* Writes the payload and then the call's own word, again if a signal handler came between. */

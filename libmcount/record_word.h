@@ -42,6 +42,9 @@
 #define NOTE_SURVEY_END 5
 #define SURVEYED_RETURNS 12
 #define SURVEY_NOT_A_THUNK 1 /* added to the slot */
+/* See counter_plan.h. */
+#define NOTE_READING 8
+#define NOTE_COUNT 9
 
 #ifndef __ASSEMBLER__
 #include <stdbool.h>

@@ -15,6 +15,7 @@
 #include <stdint.h>
 
 #include "arch/x86_64/ticks.h"
+#include "libmcount/counter_plan.h"
 #include "libmcount/record_word.h"
 
 /* Holds "ID:TOKEN": the System V segment, and a number that tells it from a later one. */
@@ -85,6 +86,7 @@ struct function_plan {
 	uint32_t exit_size;
 	bool keeps_return_address;
 	bool wakes_hooks;
+	uint8_t counters; /* a mask of COUNTER_BIT */
 	uint8_t programs[];
 };
 
@@ -108,6 +110,7 @@ enum request_kind {
 	REQUEST_IMPORT,          /* a function plan for the GOT entry at the location `subject` */
 	REQUEST_PROGRAM_PATCHES, /* for the file with the location `subject`: see patch_plan.h */
 	REQUEST_LIBRARY_PATCHES,
+	REQUEST_PAIRED, /* one of counters alone, for the function at the location `subject` */
 };
 
 enum request_state {
@@ -197,6 +200,8 @@ struct session_settings {
 	uint64_t small_ring_size;
 	uint32_t ring_count;
 	int32_t clock; /* a clockid_t, or CLOCK_CPU_TICKS */
+	struct counter_group counter_groups[COUNTER_SOURCES];
+	uint8_t counters; /* a mask of COUNTER_BIT: those that any function has */
 	bool plans_functions;
 	bool entries_only;
 	bool counts_only; /* calls read no clock */

@@ -133,6 +133,11 @@ struct writer *current_writer(void)
 	return tid == task.tid ? &own_writer : guest_writer(tid);
 }
 
+bool is_guest_writer(const struct writer *writer)
+{
+	return writer != &own_writer;
+}
+
 void task_prepare_fork(void)
 {
 	struct writer *writer = current_writer();

@@ -9,6 +9,8 @@
 /* NULL outside a recording. Its ring is NULL if there was none to be had. */
 struct writer *current_writer(void);
 
+bool is_guest_writer(const struct writer *writer);
+
 /* Has the recorder remember the open calls, for the child that is about to be made. */
 void task_prepare_fork(void);
 /* Later children inherit nothing from that. */

@@ -1,7 +1,10 @@
 #include "cmds/record.h"
 
 #include "cmds/progress.h"
+#include "cmds/system.h"
+#include "utils/pt/source/hw/pmu.h"
 #include "utils/pt/source/session.h"
+#include "utils/pt/source/source.h"
 
 struct error *record_with_pt(const struct options *options, const struct record_settings *settings,
 			     notice_fn *notice, struct record_result *result)
@@ -26,4 +29,10 @@ struct error *record_with_pt(const struct options *options, const struct record_
 
 	progress_stop(&progress);
 	return error;
+}
+
+struct error *check_pt_source(const struct options *options, enum pt_choice source)
+{
+	return source == PT_CHOICE_HW ? pmu_check(PMU_FOLDER)
+				      : emulator_check(options->record.libmcount_path);
 }

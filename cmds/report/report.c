@@ -3,6 +3,7 @@
 #include "cmds/command.h"
 #include "cmds/message.h"
 #include "cmds/pt_views.h"
+#include "cmds/report/counters.h"
 #include "utils/analysis/functions.h"
 
 #define AVERAGE_FIELDS(of) \
@@ -113,7 +114,7 @@ static struct error *show_table(struct view *view, void *context)
 	report->has_culled = has_culled(&table);
 	table_sort(&table, &report->keys);
 	report_print_table(report, &table, view->output);
-	return NULL;
+	return report_append_counters(view, report);
 }
 
 static struct error *show_diff(struct view *view, void *context)
@@ -194,11 +195,16 @@ struct error *report_check_options(const struct options *options)
 {
 	struct report report;
 
+	if (options->topdown || options->report.counters)
+		return report_check_counter_options(options);
 	return parse_request(options, &report);
 }
 
 int command_report(const struct options *options)
 {
+	if (options->topdown || options->report.counters)
+		return report_counters(options);
+
 	if (options->pt.sample)
 		return pt_report_samples(options);
 

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "utils/analysis/counter_figures.h"
 #include "utils/base/escape.h"
 #include "utils/base/units.h"
 
@@ -28,7 +29,11 @@ void describe_event_flags(struct text *out, const struct event *event)
 
 static void describe_mark(struct text *out, const struct event *mark)
 {
-	if (mark->function == MARK_WAIT) {
+	struct reading reading;
+
+	if (reading_decode(mark, &reading)) {
+		describe_reading(out, &reading);
+	} else if (mark->function == MARK_WAIT) {
 		text_puts(out, "waited ");
 		text_duration_short(out, mark->duration);
 		text_puts(out, " for the recorder");

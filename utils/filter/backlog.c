@@ -108,8 +108,27 @@ void backlog_trim_asides(struct backlog *backlog, struct kept *kept)
 
 	size_t first = vector_last(&backlog->entries)->asides_before;
 
-	if (backlog->asides.count - first > MAX_ASIDES_IN_A_ROW)
+	/* The call's readings come first and last, and cannot be summed up. */
+	while (first < backlog->asides.count && is_reading_mark(&backlog->asides.items[first]))
+		first++;
+	if (backlog->asides.count - first > MAX_ASIDES_IN_A_ROW &&
+	    !is_reading_mark(vector_last(&backlog->asides)))
 		sum_up(backlog, first);
+}
+
+void backlog_drop_readings(struct backlog *backlog, size_t first, struct kept *kept)
+{
+	struct event *asides = backlog->asides.items;
+	size_t count = first;
+
+	for (size_t i = first; i < backlog->asides.count; i++) {
+		if (is_reading_mark(&asides[i]))
+			spend_asides(backlog, i, i + 1);
+		else
+			asides[count++] = asides[i];
+	}
+	backlog->asides.count = count;
+	backlog_trim_asides(backlog, kept);
 }
 
 void backlog_add_aside(struct backlog *backlog, const struct event *aside, struct kept *kept)

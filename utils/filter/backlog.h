@@ -39,6 +39,9 @@ void backlog_release(struct backlog *backlog, size_t count, struct kept *kept);
 /* Passes the asides on if no entry is in their way, and sums up the latest if they are many. */
 void backlog_trim_asides(struct backlog *backlog, struct kept *kept);
 
+/* The same, after taking out the readings from this aside on. */
+void backlog_drop_readings(struct backlog *backlog, size_t first, struct kept *kept);
+
 static inline void backlog_drop_last(struct backlog *backlog, struct kept *kept)
 {
 	size_t last = --backlog->entries.count;
@@ -48,7 +51,7 @@ static inline void backlog_drop_last(struct backlog *backlog, struct kept *kept)
 		backlog->settled = last;
 	}
 	if (UNLIKELY(backlog->asides.count))
-		backlog_trim_asides(backlog, kept);
+		backlog_drop_readings(backlog, backlog->entries.items[last].asides_before, kept);
 }
 
 /* Call these around each batch: payloads are copied only if they must outlast their batch. */

@@ -7,9 +7,10 @@
 
 #include "utils/base/nearest.h"
 #include "utils/base/units.h"
+#include "utils/filter/counter_rules.h"
 
 #define MAX_CONDITION_ARGUMENT 63
-#define ACTIONS_WITH_VALUE (ACTION_DEPTH | ACTION_TIME | ACTION_SIZE | ACTION_COLOR)
+#define ACTIONS_WITH_VALUE (ACTION_DEPTH | ACTION_TIME | ACTION_SIZE | ACTION_COLOR | ACTION_READ)
 
 static const struct action_word {
 	const char *name;
@@ -31,7 +32,7 @@ static const struct action_word {
 	{"backtrace", ACTION_BACKTRACE, SWITCH_NONE},
 	{"recover", ACTION_RECOVER, SWITCH_NONE},
 	{"auto-args", ACTION_AUTO_ARGUMENTS | ACTION_AUTO_RETVAL, SWITCH_NONE},
-	{"read", 0, SWITCH_NONE},
+	{"read", ACTION_READ, SWITCH_NONE},
 	{"callsite", 0, SWITCH_NONE},
 	{"clear", 0, SWITCH_NONE},
 };
@@ -160,6 +161,8 @@ static struct error *parse_action(struct parser *parser, const struct action_wor
 		return error_create(ERROR_USAGE, "%s needs a value; write %s=VALUE", action->name,
 				    action->name);
 	parser->place = trim(rest + 1);
+	if (action->flags == ACTION_READ)
+		return parse_counters(parser->place, &parser->rule->counters);
 	return parse_action_value(actions, action->flags, parser->place);
 }
 
@@ -267,6 +270,8 @@ static struct error *parse_item(struct parser *parser, char *item)
 		return parse_condition(parser, trim(item + 3));
 	if (value_spec_is_item(item) || is_mistyped_value_item(parser->rule, item))
 		return parse_value_item(parser, item);
+	if (parser->rule->counters && counter_named(item, strlen(item)))
+		return parse_counters(item, &parser->rule->counters);
 	if (parser->rule->module || strpbrk(item, "=:@%"))
 		return unknown_action(item);
 	parser->rule->module = xstrdup(item);
@@ -313,11 +318,12 @@ static struct error *check_actions(const struct rule *rule)
 	if (!flags)
 		return error_create(ERROR_USAGE, "a trigger needs an action, as in main@depth=2");
 	if (rule->condition.argument &&
-	    ((flags & (ACTIONS_OF_VIEWS | ACTION_RECOVER)) || !(flags & ACTIONS_ON_EVENTS)))
+	    ((flags & (ACTIONS_OF_VIEWS | ACTION_RECOVER | ACTION_READ)) ||
+	     !(flags & ACTIONS_ON_EVENTS)))
 		return error_create(
 			ERROR_USAGE,
 			"a condition chooses calls, and cannot govern color, backtrace, "
-			"recover or what is captured; give those a rule of their own");
+			"recover, read or what is captured; give those a rule of their own");
 	return NULL;
 }
 

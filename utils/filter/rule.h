@@ -26,6 +26,7 @@ enum action {
 	ACTION_VALUES = 1 << 12,
 	ACTION_AUTO_ARGUMENTS = 1 << 13,
 	ACTION_AUTO_RETVAL = 1 << 14,
+	ACTION_READ = 1 << 15,
 	ACTION_SNAPSHOT = 1 << 23,
 	ACTION_KERNEL_FILTER = 1 << 24, /* -F with @kernel: it chooses among kernel calls only */
 	ACTION_PATCH = 1 << 20,
@@ -33,8 +34,8 @@ enum action {
 
 	ACTIONS_ON_EVENTS = (ACTION_COLOR - 1) | ACTION_KERNEL_FILTER,
 	ACTIONS_OF_VIEWS = ACTION_COLOR | ACTION_BACKTRACE,
-	ACTIONS_OF_RUNTIME =
-		ACTION_RECOVER | ACTION_VALUES | ACTION_AUTO_ARGUMENTS | ACTION_AUTO_RETVAL,
+	ACTIONS_OF_RUNTIME = ACTION_RECOVER | ACTION_READ | ACTION_VALUES | ACTION_AUTO_ARGUMENTS |
+			     ACTION_AUTO_RETVAL,
 };
 
 /* What one rule does to a call, or several rules together. A value counts if its flag is set. */
@@ -74,6 +75,7 @@ struct rule {
 	struct actions actions;
 	struct condition condition;
 	struct value_specs specs;
+	unsigned int counters;       /* a mask of COUNTER_BIT */
 	uint64_t explicit_arguments; /* bit N: `specs` has argN */
 };
 

@@ -326,12 +326,24 @@ static inline void enter(struct stream_filter *stream, const struct event *entry
 		open_call(stream, push_frame(stream), entry, 0);
 }
 
+/* Readings share the fate of their call. What `read=` asks for, --no-event does not take back. */
+static bool wants_reading(const struct stream_filter *stream)
+{
+	const struct filter_rules *rules = stream->filter->rules;
+
+	return !stream->skipped && vector_last(&stream->frames)->is_visible &&
+	       (!rules->no_event || rules->is_recording);
+}
+
 static void take_aside(struct stream_filter *stream, const struct event *event)
 {
 	bool is_wanted = filter_wants_thread(stream->filter, event->thread);
 	struct event aside = *event;
 
-	if (aside.kind == EVENT_MARK) {
+	if (is_reading_mark(event)) {
+		if (!wants_reading(stream))
+			return;
+	} else if (aside.kind == EVENT_MARK) {
 		if (!is_wanted || (aside.function != MARK_GAP && aside.function != MARK_OFF_CPU &&
 				   stream->filter->rules->no_event))
 			return;

@@ -210,9 +210,10 @@ static void pop_chain(struct workshop *shop, struct stack *stack, size_t depth,
 		stack_pop(stack, &shop->outlet, &bare, 0);
 
 	struct frame own = *stack_top(stack);
+	struct moment without_values = {.time = bare.time, .readings = record->moment.readings};
 
 	stack_pop(stack, &shop->outlet,
-		  own.function == record->kind->function ? &record->moment : &bare, 0);
+		  own.function == record->kind->function ? &record->moment : &without_values, 0);
 	if ((own.flags & (CALL_TAIL | CALL_PAIRED)) != CALL_TAIL)
 		return;
 	for (struct frame *top;

@@ -4,16 +4,33 @@
 #include "utils/base/small_file.h"
 #include "utils/base/units.h"
 
+#define CURRENT_CLOCK_SOURCE "/sys/devices/system/clocksource/clocksource0/current_clocksource"
 #define READINGS 4
 #define SHORTEST_BASELINE (100 * NS_PER_US)
 #define LONGEST_BASELINE NS_PER_S
 
 bool cpu_clock_is_trusted(void)
 {
-	AUTO_FREE char *source =
-		read_small_file("/sys/devices/system/clocksource/clocksource0/current_clocksource");
+	AUTO_FREE char *source = read_small_file(CURRENT_CLOCK_SOURCE);
 
 	return source && strcmp(source, CPU_CLOCK_SOURCE "\n") == 0;
+}
+
+struct error *cpu_clock_check(void)
+{
+	AUTO_FREE char *source = read_small_file(CURRENT_CLOCK_SOURCE);
+
+	if (cpu_clock_is_trusted())
+		return NULL;
+	if (!source)
+		return error_create(ERROR_UNSUPPORTED,
+				    "the kernel's clock source is not known, so the hooks call the "
+				    "slower clock_gettime; mount /sys");
+	return error_create(
+		ERROR_UNSUPPORTED,
+		"the kernel's clock source is %.*s, so the hooks call the slower "
+		"clock_gettime; if it is stable, boot with clocksource=" CPU_CLOCK_SOURCE,
+		(int)strcspn(source, "\n"), source);
 }
 
 /* Keeps the reading that was disturbed least. */

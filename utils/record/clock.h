@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "utils/base/error.h"
 #include "utils/base/monotonic.h"
 
 #define CLOCK_SCALE_BITS 32
@@ -19,6 +20,8 @@ struct tick_clock {
 
 /* True if the kernel itself relies on the CPU's clock. */
 bool cpu_clock_is_trusted(void);
+/* Says why not, and what to do. */
+MUST_CHECK struct error *cpu_clock_check(void);
 
 void tick_clock_init(struct tick_clock *clock, bool counts_cycles);
 /* Must come before the first conversion, and now and then afterwards. Returns the time. */

@@ -32,6 +32,8 @@ struct outlet {
 	struct kernel_activity *kernel; /* or NULL; its events join each batch as it is passed on */
 	struct outlet_stream *stream;   /* whose events these are */
 	struct edge_counts *counts;     /* or NULL; they take the place of the streams */
+	const struct counter_setup *counters;
+	uint64_t lost_readings;
 	bool seeks_slow_calls;
 	struct slow_call slow_call;
 	size_t count;

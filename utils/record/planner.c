@@ -4,6 +4,7 @@
 #include <signal.h>
 
 #include "utils/base/monotonic.h"
+#include "utils/filter/counter_rules.h"
 #include "utils/values/plan.h"
 
 /* Matching more takes longer than the questions that it saves. */
@@ -117,14 +118,15 @@ static uint32_t plan_imports(struct planner *planner, uint64_t location)
 	return file->imports_plan;
 }
 
-static uint32_t publish(struct planner *planner, const struct values_plan *values, bool recover,
-			bool wakes_hooks)
+static uint32_t publish(struct planner *planner, const struct values_plan *values,
+			const struct function_plan *head)
 {
 	const struct text *entry = &values->entry_program;
 	const struct text *exit = &values->exit_program;
 	uint32_t offset;
 
-	if (!entry->length && !exit->length && !recover && !wakes_hooks)
+	if (!entry->length && !exit->length && !head->keeps_return_address && !head->wakes_hooks &&
+	    !head->counters)
 		return 0;
 
 	struct function_plan *plan = arena_add_plan(
@@ -134,13 +136,28 @@ static uint32_t publish(struct planner *planner, const struct values_plan *value
 		planner->plans_without_room++;
 		return 0;
 	}
+	*plan = *head;
 	plan->entry_size = entry->length;
 	plan->exit_size = exit->length;
-	plan->keeps_return_address = recover;
-	plan->wakes_hooks = wakes_hooks;
 	memcpy(plan->programs, entry->data ?: "", entry->length);
 	memcpy(plan->programs + entry->length, exit->data ?: "", exit->length);
 	return offset;
+}
+
+static uint8_t counters_of(const struct planner *planner, const struct function_names *names)
+{
+	bool is_measured = planner->topdown && filter_rules_select(planner->rules, names);
+
+	return filter_rules_counters(planner->rules, names) | (is_measured ? planner->topdown : 0);
+}
+
+static uint32_t plan_paired(struct planner *planner, uint64_t location)
+{
+	struct function_facts facts =
+		functions_describe(planner->functions, location, ROLE_ADDRESSED);
+
+	return publish(planner, &(struct values_plan){0},
+		       &(struct function_plan){.counters = counters_of(planner, &facts.names)});
 }
 
 static uint32_t plan_function(struct planner *planner, uint64_t location, enum function_role role)
@@ -169,9 +186,13 @@ static uint32_t plan_function(struct planner *planner, uint64_t location, enum f
 	}
 	functions_set_signature(planner->functions, location, role, &values.signature);
 
-	bool wakes_hooks = planner->arena->settings.unhooks &&
-			   filter_rules_select(planner->rules, &facts.names);
-	uint32_t plan = publish(planner, &values, wishes.recover, wakes_hooks);
+	const struct function_plan head = {
+		.keeps_return_address = wishes.recover,
+		.wakes_hooks = planner->arena->settings.unhooks &&
+			       filter_rules_select(planner->rules, &facts.names),
+		.counters = counters_of(planner, &facts.names),
+	};
+	uint32_t plan = publish(planner, &values, &head);
 
 	values_plan_deinit(&values);
 	value_specs_deinit(&specs);
@@ -193,6 +214,8 @@ static uint32_t plan_for(struct planner *planner, const struct request *request)
 		return patcher_plan(&planner->patcher, request->subject, false);
 	case REQUEST_IMPORT:
 		return plan_function(planner, request->subject, ROLE_IMPORT);
+	case REQUEST_PAIRED:
+		return plan_paired(planner, request->subject);
 	default:
 		return 0;
 	}

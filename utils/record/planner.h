@@ -12,6 +12,7 @@ struct planner {
 	struct functions *functions;
 	const struct filter_rules *rules;
 	struct patcher patcher;
+	unsigned int topdown; /* the COUNTER_BIT for the functions that -F names, or 0 */
 	uint32_t requests_seen;
 	uint32_t misses; /* see changes_soon */
 	uint64_t plans_without_room;

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <inttypes.h>
 
+#include "utils/filter/counter_rules.h"
 #include "utils/filter/hook_rules.h"
 #include "utils/record/advice.h"
 #include "utils/record/facts.h"
@@ -57,7 +58,26 @@ static struct error *open_arena(struct recording *recording, const char *path)
 				   !program_has_paired_hooks(path),
 	};
 
+	for (size_t i = 0; i < COUNTER_SOURCES; i++)
+		shared.counter_groups[i] = recording->counters.events[i].group;
+	shared.counters = recording->counters.sources;
+	shared.plans_functions |= shared.counters != 0;
 	return arena_init(&recording->arena, &shared);
+}
+
+static struct error *choose_counters(struct recording *recording)
+{
+	const struct record_settings *settings = recording->settings;
+	unsigned int sources = filter_rules_counters(recording->rules, NULL);
+
+	if ((sources || settings->topdown) && settings->entries_only)
+		return error_create(ERROR_USAGE, "counters are read when a call returns, which -e "
+						 "does not see; leave -e out");
+	TRY(counter_setup_init(&recording->counters, sources, settings->topdown));
+	if (settings->topdown && !filter_rules_have_selection(recording->rules))
+		return error_create(ERROR_USAGE, "--topdown measures the functions that -F names; "
+						 "add -F FUNC, or -F main");
+	return NULL;
 }
 
 static struct error *open_kernel(struct recording *recording)
@@ -96,6 +116,7 @@ static void connect_parts(struct recording *recording)
 		.arena = &recording->arena,
 		.kernel = recording->kernel,
 		.functions = &recording->functions,
+		.topdown = recording->counters.topdown,
 		.rules = recording->rules,
 		.patcher = {&recording->arena, &recording->functions, recording->rules,
 			    recording->notice, false},
@@ -107,6 +128,7 @@ static void connect_parts(struct recording *recording)
 	if (recording->settings->culls)
 		shop->outlet.culler.kinds = &shop->kinds;
 	shop->outlet.kernel = recording->kernel;
+	shop->outlet.counters = &recording->counters;
 	shop->outlet.counts = recording->settings->counts_only ? edge_counts_create() : NULL;
 	shop->outlet.seeks_slow_calls =
 		filter_shortest_snapshot_time(recording->filter) != UINT64_MAX;
@@ -224,6 +246,7 @@ static struct error *run(struct recording *recording, const char *path, const ch
 	const struct record_settings *settings = recording->settings;
 	AUTO_CLOSE int runtime_fd = open(runtime, O_PATH | O_CLOEXEC);
 
+	TRY(choose_counters(recording));
 	TRY(open_kernel(recording));
 	tick_clock_init(&recording->shop.clock,
 			!settings->uses_system_clock && cpu_clock_is_trusted());
@@ -239,6 +262,7 @@ static struct error *run(struct recording *recording, const char *path, const ch
 	}
 	write_start_facts(recording->writer, settings->command_line);
 	write_clock_facts(recording);
+	counter_setup_write_facts(&recording->counters, recording->writer);
 	kernel_activity_write_facts(recording->kernel, recording->writer);
 	recording_run(recording);
 	collect_result(recording, result);

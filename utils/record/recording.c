@@ -55,6 +55,7 @@ void recording_copy_losses(struct recording *recording, bool is_final)
 		if (i != LOST_PROGRAMS || is_final)
 			recording->shop.status.losses[kinds[i]] = MAX(count, 0);
 	}
+	recording->shop.status.losses[LOSS_READINGS] = recording->shop.outlet.lost_readings;
 	kernel_activity_count_losses(recording->kernel, &recording->shop.status);
 }
 

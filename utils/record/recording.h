@@ -16,6 +16,7 @@ struct recording {
 	struct trace_writer *writer;
 	struct child child;
 	struct kernel_activity *kernel;
+	struct counter_setup counters;
 	struct arena arena;
 	struct code_files files;
 	struct functions functions;

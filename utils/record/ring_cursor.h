@@ -4,6 +4,7 @@
 #include "libmcount/shared.h"
 #include "utils/base/text.h"
 #include "utils/record/clock.h"
+#include "utils/record/readings.h"
 #include "utils/trace/writer.h"
 
 /* Turns the clock bits of records into times, rounded to the trace's steps. */
@@ -23,6 +24,7 @@ struct ring_cursor {
 	struct clock_base clock_base;
 	uint64_t time; /* of the last call record */
 	struct text payload;
+	struct arrived_readings readings;
 	uint64_t waited; /* these two are marked at the next call */
 	uint64_t lost_calls;
 	/* From ring_look_ahead: no call before that position is later than that time. */

@@ -48,7 +48,8 @@ static void take_note(struct workshop *shop, struct task *task, uint64_t word)
 		forks_remember(shop, word_value(word), task->stack);
 	} else if (word_detail(word) == NOTE_GAP) {
 		task->cursor.lost_calls++;
-	} else if (!survey_take_note(&task->survey, word)) {
+	} else if (!readings_take_note(&task->cursor.readings, word) &&
+		   !survey_take_note(&task->survey, word)) {
 		shop->status.losses[LOSS_BAD_RECORDS]++;
 	}
 }
@@ -86,6 +87,7 @@ static bool take_call(struct workshop *shop, struct task *task, uint64_t word, u
 		.kind = call_kinds_resolve(&shop->kinds, word_definition(word)),
 		.slot = task->cursor.slot_base + word_slot_offset(word),
 		.moment.time = time,
+		.moment.readings = readings_for(&task->cursor.readings, word_definition(word)),
 	};
 	bool is_entry = word_kind(word) == WORD_ENTRY;
 
@@ -148,6 +150,7 @@ static enum ring_result read_words(struct workshop *shop, struct task *task, uin
 			return RING_NEEDS_OTHERS;
 		task->others_are_read = false;
 		task->survey.end = 0;
+		task->cursor.readings.all.count = 0;
 		cursor->time = *next_time;
 		cursor->position++;
 		if (time_limit == NO_TIME_LIMIT)

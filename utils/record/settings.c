@@ -16,6 +16,8 @@ static const char *beyond_counts(const struct record_settings *settings)
 
 	if (rule)
 		return rule_option_name(rule->option);
+	if (settings->topdown)
+		return "--topdown";
 	if (filter->auto_args)
 		return "-a";
 	if (settings->kernel.traces_calls || filter->kernel.depth || filter->kernel.only)

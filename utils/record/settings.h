@@ -20,6 +20,7 @@ struct record_settings {
 	uint64_t max_size;            /* of the trace; 0 for any */
 	uint32_t max_threads;         /* 0 for the default */
 	uint32_t string_limit;        /* 0 for the default */
+	unsigned int topdown;         /* the level, or 0 */
 	bool uses_system_clock;
 	bool dereference;
 	bool entries_only;

@@ -13,6 +13,7 @@ void stack_destroy(struct stack *stack, struct outlet *outlet)
 {
 	outlet_close(outlet, &stack->stream);
 	vector_deinit(&stack->frames);
+	vector_deinit(&stack->readings);
 	free(stack);
 }
 
@@ -37,6 +38,8 @@ void stack_push(struct stack *stack, struct outlet *outlet, const struct frame *
 	add_event(stack, outlet, &entry, moment);
 	/* An instrumented library reports the same call again, and knows more about it. */
 	outlet->last_may_change = frame->flags & CALL_LIBRARY;
+	if (UNLIKELY(moment->readings))
+		readings_enter(stack, outlet, moment->readings);
 }
 
 void stack_pop(struct stack *stack, struct outlet *outlet, const struct moment *moment,
@@ -45,6 +48,8 @@ void stack_pop(struct stack *stack, struct outlet *outlet, const struct moment *
 	struct event exit = {
 		.kind = EVENT_EXIT, .function = stack_top(stack)->function, .flags = event_flags};
 
+	if (UNLIKELY(stack->readings.count || moment->readings))
+		readings_leave(stack, outlet, moment->readings, moment->time);
 	stack->frames.count--;
 	add_event(stack, outlet, &exit, moment);
 }

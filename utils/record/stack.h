@@ -6,6 +6,7 @@
 
 #include "utils/record/call_kinds.h"
 #include "utils/record/outlet.h"
+#include "utils/record/readings.h"
 
 /* How far pushed arguments move the stack pointer within one function. */
 #define POINTER_PLAY 256
@@ -30,6 +31,7 @@ typedef VECTOR(struct frame) frame_vector;
 struct stack {
 	frame_vector frames; /* the outermost first */
 	struct outlet_stream stream;
+	open_readings readings;
 	struct task *runner; /* NULL while it is suspended */
 	bool needs_resume;
 	uint64_t last_time;
@@ -50,6 +52,7 @@ struct moment {
 	uint64_t time;
 	const uint8_t *payload;
 	uint16_t payload_size;
+	const struct arrived_readings *readings; /* or NULL */
 };
 
 static inline struct frame frame_of_kind(const struct call_kind *kind, uint32_t definition,

@@ -271,6 +271,7 @@ void tasks_retire(struct tasks *tasks, struct task *task)
 	kernel_activity_end_thread(tasks->shop->outlet.kernel, task->thread);
 	leave_space(tasks, task->space);
 	text_deinit(&task->cursor.payload);
+	vector_deinit(&task->cursor.readings.all);
 	free(task);
 	tasks->by_ring.items[ring - tasks->arena->session->rings] = NULL;
 	tasks->count--;

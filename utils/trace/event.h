@@ -43,6 +43,7 @@ enum mark_type {
 	MARK_GAP,     /* `duration` events are missing here; 0 if the number is unknown */
 	MARK_TEXT,    /* the payload says in words what happened, as may that of a gap */
 	MARK_OFF_CPU, /* `duration` ns off the CPU that no call stands for; views show no line */
+	MARK_READING, /* counters of the innermost call, shown only with it: see reading.h */
 };
 
 /* The reader fills every field. Producers leave out `self`, `depth` and an exit's `duration`. */
@@ -89,4 +90,9 @@ static inline size_t event_stored_size(const struct event *event)
 static inline bool is_off_cpu_mark(const struct event *event)
 {
 	return event->kind == EVENT_MARK && event->function == MARK_OFF_CPU;
+}
+
+static inline bool is_reading_mark(const struct event *event)
+{
+	return event->kind == EVENT_MARK && event->function == MARK_READING;
 }

@@ -113,6 +113,8 @@ static const struct {
 			     "events were left out because the trace reached --max-size"},
 	[LOSS_PATCHES] = {"place in the code could not be patched, so its calls are missing",
 			  "places in the code could not be patched, so their calls are missing"},
+	[LOSS_READINGS] = {"reading of counters is missing; replay says why",
+			   "readings of counters are missing; replay says why"},
 	[LOSS_OTHER] = {"loss is of a kind that only a newer ftr can name",
 			"losses are of a kind that only a newer ftr can name"},
 };

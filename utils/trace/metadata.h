@@ -112,6 +112,7 @@ enum loss_kind {
 	LOSS_KERNEL_EVENTS,  /* the same, for kernel calls and tracepoints */
 	LOSS_OVER_LIMIT,     /* events that came after --max-size was reached */
 	LOSS_PATCHES,        /* places in the code that could not be patched */
+	LOSS_READINGS,       /* changes of counters that could not be measured */
 	LOSS_KINDS,
 };
 

@@ -40,3 +40,6 @@ typedef struct error *source_create_fn(const struct source_settings *settings,
 MUST_CHECK source_create_fn hardware_source_create;
 MUST_CHECK source_create_fn emulator_source_create;
 MUST_CHECK source_create_fn stepping_source_create;
+
+/* Says why the emulator cannot be used, if it cannot. `runtime_folder` may be NULL. */
+MUST_CHECK struct error *emulator_check(const char *runtime_folder);

@@ -65,8 +65,7 @@ static struct error *check_version(char *qemu)
 			    qemu, (int)strcspn(version, " "), version, OLDEST_QEMU, NEWEST_QEMU);
 }
 
-static struct error *find_paths(const struct source_settings *settings,
-				struct emulator_paths *paths)
+static struct error *find_paths(const char *runtime_folder, struct emulator_paths *paths)
 {
 	AUTO_FREE char *qemu = search_path(QEMU);
 	AUTO_FREE char *plugin = NULL;
@@ -75,9 +74,16 @@ static struct error *find_paths(const struct source_settings *settings,
 		return error_create(ERROR_UNSUPPORTED, "the emulator needs " QEMU " on PATH; "
 						       "install qemu-user, or use --pt=step");
 	TRY(check_version(paths->qemu));
-	TRY(find_own_file(PLUGIN, settings->record->runtime_folder, &plugin));
+	TRY(find_own_file(PLUGIN, runtime_folder, &plugin));
 	snprintf(paths->plugin, sizeof(paths->plugin), "%s", plugin);
 	return NULL;
+}
+
+struct error *emulator_check(const char *runtime_folder)
+{
+	struct emulator_paths paths;
+
+	return find_paths(runtime_folder, &paths);
 }
 
 /* As execvp does, this hands a file without `#!` to the shell. */
@@ -148,7 +154,7 @@ static struct error *prepare(struct emulator *emulator, const struct source_sett
 	emulator->arena = arena;
 	if (arena == MAP_FAILED)
 		return error_from_errno("cannot get shared memory for the emulator");
-	TRY(find_paths(settings, &arena->paths));
+	TRY(find_paths(settings->record->runtime_folder, &arena->paths));
 	snprintf(arena->paths.arena, sizeof(arena->paths.arena), "/proc/%d/fd/%d", getpid(),
 		 emulator->fd);
 	snprintf(arena->packets, sizeof(arena->packets), "%s", settings->packets);
