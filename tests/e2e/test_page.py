@@ -10,6 +10,7 @@ import pytest
 import browser
 import export_traces as traces
 from export_traces import PROGRAM, SHOWN_NAMES, THREAD
+from software_pmu import LEVEL_2, with_pmu
 
 FLAME = "#flame canvas"
 TIMELINE = "#timeline canvas"
@@ -293,3 +294,27 @@ def test_the_svg_zooms_and_searches(page, build, tmp_path):
     page.prompt_answer = "größe"
     page.click("#search")
     assert page.texts(".match text") == ["größe_関数_😀"]
+
+
+def test_topdown_is_drawn_as_stacked_bars(page, ftr, build):
+    with_pmu(ftr, LEVEL_2, "record", "--topdown=2", "-F", "touch", "-T", "touch@read=proc/statm",
+             build("counters/pages.c", "-pg", "-O2", "-pthread"))
+    page.open(write_page(ftr))
+    widths = dict(page.each(".slice", "[node.title, node.offsetWidth]"))
+    [whole] = page.each(".stack", "node.offsetWidth")
+    assert len(widths) == 12
+    for title, width in widths.items():
+        assert 100 * width / whole == pytest.approx(float(title.split()[-1][:-1]), abs=0.5)
+    assert page.texts(".largest") == ["Backend Bound 50.0%"]
+    page.click(".measured button")
+    assert page.text("#chosen") == "touch" and "1320KB" in page.text("#figures")
+
+
+def test_the_page_tells_of_a_crash_and_of_filters(page, ftr):
+    ftr.record("sh", "-c", ":")
+    page.open(write_page(ftr))
+    assert page.each("#filters, #topdown, #warnings", "node.hidden") == [True] * 3
+    ftr.record("-N", "free", "-A", "kill@arg2", "sh", "-c", "kill -SEGV $$", status=139)
+    page.open(write_page(ftr, "-D", "3"))
+    assert "killed by signal 11" in page.text("#warnings")
+    assert page.text("#filters").startswith("Recorded with -N free. Shown with -D 3.")

@@ -21,6 +21,7 @@ EMBED_TEXT(page_script,
 	   EMBEDDED_FILE("page/table.js")
 	   EMBEDDED_FILE("page/pack.js")
 	   EMBEDDED_FILE("page/bubbles.js")
+	   EMBEDDED_FILE("page/topdown.js")
 	   EMBEDDED_FILE("page/details.js")
 	   EMBEDDED_FILE("page/main.js"));
 /* clang-format on */

@@ -1,10 +1,12 @@
 #include "utils/export/page_data.h"
 
 #include <inttypes.h>
+#include <sys/wait.h>
 
 #include "utils/base/units.h"
 #include "utils/base/version.h"
 #include "utils/export/flame.h"
+#include "utils/export/page_counters.h"
 #include "utils/export/quote.h"
 
 /* These two set the size of the file and the time that it takes to open. */
@@ -62,6 +64,8 @@ void page_data_init(struct page_data *data, const struct trace *trace)
 	function_stats_init(&data->stats, trace, STATS_RANGE | (has_weights ? STATS_WEIGHTS : 0));
 	data->graph.stubs = data->stats.stubs;
 	timeline_init(&data->timeline, trace, SPAN_LIMIT);
+	data->counters = trace_fact(trace, FACT_COUNTERS) ? counter_stats_create(trace) : NULL;
+	data->filters = "";
 }
 
 void page_data_deinit(struct page_data *data)
@@ -69,6 +73,7 @@ void page_data_deinit(struct page_data *data)
 	call_graph_deinit(&data->graph);
 	function_stats_deinit(&data->stats);
 	timeline_deinit(&data->timeline);
+	counter_stats_destroy(data->counters);
 }
 
 static bool add_batch(void *context, const struct batch *batch)
@@ -78,6 +83,8 @@ static bool add_batch(void *context, const struct batch *batch)
 	call_graph_add(&data->graph, batch);
 	function_stats_add(&data->stats, batch);
 	timeline_add(&data->timeline, batch);
+	if (data->counters)
+		counter_stats_add(data->counters, batch);
 	return true;
 }
 
@@ -87,6 +94,8 @@ struct error *page_data_read(struct page_data *data, const struct reader *reader
 
 	/* The timeline draws a call back from its exit. */
 	as_recorded.compensates = false;
+	if (reader->filter)
+		data->filters = filter_description(reader->filter);
 	return reader_by_stream(&as_recorded, add_batch, data);
 }
 
@@ -205,13 +214,25 @@ static void list_frames(struct page_printer *printer)
 	}
 }
 
-static void put_summary(struct text *out, const struct trace *trace)
+static void describe_death(int status, string_vector *sentences)
 {
+	if (WIFSIGNALED(status))
+		vector_push(sentences, xasprintf("the program was killed by signal %d (%s), so its "
+						 "last calls are unfinished",
+						 WTERMSIG(status), strsignal(WTERMSIG(status))));
+}
+
+static void put_summary(struct text *out, const struct page_data *data)
+{
+	const struct trace *trace = data->trace;
 	string_vector losses = {0};
 
 	put_text_member(out, "version", FTR_VERSION);
 	put_text_member(out, "program", trace_program_name(trace));
+	put_text_member(out, "recordFilters", trace_fact(trace, FACT_FILTERS) ?: "");
+	put_text_member(out, "pageFilters", data->filters);
 	text_puts(out, "\"warnings\":[");
+	describe_death(trace->status.wait_status, &losses);
 	trace_describe_caveats(trace, &losses);
 	vector_for_each(sentence, &losses)
 		put_text(out, *sentence);
@@ -369,10 +390,11 @@ void page_data_print(const struct page_data *data, struct text *out)
 	list_frames(&printer);
 
 	text_putc(out, '{');
-	put_summary(out, data->trace);
+	put_summary(out, data);
 	put_functions(&printer);
 	put_flame(&printer);
 	put_timeline(&printer);
+	page_counters_print(data->counters, printer.function_index, out);
 	text_puts(out, "\n\"measures\":[");
 	for (size_t i = 0; i < MEASURE_COUNT - !data->stats.weights.count; i++)
 		put_measure(&printer, i);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "utils/analysis/call_graph.h"
+#include "utils/analysis/counter_stats.h"
 #include "utils/analysis/function_stats.h"
 #include "utils/export/timeline.h"
 
@@ -10,6 +11,8 @@ struct page_data {
 	struct call_graph graph;
 	struct function_stats stats;
 	struct timeline timeline;
+	struct counter_stats *counters; /* NULL if the trace has none */
+	const char *filters;            /* those that it was read with, as they were typed */
 };
 
 void page_data_init(struct page_data *data, const struct trace *trace);

@@ -191,6 +191,11 @@ static bool hides_by_origin(const struct filter *filter)
 	       kernel->no_preemption || (kernel->no_sched && !filter->rules->is_recording);
 }
 
+const char *filter_description(const struct filter *filter)
+{
+	return filter_rules_description(filter->rules);
+}
+
 bool filter_only_clips(const struct filter *filter)
 {
 	const struct filter_rules *rules = filter->rules;

@@ -38,6 +38,8 @@ struct filter;
 /* Elapsed times in the rules count from `start_time`. */
 struct filter *filter_create(const struct filter_rules *rules, uint64_t start_time);
 void filter_destroy(struct filter *filter);
+/* That of its rules. */
+const char *filter_description(const struct filter *filter);
 
 /* Each in the order of their ids, before any event that mentions them. `name` must be set. */
 void filter_add_function(struct filter *filter, const struct trace_function *function,

@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <string.h>
 
+#include "utils/base/text.h"
 #include "utils/filter/filter.h"
 #include "utils/filter/pattern.h"
 #include "utils/values/spec.h"
@@ -92,6 +93,7 @@ struct filter_rules {
 	uint64_t all_scopes;
 	bool has_conditions;
 	bool has_signals;
+	struct text description;
 
 	uint32_t depth;
 	uint64_t time;

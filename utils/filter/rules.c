@@ -210,6 +210,29 @@ static struct error *add_option(struct filter_rules *rules, const struct rule_te
 	}
 }
 
+static void describe_option(struct filter_rules *rules, const char *name, const char *value)
+{
+	struct text *out = &rules->description;
+
+	text_printf(out, "%s%s%s%s", out->length ? " " : "", name, value ? " " : "", value ?: "");
+	text_string(out);
+}
+
+/* The option has added the function rules from `first` on, if any. */
+static bool can_drop_calls(const struct filter_rules *rules, size_t first)
+{
+	for (size_t i = first; i < rules->functions.count; i++) {
+		if (rules->functions.items[i].actions.flags & (ACTIONS_ON_EVENTS | ACTION_UNPATCH))
+			return true;
+	}
+	return first == rules->functions.count;
+}
+
+const char *filter_rules_description(const struct filter_rules *rules)
+{
+	return rules->description.data ?: "";
+}
+
 static struct filter_rules *create_empty(void)
 {
 	struct filter_rules *rules = xcalloc(1, sizeof(*rules));
@@ -257,14 +280,21 @@ struct error *filter_rules_create(const struct filter_options *options, struct f
 	made->is_recording = options->is_recording;
 	made->kernel = options->kernel;
 	vector_for_each(typed, &options->texts) {
+		size_t first = made->functions.count;
 		struct error *error = add_option(made, typed, options->match_glob);
 
+		if (can_drop_calls(made, first))
+			describe_option(made, rule_option_name(typed->option), typed->text);
 		if (!error)
 			continue;
 		filter_rules_destroy(made);
 		error = error_wrap(error, "%s '%s'", rule_option_name(typed->option), typed->text);
 		return typed->origin ? error_wrap(error, "%s", typed->origin) : error;
 	}
+	if (options->no_libcall)
+		describe_option(made, "--no-libcall", NULL);
+	if (options->start_off)
+		describe_option(made, "--trace=off", NULL);
 	/* Filtering twice is not filtering once: `-C leaf -H leaf` leaves no leaf to be found
 	 * again. */
 	if (options->already_applied)
@@ -286,6 +316,7 @@ void filter_rules_destroy(struct filter_rules *rules)
 	vector_deinit(&rules->functions);
 	vector_deinit(&rules->locations);
 	vector_deinit(&rules->tids);
+	text_deinit(&rules->description);
 	free(rules);
 }
 

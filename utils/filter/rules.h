@@ -72,6 +72,9 @@ MUST_CHECK struct error *filter_rules_create(const struct filter_options *option
 					     struct filter_rules **rules);
 void filter_rules_destroy(struct filter_rules *rules);
 
+/* The options that can drop calls, as they were typed. Empty if there are none. */
+const char *filter_rules_description(const struct filter_rules *rules);
+
 /* A function as patterns see it. */
 struct function_names {
 	const char *symbol;

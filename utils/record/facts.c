@@ -63,6 +63,12 @@ void write_start_facts(struct trace_writer *writer, char *const *command_line)
 	write_fact(writer, "system", "distro", "%s", distribution);
 }
 
+void write_filter_fact(struct trace_writer *writer, const struct filter_rules *rules)
+{
+	if (*filter_rules_description(rules))
+		write_fact(writer, "process", FACT_FILTERS, "%s", filter_rules_description(rules));
+}
+
 static double seconds(struct timeval time)
 {
 	return (double)time.tv_sec + (double)time.tv_usec / 1e6;

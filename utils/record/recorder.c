@@ -262,6 +262,7 @@ static struct error *run(struct recording *recording, const char *path, const ch
 	}
 	write_start_facts(recording->writer, settings->command_line);
 	write_clock_facts(recording);
+	write_filter_fact(recording->writer, recording->rules);
 	counter_setup_write_facts(&recording->counters, recording->writer);
 	kernel_activity_write_facts(recording->kernel, recording->writer);
 	recording_run(recording);

@@ -132,6 +132,9 @@ struct trace_status {
 /* A function that is never called, and stands for all PLT stubs where weights are shown. */
 #define STUBS_SYMBOL ".plt"
 
+/* The options that dropped calls while it was recorded, if there were any. */
+#define FACT_FILTERS "filters"
+
 /* A line of `ftr info`. Those whose section is "system" describe the machine. */
 struct trace_fact {
 	const char *section;

@@ -17,6 +17,16 @@ function showSummary() {
   for (const text of trace.warnings) select("#warnings").append(element("li", {}, text));
 }
 
+function showFilters() {
+  const stages = [["Recorded with ", trace.recordFilters], ["Shown with ", trace.pageFilters]];
+  const used = stages.filter(([, options]) => options);
+  select("#filters").hidden = used.length === 0;
+  for (const [words, options] of used) {
+    select("#filters").append(words, element("code", {}, options), ". ");
+  }
+  select("#filters").append("The calls that filters drop are not on this page.");
+}
+
 /** Follows the system until the button is pressed. */
 function startTheme() {
   const system = matchMedia("(prefers-color-scheme: dark)");
@@ -83,6 +93,7 @@ function startShortcuts() {
 
 function startPage() {
   showSummary();
+  showFilters();
   startTheme();
   startMeasureMenu();
   startShortcuts();
@@ -91,6 +102,7 @@ function startPage() {
     for (const section of document.querySelectorAll("section")) section.hidden = true;
     return;
   }
+  startTopdown();
   startFlame();
   startModuleFilter();
   startSearch(new FunctionTable());

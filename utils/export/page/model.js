@@ -8,6 +8,7 @@ const trace = JSON.parse(String(select("#data").textContent));
 const totalTime = sum(trace.functions.map((fn) => fn.self));
 const totalCalls = sum(trace.functions.map((fn) => fn.calls));
 const processCount = new Set(trace.timeline.tracks.map((track) => track.pid)).size;
+const counterFacts = new Map(trace.counters.map((sums) => [sums.function, sums.facts]));
 
 const state = {
   chosen: NO_FUNCTION,
@@ -80,5 +81,8 @@ function formatPart(amount, unit, whole) {
 /** @param {number} index of a function @returns {Fact[]} */
 function functionFacts(index) {
   const fn = trace.functions[index];
-  return FIGURES.map(({ label, unit, of, whole }) => [label, formatPart(of(fn), unit, whole)]);
+  /** @type {Fact[]} */
+  const facts = FIGURES.map(({ label, unit, of, whole }) =>
+    [label, formatPart(of(fn), unit, whole)]);
+  return facts.concat(counterFacts.get(index) || []);
 }

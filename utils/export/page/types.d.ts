@@ -66,13 +66,33 @@ interface Timeline {
   tracks: Track[];
 }
 
+/** What `read=` counted in a function, as labels and values. */
+interface CounterSums {
+  function: number;
+  facts: [string, string][];
+}
+
+interface Topdown {
+  function: number;
+  /** Percentages in the order of `topdownLabels`: none, those of level 1, or all. */
+  shares: number[];
+  doubts: string[];
+}
+
 interface Trace {
   version: string;
   program: string;
   warnings: string[];
+  /** Options as they were typed, or nothing. */
+  recordFilters: string;
+  pageFilters: string;
   modules: string[];
   functions: TracedFunction[];
   flame: Flame;
   timeline: Timeline;
+  counters: CounterSums[];
+  topdown: Topdown[];
+  /** The four categories, and then two parts of each. */
+  topdownLabels: string[];
   measures: Measure[];
 }

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 
+#include "utils/filter/counter_rules.h"
 #include "utils/pt/hybrid/skeleton.h"
 #include "utils/pt/import.h"
 #include "utils/pt/source/hw/pmu.h"
@@ -75,6 +76,8 @@ static const char *beyond_packets(const struct record_settings *settings)
 		return "-E";
 	if (settings->nests_library_calls)
 		return "-l";
+	if (settings->topdown)
+		return "--topdown";
 	if (settings->culls)
 		return "--cull";
 	if (settings->ring_size)
@@ -155,6 +158,7 @@ static void write_facts(const struct pt_session *session)
 	const struct source_row *source = session->source;
 
 	write_start_facts(session->writer, session->settings.record->command_line);
+	write_filter_fact(session->writer, session->settings.rules);
 	write_fact(session->writer, "process", "pt source", "%s%s", source->name,
 		   session->settings.with_hooks ? ", with libmcount" : "");
 	if (source->times)
@@ -229,6 +233,8 @@ static struct error *make_trace(struct pt_session *session)
 {
 	struct record_result *result = session->result;
 
+	if (filter_rules_counters(session->settings.rules, NULL))
+		return error_create(ERROR_USAGE, "--pt does not go with read=; leave one out");
 	TRY(choose_hybrid(&session->settings));
 	TRY(choose_source(session));
 	TRY(trace_writer_create(session->settings.record->directory, &session->writer));
