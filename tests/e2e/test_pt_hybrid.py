@@ -41,7 +41,8 @@ def test_one_tree(ftr, build, pt_source):
     assert (result.stdout, result.stderr) == ("35\n", "")
     lines = ftr.replay()
     assert lines[:len(TREE)] == TREE
-    inside_printf = lines[lines.index('  printf("%d\\n", 35) {'):lines.index("  } = 3; /* printf */")]
+    start = lines.index('  printf("%d\\n", 35) {')
+    inside_printf = lines[start:lines.index("  } = 3; /* printf */")]
     assert any("vfprintf" in line or "libc.so.6+0x" in line for line in inside_printf)
     assert ftr.calls()["pthread_setname_np"] == 1
 

@@ -89,7 +89,9 @@ void advise_on_rules(const struct filter_rules *rules, const struct call_kinds *
 {
 	const struct functions *functions = kinds->functions;
 
-	audit_patterns(rules, functions, sentences);
+	/* Then this is only a part of a trace, and the whole is audited. */
+	if (!functions->settings->filter->only_values)
+		audit_patterns(rules, functions, sentences);
 	filter_describe_idle_rules(functions->filter, sentences);
 	advise_on_types(functions->files, sentences);
 	if (kinds->saw_paired_hooks && filter_rules_capture_values(rules))

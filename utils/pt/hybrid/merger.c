@@ -2,8 +2,11 @@
 
 #include "utils/pt/hybrid/twins.h"
 
-/* A signal that comes during a hook puts its handler's calls out of order; nothing else does. */
-#define LONGEST_SEARCH 4096
+/*
+ * A signal that comes during a hook puts all of its handler's calls out of order. But if libmcount
+ * lost calls, what is looked for may not be there.
+ */
+#define LONGEST_DOUBTFUL_SEARCH 4096
 
 enum strand {
 	STRAND_PACKETS, /* it ends when the packets say so, whether or not it has claimed a call */
@@ -220,10 +223,11 @@ static uint64_t *search(struct merged_thread *thread, const struct wanted *wante
 {
 	bool knows_function = wanted->twin.hooked != NO_ID || wanted->twin.imported != NO_ID;
 	bool takes_next = wanted->is_any_import || wanted->is_any_hooked;
+	bool has_losses = thread->merger->skeleton->trace->status.losses[LOSS_CALLS];
+	size_t left = has_losses ? LONGEST_DOUBTFUL_SEARCH : SIZE_MAX;
 	uint64_t *link = &thread->unclaimed.first;
 
-	for (size_t left = LONGEST_SEARCH; left && *link && (knows_function || takes_next);
-	     left--) {
+	for (; left && *link && (knows_function || takes_next); left--) {
 		struct hooked_call *call = call_at(thread, *link);
 		bool is_inside = *link > innermost_claim(thread) && !call->entry_flags;
 

@@ -8,6 +8,7 @@
 #include "utils/pt/source/step/tracee.h"
 
 #define STOPS_PER_LOOK 1024 /* at whether to end */
+#define CODE_SEGMENT_64 0x33
 #define PEEKED_SIGNALS 8
 
 struct stepper {
@@ -15,6 +16,7 @@ struct stepper {
 	struct map tracees;  /* by tid. The first is not among them before its exec */
 	struct map newborns; /* those that stopped before their parents told of them */
 	struct map released; /* the pids that were let go */
+	uint64_t lost_programs;
 };
 
 static struct tracee *find(const struct stepper *stepper, int32_t tid)
@@ -96,6 +98,12 @@ static void adopt_child(struct stepper *stepper, const struct tracee *parent, in
 	go_on(stepper, child, 0);
 }
 
+static bool is_64_bit(int32_t pid)
+{
+	return ptrace(PTRACE_PEEKUSER, pid, offsetof(struct user, regs.cs), NULL) ==
+	       CODE_SEGMENT_64;
+}
+
 /* The thread that made the exec has taken the process's id. */
 static void begin_program(struct stepper *stepper, int32_t pid)
 {
@@ -105,6 +113,12 @@ static void begin_program(struct stepper *stepper, int32_t pid)
 		tracee_note_last_call(find(stepper, former_tid));
 	drop(stepper, former_tid);
 	drop(stepper, pid);
+
+	if (!is_64_bit(pid)) {
+		stepper->lost_programs++;
+		ptrace(PTRACE_DETACH, pid, NULL, NULL);
+		return;
+	}
 
 	struct tracee *tracee = tracee_create_program(&stepper->stepping, pid);
 
@@ -192,6 +206,7 @@ static void run(void *context, struct helper *helper)
 		if ((tid < 0 || stops % STOPS_PER_LOOK == 0) && helper_must_stop(helper))
 			ask_all_to_stop(stepper);
 	}
+	helper->outcome.lost_programs = stepper->lost_programs;
 	helper->outcome.left_running = stepper->released.count;
 	helper->outcome.write_failure = stepper->stepping.write_failure;
 }
