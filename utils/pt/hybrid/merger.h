@@ -25,6 +25,6 @@ void merger_add_function(struct merger *merger, uint32_t id, const struct trace_
 			 const char *module_name);
 
 void merger_take(struct merger *merger, const struct event *event);
-void merger_notice(struct merger *merger, uint32_t thread, enum hook_notice notice, uint64_t time);
+void merger_notice(struct merger *merger, uint32_t id, enum hook_notice notice, uint64_t time);
 /* Passes on the recorded calls that are left, and returns the time of the last event. */
 uint64_t merger_finish(struct merger *merger, uint32_t thread);

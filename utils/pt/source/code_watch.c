@@ -178,12 +178,14 @@ static bool is_still_mapped(const struct process_mapping *known, const process_m
 
 void code_watch_compare(struct code_watch *watch, const process_maps *maps)
 {
-	for (size_t i = watch->announced.count; i--;) {
-		const struct process_mapping *known = &watch->announced.items[i];
+	VECTOR(struct process_mapping) gone = {0};
 
+	vector_for_each(known, &watch->announced)
 		if (!is_still_mapped(known, maps))
-			forget(watch, known->start, known->end - known->start);
-	}
+			vector_push(&gone, *known);
+	vector_for_each(mapping, &gone)
+		forget(watch, mapping->start, mapping->end - mapping->start);
+	vector_deinit(&gone);
 }
 
 void code_watch_system_call(struct code_watch *watch, int64_t number, const uint64_t arguments[2],

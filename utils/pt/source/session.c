@@ -142,15 +142,16 @@ static struct error *run(struct pt_session *session)
 
 	TRY(session->source->create(&session->settings, &source));
 
-	struct error *error =
+	struct error *of_launch =
 		session->settings.with_hooks
 			? run_with_hooks(session, source)
 			: run_plainly(&session->settings, source, session->notice, session->result);
-	struct error *source_error = source->finish(source, &session->outcome);
+	struct error *of_source = source->finish(source, &session->outcome);
 
-	if (error && error->errno_value == ECANCELED)
-		return error_first(source_error, error);
-	return error_first(error, source_error);
+	/* A source that cannot attach cancels the launch, and knows why. */
+	if (of_launch && of_launch->errno_value == ECANCELED)
+		return error_first(of_source, of_launch);
+	return error_first(of_launch, of_source);
 }
 
 static void write_facts(const struct pt_session *session)

@@ -237,7 +237,8 @@ struct error *stepping_source_create(const struct source_settings *settings,
 			{
 				.packets = settings->packets,
 				.settings = encoder_settings_now(settings->with_hooks),
-				.targets = {settings->rules, settings->record->demangle},
+				.targets = {.rules = settings->rules,
+					    .demangle = settings->record->demangle},
 				.has_regions = filter_rules_have_selection(settings->rules),
 			},
 	};
