@@ -1,7 +1,7 @@
 /*
  * --count without records: each thread counts its calls by definition, in memory beside its ring.
- * The return address names the caller, except after a tail call and for calls from other modules.
- * Those are named by the thunks that open calls have left on the stack.
+ * The return address names the caller, except after a tail call and in a callback. Those are named
+ * by thunks, which only library calls and the functions that make tail calls get.
  */
 #pragma once
 

@@ -112,24 +112,18 @@ static enum slot_rule slot_rule_of(enum hook_kind kind, const struct hook_regist
 	return SLOT_ON_TOP;
 }
 
-static bool is_in_module_of(uintptr_t address, uintptr_t other)
+bool has_plain_slot(const struct edge *edge)
 {
-	const struct module *module = module_holding(other);
-
-	return module && address >= module->start && address < module->end;
+	return edge->slot_rule == SLOT_ABOVE_FRAME || edge->slot_rule == SLOT_ON_TOP;
 }
 
-static void plan_counting(struct edge *edge, struct definition *definition, uintptr_t site)
+static uint8_t counting_detours(const struct edge *edge, const struct definition *definition)
 {
-	bool is_near = definition->flags & CALL_LIBRARY || is_in_module_of(edge->real_return, site);
-
-	edge->detours = DETOUR_ENTRY;
-	if (!is_near)
-		definition->caller = NO_LOCATION;
-	if (!is_near && !(definition->flags & CALL_ROOT))
-		edge->detours |= DETOUR_FAR_CALLER;
-	else if (!(definition->flags & CALL_TAIL))
-		edge->detours |= DETOUR_QUICK_COUNT;
+	if (definition->caller == NO_LOCATION && !(definition->flags & (CALL_LIBRARY | CALL_ROOT)))
+		return DETOUR_ENTRY | DETOUR_FAR_CALLER;
+	if (definition->flags & CALL_TAIL || !has_plain_slot(edge))
+		return DETOUR_ENTRY;
+	return DETOUR_ENTRY | DETOUR_QUICK_COUNT;
 }
 
 static struct definition describe_call(struct edge *edge, enum hook_kind kind)
@@ -147,11 +141,9 @@ static struct definition describe_call(struct edge *edge, enum hook_kind kind)
 	if (settings.entries_only || origin.is_entry_only)
 		definition.flags |= CALL_NO_EXIT;
 	if (settings.counts_in_place)
-		plan_counting(edge, &definition, origin.site);
-	if (definition.flags & CALL_NO_EXIT ||
-	    (edge->slot_rule != SLOT_ABOVE_FRAME && edge->slot_rule != SLOT_ON_TOP))
-		edge->detours =
-			(edge->detours | DETOUR_ENTRY) & ~(DETOUR_QUICK_ENTRY | DETOUR_QUICK_COUNT);
+		edge->detours = counting_detours(edge, &definition);
+	else if (definition.flags & CALL_NO_EXIT || !has_plain_slot(edge))
+		edge->detours = (edge->detours | DETOUR_ENTRY) & ~DETOUR_QUICK_ENTRY;
 	return definition;
 }
 

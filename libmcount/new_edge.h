@@ -22,3 +22,6 @@ uint64_t paired_entry_word(uintptr_t site, uintptr_t function, uintptr_t return_
 uint64_t paired_exit_word(uintptr_t function, bool is_tail_call);
 /* NULL unless the function has counters. */
 const struct function_plan *paired_plan(uintptr_t function);
+
+/* True if the hooks' assembly finds its return address. */
+bool has_plain_slot(const struct edge *edge);

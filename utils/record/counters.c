@@ -29,12 +29,8 @@ static uint32_t function_before(struct functions *functions, uint64_t location)
 static const struct call_kind *shown_kind(struct call_kinds *kinds, uint64_t id)
 {
 	const struct call_kind *kind = id < MAX_DEFINITIONS ? call_kinds_resolve(kinds, id) : NULL;
-	bool hides_library_calls = kinds->functions->settings->filter->no_libcall;
 
-	if (!kind || kind->flags & KIND_HIDDEN ||
-	    (kind->flags & CALL_LIBRARY && hides_library_calls))
-		return NULL;
-	return kind;
+	return kind && !(kind->flags & KIND_HIDDEN) ? kind : NULL;
 }
 
 /* False if these calls are not to be shown. */

@@ -5,6 +5,7 @@
 
 #include "utils/base/monotonic.h"
 #include "utils/filter/counter_rules.h"
+#include "utils/record/tail_calls.h"
 #include "utils/values/plan.h"
 
 /* Matching more takes longer than the questions that it saves. */
@@ -55,6 +56,7 @@ static void bound_plans(const struct planner *planner, struct code_file *file,
 {
 	plan->planned_end = file->end;
 	if (!planner->arena->settings.plans_functions || filter_rules_have_wishes(planner->rules) ||
+	    planner->arena->settings.counts_in_place ||
 	    elf_module_symbols(file->elf)->count > MOST_SYMBOLS_TO_MATCH)
 		return;
 	plan->planned_end = 0;
@@ -160,6 +162,19 @@ static uint32_t plan_paired(struct planner *planner, uint64_t location)
 		       &(struct function_plan){.counters = counters_of(planner, &facts.names)});
 }
 
+/* When calls are counted in place, a thunk serves only to name the maker of a tail call. */
+static uint32_t plan_counting(struct planner *planner, uint64_t location)
+{
+	uint64_t address;
+	struct code_file *file = code_files_find(planner->functions->files, location - 1, &address);
+
+	planner->reader = planner->reader ?: instruction_reader_create();
+	if (!planner->reader || !file || may_make_tail_call(planner->reader, file, address))
+		return 0;
+	return publish(planner, &(struct values_plan){0},
+		       &(struct function_plan){.keeps_return_address = true});
+}
+
 static uint32_t plan_function(struct planner *planner, uint64_t location, enum function_role role)
 {
 	const struct record_settings *settings = planner->functions->settings;
@@ -207,6 +222,8 @@ static uint32_t plan_for(struct planner *planner, const struct request *request)
 	case REQUEST_IMPORTS:
 		return plan_imports(planner, request->subject);
 	case REQUEST_FUNCTION:
+		if (planner->arena->settings.counts_in_place)
+			return plan_counting(planner, request->subject);
 		return plan_function(planner, request->subject, ROLE_HOOKED);
 	case REQUEST_PROGRAM_PATCHES:
 		return patcher_plan(&planner->patcher, request->subject, true);
@@ -269,4 +286,10 @@ void planner_sweep(struct planner *planner)
 		    kill(request->tid, 0) != 0 && errno == ESRCH)
 			REPLACE(request->state, REQUEST_ANSWERED, REQUEST_FREE);
 	}
+}
+
+void planner_deinit(struct planner *planner)
+{
+	if (planner->reader)
+		instruction_reader_destroy(planner->reader);
 }

@@ -13,10 +13,13 @@ struct planner {
 	const struct filter_rules *rules;
 	struct patcher patcher;
 	unsigned int topdown; /* the COUNTER_BIT for the functions that -F names, or 0 */
+	struct instruction_reader *reader; /* made when it is first needed */
 	uint32_t requests_seen;
 	uint32_t misses; /* see changes_soon */
 	uint64_t plans_without_room;
 };
+
+void planner_deinit(struct planner *planner);
 
 /* True if there was a request. */
 bool planner_answer(struct planner *planner);

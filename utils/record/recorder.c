@@ -61,7 +61,7 @@ static struct error *open_arena(struct recording *recording, const char *path)
 	for (size_t i = 0; i < COUNTER_SOURCES; i++)
 		shared.counter_groups[i] = recording->counters.events[i].group;
 	shared.counters = recording->counters.sources;
-	shared.plans_functions |= shared.counters != 0;
+	shared.plans_functions |= shared.counters || shared.counts_in_place;
 	return arena_init(&recording->arena, &shared);
 }
 
@@ -160,6 +160,7 @@ static void write_clock_facts(struct recording *recording)
 static void destroy_recording(struct recording *recording)
 {
 	vector_deinit(&recording->collected);
+	planner_deinit(&recording->planner);
 	edge_counts_destroy(recording->shop.outlet.counts);
 	forks_deinit(&recording->shop);
 	culler_deinit(&recording->shop.outlet.culler);

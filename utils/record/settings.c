@@ -51,5 +51,6 @@ struct error *record_settings_check(const struct record_settings *settings)
 bool record_settings_need_no_stacks(const struct record_settings *settings)
 {
 	return settings->counts_only && !settings->entries_only && !settings->filter->start_off &&
+	       !settings->filter->no_libcall &&
 	       !filter_options_find(settings->filter, RULES_THAT_DROP_CALLS);
 }

@@ -112,6 +112,17 @@ static inline bool has_long_reach(const struct instruction *instruction)
 	return instruction->form.size - instruction->form.immediate_offset == sizeof(int32_t);
 }
 
+/* `add %base, %entry; jmp *%entry`, as a position-independent switch ends. */
+static inline bool is_table_jump(const struct instruction *previous, const struct instruction *jump)
+{
+	const uint8_t *add = previous->bytes;
+	uint8_t jump_operand = jump->bytes[jump->form.size - 1];
+
+	return previous->form.size == 3 && (add[0] & 0xf8) == 0x48 && add[1] == 0x01 &&
+	       add[2] >= 0xc0 && jump->bytes[jump->form.size - 2] == 0xff &&
+	       jump_operand == (0xe0 | (add[2] & 7));
+}
+
 /* Where an entry of a position-independent jump table leads, or 0. */
 uint64_t jump_table_target(const struct data_reader *data, uint64_t table, size_t index);
 #define JUMP_TABLE_ENTRY_SIZE 4

@@ -141,7 +141,11 @@
 9:	testb $DETOUR_QUICK_COUNT, EDGE_DETOURS(%rsi)
 	jz 4f
 	count 8f
-	jmp 5b
+	mov EDGE_THUNK(%rsi), %rax
+	test %rax, %rax
+	cmovz (%rdi), %rax
+	mov %rax, (%rdi)
+	return "\how"
 
 4:	testb $DETOUR_QUICK_ENTRY, EDGE_DETOURS(%rsi)
 	jz 8f
@@ -149,7 +153,9 @@
 	jmp 5b
 
 	/* A tail call goes on where the function that made it would have. */
-7:	lea edges(%rip), %rsi
+7:	cmpb $0, settings + SETTINGS_COUNTS_IN_PLACE(%rip)
+	jne 6b				/* see remember_tail_call */
+	lea edges(%rip), %rsi
 	lea (%rsi, %rax, 1 << (EDGE_SHIFT - STUB_SHIFT)), %rsi
 	mov EDGE_JUMP(%rsi), %rdx
 	bts $KEY_TAIL_BIT, %rdx
