@@ -103,6 +103,17 @@ static bool has_culled(const struct table *table)
 	return false;
 }
 
+static void warn_of_cut_weights(const struct report *report, const struct options *options)
+{
+	bool has_range = false;
+
+	vector_for_each(rule, &options->filter.texts)
+		has_range |= rule->option == RULE_RANGE;
+	if (has_range && !report->by_task && (report->fields & WEIGHT_FIELDS))
+		say_warning("with -r, a call's instructions count only if it ends in the range; "
+			    "'--sample 1i' counts those within it");
+}
+
 static struct error *show_table(struct view *view, void *context)
 {
 	struct report *report = context;
@@ -111,6 +122,7 @@ static struct error *show_table(struct view *view, void *context)
 	narrow_all(report, view);
 	TRY(fit_to_counts(report, view->options, view->reader.trace));
 	TRY(read_table(report, &view->reader, &table));
+	warn_of_cut_weights(report, view->options);
 	report->has_culled = has_culled(&table);
 	table_sort(&table, &report->keys);
 	report_print_table(report, &table, view->output);

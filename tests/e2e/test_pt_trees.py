@@ -56,6 +56,12 @@ def test_stubs_are_no_calls_and_binding_comes_before_the_call(flows):
     assert lines[2:] == ["  getppid();", "  getppid();", "} /* library_calls */"]
 
 
+def test_library_calls_can_be_named_and_left_out(flows):
+    assert "  getppid@libc.so.6();" in flows.replay("-F", "library_calls", "--libname")
+    assert flows.calls("-F", "signals", "--no-libcall").keys() - {"__x86_return_thunk"} == {
+        "signals", "on_signal", "leaf"}
+
+
 def test_a_child_inherits_the_open_calls(flows):
     assert flows.calls()["forks"] == flows.calls()["main"] == 1
     assert flows.edges()["forks", "leaf"] == 1

@@ -49,6 +49,7 @@ struct trace_function code_function_describe(const struct code_function *functio
 		.symbol = function->symbol,
 		.offset = function->address,
 		.size = function->size,
+		.is_library_call = !function->image->is_program && !function->image->is_anonymous,
 		.file = function->source.file ?: "",
 		.line = function->source.line,
 	};

@@ -69,6 +69,8 @@ static uint32_t add_function(void *context, const struct code_function *code)
 
 	vector_push(&importer->names, name);
 	function.name = name;
+	/* In a hybrid trace, the library calls are those that libmcount took for such. */
+	function.is_library_call &= !importer->merger;
 	block_store_lock(decoder->flow.walk.blocks);
 	function.module = module_of(importer, code->image - decoder->images.images.items);
 	block_store_unlock(decoder->flow.walk.blocks);

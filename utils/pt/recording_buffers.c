@@ -1,4 +1,6 @@
 /* Finds each buffer's packets in the file, where some were lost, and who ran on each CPU. */
+#include <assert.h>
+
 #include "utils/pt/recording.h"
 
 #define MAX_PADDING 7
@@ -29,8 +31,14 @@ static size_t buffer_of(struct buffer_reader *reader, int32_t cpu, int32_t tid)
 	map_set(&reader->by_owner, owner, recording->buffers.count);
 	*vector_add(&recording->buffers) =
 		(struct packet_buffer){.cpu = is_per_cpu ? cpu : -1, .tid = tid};
-	vector_extend_to(&reader->progress, recording->buffers.count);
 	return recording->buffers.count - 1;
+}
+
+static struct buffer_progress *progress_of(struct buffer_reader *reader, size_t buffer)
+{
+	vector_extend_to(&reader->progress, buffer + 1);
+	assert(reader->progress.items);
+	return &reader->progress.items[buffer];
 }
 
 static void read_loss(struct buffer_reader *reader, struct perf_record *record)
@@ -42,9 +50,10 @@ static void read_loss(struct buffer_reader *reader, struct perf_record *record)
 	if (!(bytes_fixed(&record->body, sizeof(uint64_t)) & PERF_AUX_FLAG_TRUNCATED))
 		return;
 
-	size_t index = buffer_of(reader, context.cpu, context.origin.tid);
+	struct buffer_progress *progress =
+		progress_of(reader, buffer_of(reader, context.cpu, context.origin.tid));
 
-	vector_push(&reader->progress.items[index].losses, offset + size);
+	vector_push(&progress->losses, offset + size);
 }
 
 static void read_switch(struct buffer_reader *reader, struct perf_record *record)
@@ -142,7 +151,7 @@ static void read_packets(struct buffer_reader *reader, struct perf_record *recor
 	if (recording->info.is_snapshot)
 		add_snapshot(recording, buffer, span);
 	else
-		add_streamed(buffer, &reader->progress.items[index], span, header.offset);
+		add_streamed(buffer, progress_of(reader, index), span, header.offset);
 }
 
 static int compare_switches(const void *left, const void *right)

@@ -40,16 +40,17 @@ static struct recorded_thread *add_thread(struct recording *recording,
 					  const struct perf_origin *origin,
 					  struct recorded_thread thread)
 {
+	struct recorded_thread *earlier = find_thread(recording, origin->tid);
 	uint32_t index = recording->threads.count;
 
 	thread.pid = origin->pid;
 	thread.tid = origin->tid;
 	thread.start_time = origin->time;
-	thread.earlier = recording_thread(recording, origin->tid, UINT64_MAX);
+	thread.earlier = earlier ? earlier - recording->threads.items : NO_ID;
 	thread.later = NO_ID;
 	thread.creator = NO_ID;
-	if (thread.earlier != NO_ID)
-		recording->threads.items[thread.earlier].later = index;
+	if (earlier)
+		earlier->later = index;
 	map_set(&recording->thread_by_tid, (uint32_t)origin->tid, index);
 	vector_push(&recording->threads, thread);
 	return vector_last(&recording->threads);

@@ -28,6 +28,12 @@ void image_set_init(struct image_set *set, const struct recording *recording,
 			image.name = "[anon]";
 		vector_push(&set->images, image);
 	}
+	vector_for_each(thread, &recording->threads) {
+		uint32_t program = recording_program(recording, thread);
+
+		if (program < set->images.count)
+			set->images.items[program].is_program = true;
+	}
 }
 
 static void image_deinit(struct code_image *image)

@@ -45,6 +45,7 @@ struct code_image {
 	const struct mapped_file *file;
 	const char *name;
 	bool is_anonymous;
+	bool is_program;
 	bool is_hooks; /* ftr's own runtime */
 	bool was_opened;
 	bool was_missed; /* code of it ran that could not be read */

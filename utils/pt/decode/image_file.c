@@ -94,7 +94,7 @@ static void set_problem(struct code_image *image, char *problem)
 /* Takes over the descriptor, which may be negative. */
 static void try_file(struct code_image *image, int fd, const char *path)
 {
-	AUTO_CLOSE int unused = fd;
+	AUTO_CLOSE int own = fd;
 	const char *wanted = image->file->build_id;
 	struct elf_file *file = NULL;
 	struct stat status;
@@ -111,9 +111,8 @@ static void try_file(struct code_image *image, int fd, const char *path)
 	} else {
 		/* A program may run code from a file that is not ELF. */
 		set_problem(image, NULL);
-		image->fd = fd;
+		image->fd = fcntl(own, F_DUPFD_CLOEXEC, 0);
 		image->found_path = xstrdup(path);
-		unused = -1;
 	}
 	if (file && image->fd >= 0) {
 		read_layout(image, file);
