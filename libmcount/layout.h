@@ -50,6 +50,8 @@
 #define EDGE_HASH_FACTOR 0x61c88647
 #define KEY_TAIL_BIT 63
 
+#define SLEEPER_SITES 16384
+
 /* The keys of a paired exit hook, whose site is the function itself. */
 #define KEY_PAIRED_EXIT 1
 #define KEY_PAIRED_TAIL_EXIT 2

@@ -7,7 +7,12 @@
 #include "utils/base/macros.h"
 
 /* Hooks go to sleep for pauses that are this many times as long as switching them takes. */
-#define WORTHWHILE_PAUSE 8
+#define WORTHWHILE_PAUSE 16
+
+/* The hooks read these. The first hold lasts until there is a sleeper. */
+int64_t hook_holds = 1;
+uintptr_t sleeper_sites[SLEEPER_SITES];
+__thread uint16_t dozed_calls;
 
 /* Only the thread with the code editor changes these. */
 static uint32_t orders_taken;
@@ -19,7 +24,6 @@ static uint32_t sleeper_count;
 static uint64_t switching_time;
 
 static const struct edge *edge_by_definition[MAX_DEFINITIONS];
-static int64_t holds;
 /* Any thread may write these: they only guide a guess. */
 static uint64_t last_release;
 static bool was_pause_short;
@@ -58,6 +62,21 @@ static bool switch_hook(struct code_editor *editor, uintptr_t site, bool is_on)
 	return true;
 }
 
+static uintptr_t *sleeper_site_of(const struct edge *edge)
+{
+	return &sleeper_sites[edge->site / sizeof(uintptr_t) % SLEEPER_SITES];
+}
+
+static void add_sleeper(const struct edge *edge)
+{
+	if (!sleeper_count)
+		ADD(hook_holds, -1);
+	if (!is_sleeper[edge_index(edge)])
+		sleepers[sleeper_count++] = edge;
+	is_sleeper[edge_index(edge)] = true;
+	STORE(*sleeper_site_of(edge), edge->site);
+}
+
 static void obey(struct code_editor *editor, const struct edge *edge)
 {
 	/* This edge serves all of a function's exits. Without it, each comes to unhook_exit. */
@@ -71,9 +90,7 @@ static void obey(struct code_editor *editor, const struct edge *edge)
 			try_to_unpatch(editor, edge->site);
 		return;
 	}
-	if (!is_sleeper[edge_index(edge)])
-		sleepers[sleeper_count++] = edge;
-	is_sleeper[edge_index(edge)] = true;
+	add_sleeper(edge);
 	if (is_asleep)
 		switch_hook(editor, edge->site, false);
 }
@@ -142,7 +159,7 @@ static NOT_INLINED void fall_asleep(void)
 
 	code_editor_begin(&editor, MANY_EDITS);
 	if (!EXCHANGE(is_asleep, true)) {
-		if (ADD(holds, 0))
+		if (ADD(hook_holds, 0))
 			STORE(is_asleep, false);
 		else
 			switch_sleepers(&editor, false);
@@ -176,13 +193,13 @@ void unhooking_poll(void)
 		return;
 	if (LOAD(session->order_count) != LOAD(orders_taken))
 		take_orders();
-	if (!LOAD(is_asleep) && !LOAD(holds) && LOAD(sleeper_count) && is_pause_long())
+	if (!LOAD(is_asleep) && !LOAD(hook_holds) && LOAD(sleeper_count) && is_pause_long())
 		fall_asleep();
 }
 
 void hold_hooks_awake(void)
 {
-	if (ADD(holds, 1) == 1)
+	if (ADD(hook_holds, 1) == 1)
 		was_pause_short = !is_pause_long();
 	if (LOAD(is_asleep))
 		wake_up();
@@ -190,11 +207,11 @@ void hold_hooks_awake(void)
 
 void release_hooks(void)
 {
-	int64_t left = ADD(holds, -1);
+	int64_t left = ADD(hook_holds, -1);
 
 	/* A call has returned twice, so the count can no longer be trusted. */
 	if (left < 0) {
-		ADD(holds, INT32_MAX);
+		ADD(hook_holds, INT32_MAX);
 		wake_up();
 	}
 	if (left)
@@ -210,6 +227,9 @@ static void count_unloads(int change)
 
 	code_editor_begin(&editor, FEW_EDITS);
 	unloads += change;
+	/* Other code may come to the site of a retired edge, which is no address. */
+	for (uint32_t i = 0; i < sleeper_count; i++)
+		STORE(*sleeper_site_of(sleepers[i]), sleepers[i]->site);
 	code_editor_end(&editor);
 }
 

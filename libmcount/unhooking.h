@@ -2,7 +2,8 @@
  * Turns the hooks of functions that the recorder has no use for into no-ops (doc/patching.md).
  *
  * Some are off for good. Others sleep: they matter only below a function that -F selects, so they
- * are off while no thread is in one.
+ * are off while no thread is in one. For a pause that is too short to be worth rewriting the code,
+ * they only doze: the hook is still called, and returns at once.
  */
 #pragma once
 

@@ -119,8 +119,28 @@
 	incq (%rdx, %rax, 8)
 .endm
 
+/* Goes on if the hook was called by a sleeper: see libmcount/unhooking.h. */
+.macro doze awake
+	save rax, rcx
+	mov 16(%rsp), %eax
+	and $(SLEEPER_SITES - 1) * 8, %eax
+	lea sleeper_sites(%rip), %rcx
+	mov (%rcx, %rax), %rax
+	cmp 16(%rsp), %rax
+	restore rcx, rax
+	jne \awake
+	save rax
+	mov dozed_calls@gottpoff(%rip), %rax
+	incw %fs:(%rax)
+	restore rax
+	jz \awake			/* now and then, so that the slow path gets to run */
+.endm
+
 /* An entry hook for a function whose return address is at `offset(base)`. */
 .macro entry_hook offset, base, slow_path, how=ret
+	cmpq $0, hook_holds(%rip)
+	je .Ldoze\@
+.Lawake\@:
 	enter
 	mov SAVED(%rsp), %rcx
 	lea \offset(\base), %rdi
@@ -164,6 +184,10 @@
 
 8:	unsave
 	call_with_registers \slow_path
+	\how
+
+.Ldoze\@:
+	doze .Lawake\@
 	\how
 .endm
 
