@@ -70,6 +70,15 @@ def test_readings_go_with_values_and_library_calls(ftr, pages):
         assert ftr(*view).stdout.count("diff:proc/statm") == 5
 
 
+def test_a_call_into_an_instrumented_library_is_read_once(ftr, build):
+    library = build("counters/library.c", "-pg", "-DLIBRARY", "-shared", "-fPIC", name="lib.so")
+    ftr.record("-T", "twice@read=page-fault,retval/i32",
+               build("counters/library.c", "-pg", library))
+    assert shape(ftr.replay("-F", "twice")) == [
+        "twice() {", "  /* read:page-fault (major=N minor=N) */", "  add();",
+        "  /* diff:page-fault (major=+N minor=+N) */", "} = N; /* twice */"]
+
+
 @pytest.mark.parametrize("rule, kept", [
     ("-N recurse", {"touch": 2, "idle": 1, "doze": 1}),
     ("-H touch", {"idle": 1, "doze": 1}),

@@ -115,6 +115,12 @@ static void replace_library_call(struct workshop *shop, struct stack *stack,
 		outlet->count--;
 		outlet->last_may_change = false;
 		stack_push(stack, outlet, &frame, &record->moment, 0);
+	} else if (stack->readings.count && import.flags & CALL_CHAINS &&
+		   !(frame.flags & CALL_PAIRED)) {
+		/* The import's own exit is to come, with its readings and its return value. */
+		import.body = frame.body;
+		import.flags &= ~CALL_LIBRARY;
+		vector_push(&stack->frames, import);
 	} else {
 		frame.function = import.function;
 		frame.flags &= ~CALL_RETVAL; /* it is not of the type that the import has */

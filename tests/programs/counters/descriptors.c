@@ -1,5 +1,4 @@
 /* Treats the descriptors that it did not open as its argument says, and fails if it is harmed. */
-#define _GNU_SOURCE
 #include <assert.h>
 #include <fcntl.h>
 #include <pthread.h>
@@ -66,7 +65,8 @@ static void replace_all(void)
 
 	run_thread();
 	measured(nothing);
-	assert(pipe2(ends, O_NONBLOCK) == 0 && write(ends[1], bytes, 200) == 200);
+	assert(pipe(ends) == 0 && write(ends[1], bytes, 200) == 200);
+	fcntl(ends[0], F_SETFL, O_NONBLOCK);
 	for (int fd = ends[1] + 1; fd < LIMIT; fd++)
 		replaced[fd] = fcntl(fd, F_GETFD) >= 0 && dup2(ends[0], fd) == fd;
 	measured(nothing);

@@ -1,5 +1,4 @@
 /* Touches known numbers of pages, in the way that its argument names. */
-#define _GNU_SOURCE
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>

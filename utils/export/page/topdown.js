@@ -30,7 +30,10 @@ function slice(shares, category, look) {
   return element("div", { class: `slice ${look}`, style, title }, element("span", {}, title));
 }
 
-/** The parts of level 2 lie under their category, and share its width. @param {number[]} shares */
+/**
+ * The parts of level 2 lie under their category, and share its width.
+ * @param {number[]} shares
+ */
 function stackedBar(shares) {
   const largest = largestOf(shares, LEVEL_1);
   const columns = LEVEL_1.filter((category) => shares[category] > 0).map((category) => {
