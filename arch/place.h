@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define WORD_SIZE sizeof(uint64_t)
 #define PLACE_MAX_PARTS 8
 
 enum place_source {

@@ -1,7 +1,6 @@
 #include "cmds/format.h"
 
-#include <stdbool.h>
-#include <string.h>
+#include "utils/base/strings.h"
 
 /* --chrome and its like set the format too, and are accepted as options of another command. */
 static bool is_normal(const char *name)
@@ -9,10 +8,7 @@ static bool is_normal(const char *name)
 	static const char *const names[] = {"normal", "chrome", "flame-graph", "graphviz",
 					    "mermaid"};
 
-	for (size_t i = 0; name && i < ARRAY_SIZE(names); i++)
-		if (strcmp(name, names[i]) == 0)
-			return true;
-	return !name;
+	return !name || is_among(name, names);
 }
 
 static struct error *refuse(const char *command, const char *name, const char *known)

@@ -11,16 +11,22 @@
 static int message_fd = STDERR_FILENO;
 
 /* Messages quote what users and traces supplied, which must not break the line or the terminal. */
+static void write_line(int fd, const char *prefix, const char *message, size_t length)
+{
+	AUTO_TEXT struct text line = {0};
+
+	text_puts(&line, prefix);
+	text_escape(&line, message, length, 0);
+	text_putc(&line, '\n');
+	write_all(fd, line.data, line.length);
+}
+
 PRINTF_LIKE(2, 0) static void say_line(const char *prefix, const char *format, va_list arguments)
 {
 	AUTO_TEXT struct text message = {0};
-	AUTO_TEXT struct text line = {0};
 
 	text_vprintf(&message, format, arguments);
-	text_puts(&line, prefix);
-	text_escape(&line, message.data, message.length, 0);
-	text_putc(&line, '\n');
-	write_all(message_fd, line.data, line.length);
+	write_line(message_fd, prefix, message.data, message.length);
 }
 
 void say(const char *format, ...)
@@ -64,14 +70,10 @@ int exit_status_of(struct error *error)
 		return EXIT_SUCCESS;
 
 	int status = error->code == ERROR_USAGE ? EXIT_USAGE : EXIT_FAILURE;
-	int usual_fd = message_fd;
 
 	say("%s", error->message);
-	if (usual_fd != STDERR_FILENO) {
-		message_fd = STDERR_FILENO;
-		say("%s", error->message);
-		message_fd = usual_fd;
-	}
+	if (message_fd != STDERR_FILENO)
+		write_line(STDERR_FILENO, "ftr: ", error->message, strlen(error->message));
 	error_destroy(error);
 	return status;
 }

@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <stdbool.h>
 
+#include "utils/base/strings.h"
 #include "utils/base/text.h"
 
 #define MAX_FILE_SIZE ((size_t)16 << 20)
@@ -38,7 +39,7 @@ static struct error *read_text(const char *path, struct text *content)
 
 static size_t prefix_length(const char *text, const char *prefix)
 {
-	return strncmp(text, prefix, strlen(prefix)) ? 0 : strlen(prefix);
+	return starts_with(text, prefix) ? strlen(prefix) : 0;
 }
 
 static bool is_line_end(char byte)

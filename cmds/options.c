@@ -6,6 +6,7 @@
 #include "cmds/command_table.h"
 #include "cmds/option_file.h"
 #include "utils/base/nearest.h"
+#include "utils/base/strings.h"
 #include "utils/base/units.h"
 
 #define DEFAULT_DIRECTORY "ftr.data"
@@ -100,7 +101,7 @@ static struct error *unknown_option(const struct parser *parser, const char *wor
 	nearest_init(&nearest, name);
 	vector_for_each(row, &parser->rows) {
 		ASSUME(*row);
-		completions += *name && !strncmp((*row)->name, name, strlen(name));
+		completions += *name && starts_with((*row)->name, name);
 		if ((*row)->kind != OPTION_MISSING)
 			nearest_offer(&nearest, (*row)->name);
 	}

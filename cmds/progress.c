@@ -1,29 +1,20 @@
 #include "cmds/progress.h"
 
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "cmds/terminal.h"
-#include "utils/base/units.h"
+#include "utils/base/monotonic.h"
 
 #define FIRST_DELAY NS_PER_S
 #define REDRAW_DELAY (100 * NS_PER_MS)
 #define ERASE_LINE "\033[K"
 
-static uint64_t now(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec * NS_PER_S + time.tv_nsec;
-}
-
 void progress_init(struct progress *progress, const char *activity)
 {
 	*progress = (struct progress){
 		.activity = activity,
-		.next_draw = now() + FIRST_DELAY,
+		.next_draw = monotonic_ns() + FIRST_DELAY,
 		.is_enabled = is_capable_terminal(STDERR_FILENO),
 	};
 }
@@ -39,9 +30,9 @@ bool progress_update(void *context, double done)
 {
 	struct progress *progress = context;
 
-	if (!progress->is_enabled || now() < progress->next_draw)
+	if (!progress->is_enabled || monotonic_ns() < progress->next_draw)
 		return true;
-	progress->next_draw = now() + REDRAW_DELAY;
+	progress->next_draw = monotonic_ns() + REDRAW_DELAY;
 	if (is_in_background())
 		return true;
 	/* The cursor is left at the start, so that a message overwrites the line. */

@@ -5,6 +5,7 @@
 
 #include "cmds/command.h"
 #include "cmds/message.h"
+#include "utils/base/strings.h"
 #include "utils/base/units.h"
 #include "utils/record/recorder.h"
 #include "utils/trace/trace.h"
@@ -110,7 +111,7 @@ int record_into(const struct options *options, const char *directory, bool *has_
 		print_times(&result);
 	if (result.culled_functions)
 		say("culled %zu hot, short function%s; 'ftr info' lists them",
-		    result.culled_functions, result.culled_functions == 1 ? "" : "s");
+		    result.culled_functions, plural(result.culled_functions));
 	trace_status_describe_losses(&result.status, &result.warnings);
 	say_warnings(&result.warnings);
 

@@ -10,12 +10,12 @@
 #include "utils/analysis/typical.h"
 #include "utils/base/escape.h"
 #include "utils/base/map.h"
+#include "utils/base/strings.h"
 #include "utils/base/units.h"
 
 #define DEFAULT_COUNT 5
 #define MAX_CALLEES 16
 #define MAX_PATH_FRAMES 32
-#define LETTERS_AND_DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
 
 struct ranking {
 	const struct view *view;
@@ -27,33 +27,12 @@ struct ranking {
 	struct map typical_of; /* from name_id to an index in `typicals` */
 };
 
-static bool has_only(const char *word, const char *characters)
-{
-	return *word && !word[strspn(word, characters)];
-}
-
-static void put_shell_word(const char *word, struct text *out)
-{
-	AUTO_TEXT struct text escaped = {0};
-
-	text_escape(&escaped, word, strlen(word), 0);
-	if (has_only(word, LETTERS_AND_DIGITS "_-+.,:/")) {
-		text_puts(out, word);
-	} else if (strchr(word, '\'') || strcmp(text_string(&escaped), word) != 0) {
-		text_puts(out, "$'");
-		text_escape(out, word, strlen(word), '\'');
-		text_putc(out, '\'');
-	} else {
-		text_printf(out, "'%s'", word);
-	}
-}
-
 static void put_pattern(const char *name, struct text *out)
 {
 	AUTO_TEXT struct text pattern = {0};
 
 	text_name_pattern(&pattern, name, false);
-	put_shell_word(text_string(&pattern), out);
+	text_shell_word(out, text_string(&pattern));
 }
 
 static void put_replay_command(const struct ranking *ranking, const struct slow_call *call)
@@ -64,7 +43,7 @@ static void put_replay_command(const struct ranking *ranking, const struct slow_
 	text_puts(out, "  replay:  ftr replay");
 	if (options->directory) {
 		text_puts(out, " -d ");
-		put_shell_word(options->directory, out);
+		text_shell_word(out, options->directory);
 	}
 	if (options->demangle != DEMANGLE_SIMPLE)
 		text_printf(out, " --demangle=%s",
@@ -183,8 +162,7 @@ static void put_title(const struct ranking *ranking, const char *name)
 		if (node->name_id != NO_ID && (!name || node->name_id == slowest->name_id))
 			calls += node->calls;
 	text_printf(ranking->out, "# The slowest %zu of %" PRIu64 " call%s%s%s\n",
-		    slowest->calls.count, calls, calls == 1 ? "" : "s", name ? " of " : "",
-		    name ?: "");
+		    slowest->calls.count, calls, plural(calls), name ? " of " : "", name ?: "");
 }
 
 static struct error *read_and_print(struct ranking *ranking, const char *name)
@@ -224,17 +202,9 @@ static struct error *show_slowest(struct view *view, void *name)
 	return error;
 }
 
-static struct error *check_request(const struct options *options)
-{
-	if (options->operand_count > 1)
-		return error_create(ERROR_USAGE, "slowest takes one function, and '%s' is a second",
-				    options->operands[1]);
-	return format_require_normal("slowest", options->format);
-}
-
 int command_slowest(const struct options *options)
 {
-	struct error *error = check_request(options);
+	struct error *error = format_require_normal("slowest", options->format);
 
 	if (error)
 		return exit_status_of(error);

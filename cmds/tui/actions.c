@@ -30,7 +30,7 @@ static void add_detail(string_vector *lines, const char *label, const char *valu
 	const int label_width = 9;
 	AUTO_TEXT struct text escaped = {0};
 
-	text_escape(&escaped, value, strlen(value), 0);
+	text_escape_string(&escaped, value);
 	for (const char *rest = text_string(&escaped); *rest; label = "") {
 		int length = (int)paint_fit(rest, COLS - label_width - 4);
 

@@ -62,7 +62,7 @@ static void put_context(struct browser *browser, struct text *line)
 		text_printf(line, " tid %" PRId32, trace->threads.items[survey->thread].tid);
 	if (*survey->filters)
 		text_putc(line, ' ');
-	text_escape(line, survey->filters, strlen(survey->filters), 0);
+	text_escape_string(line, survey->filters);
 	text_puts(line, COLOR_RESET);
 
 	const char *program = trace_program_name(trace);

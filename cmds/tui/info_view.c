@@ -2,6 +2,7 @@
 #include "cmds/tui/browser.h"
 #include "utils/analysis/summary.h"
 #include "utils/base/escape.h"
+#include "utils/base/strings.h"
 
 struct info_pane {
 	struct pane pane;
@@ -13,7 +14,7 @@ static void put_warnings(const string_vector *sentences, struct text *out)
 {
 	vector_for_each(sentence, sentences) {
 		text_puts(out, "warning: ");
-		text_escape(out, *sentence, strlen(*sentence), 0);
+		text_escape_string(out, *sentence);
 		text_puts(out, "\n\n");
 	}
 }
@@ -28,7 +29,7 @@ static void put_all(const struct survey *survey, struct text *out)
 	string_vector_deinit(&caveats);
 	if (*survey->filters) {
 		text_puts(out, "filters: ");
-		text_escape(out, survey->filters, strlen(survey->filters), 0);
+		text_escape_string(out, survey->filters);
 		text_puts(out, "\n\n");
 	}
 	summary_of_trace(survey->reader.trace, out);
@@ -52,13 +53,13 @@ static void add_wrapped(struct info_pane *view, const char *line, const char *st
 /* Without the `#` that makes the printed lines comments. Underlined headings turn bold. */
 static void add_line(struct info_pane *view, const char *line, const char *next)
 {
-	bool is_heading = next && strncmp(next, "# ==", 4) == 0;
+	bool is_heading = next && starts_with(next, "# ==");
 
-	if (strncmp(line, "# ==", 4) == 0)
+	if (starts_with(line, "# =="))
 		return;
 	if (*line == '#')
 		line += line[1] == ' ' && line[2] != ' ' ? 2 : 1;
-	if (strncmp(line, "warning: ", strlen("warning: ")) == 0)
+	if (starts_with(line, "warning: "))
 		add_wrapped(view, line, COLOR_YELLOW);
 	else
 		add_wrapped(view, line, is_heading ? COLOR_BOLD : "");

@@ -93,11 +93,7 @@ struct error *jobs_run(struct screen *screen, const char *activity, struct job *
 	for (size_t i = 0; i < started; i++)
 		while (!ends_soon(&jobs[i]))
 			attend(screen, activity, jobs, count);
-	for (size_t i = 0; i < count; i++) {
-		if (error)
-			error_destroy(jobs[i].error);
-		else
-			error = jobs[i].error;
-	}
+	for (size_t i = 0; i < count; i++)
+		error = error_first(error, jobs[i].error);
 	return !error && jobs->is_stopped ? error_create(ERROR_CANCELLED, "cancelled") : error;
 }

@@ -6,6 +6,7 @@
 
 #include "cmds/line_style.h"
 #include "cmds/tui/replay_pane.h"
+#include "utils/base/strings.h"
 
 #define INDENT 2
 #define MAX_CALLERS 8
@@ -156,7 +157,7 @@ static void put_folded(struct pane *pane, uint64_t row, struct call_line line, s
 	line_format_call(format, &line, out);
 	text_putc(out, ' ');
 	line_format_comment(format, out, "%" PRIu64 " line%s", end - row - 1,
-			    end - row == 2 ? "" : "s");
+			    plural(end - row - 1));
 }
 
 static void put_row(struct pane *pane, uint64_t row, struct text *out)

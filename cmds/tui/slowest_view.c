@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "cmds/tui/replay_view.h"
+#include "utils/base/strings.h"
 #include "utils/base/units.h"
 
 struct slowest_pane {
@@ -70,7 +71,7 @@ static void put_header(struct pane *pane, struct text *out)
 		    "%3s %10s" COLUMN_END " %6s" COLUMN_END " %10s" COLUMN_END
 		    " %7s  \tThe slowest %zu of %" PRIu64 " call%s",
 		    "#", "DURATION", "", "ELAPSED", "TID", list_of(pane)->calls.count, calls,
-		    calls == 1 ? "" : "s");
+		    plural(calls));
 }
 
 static void put_status(struct pane *pane, struct text *out)

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "utils/base/strings.h"
 #include "utils/base/units.h"
 
 /* A row is the index of a tree, and an item of it. */
@@ -161,7 +162,7 @@ void tree_pane_put_row(struct pane *pane, uint64_t row, struct text *out)
 		text_printf(out, COLOR_BOLD "%s", view->labels[row >> 32]);
 	if (minors)
 		text_printf(out, COLOR_GRAY "[%" PRIu32 " function%s under %g%%]", minors->count,
-			    minors->count == 1 ? "" : "s", tree->min_percent);
+			    plural(minors->count), tree->min_percent);
 	else
 		pane_put_name(pane, function_of(pane, row), out);
 }
@@ -185,7 +186,7 @@ void text_node_summary(struct text *out, const struct call_graph *graph, uint32_
 	if (sums->function != NO_ID) {
 		text_puts(out, ", self ");
 		text_duration_short(out, sums->self);
-		text_printf(out, ", %" PRIu64 " call%s", sums->calls, sums->calls == 1 ? "" : "s");
+		text_printf(out, ", %" PRIu64 " call%s", sums->calls, plural(sums->calls));
 	}
 	text_printf(out, ": " COLOR_BOLD "%s%s" COLOR_RESET, call_graph_name(graph, node),
 		    call_graph_partial_mark(graph, node));

@@ -35,10 +35,7 @@ static struct error *parse_fields(struct browser *browser)
 			error_destroy(first_error);
 			return NULL;
 		}
-		if (first_error)
-			error_destroy(error);
-		else
-			first_error = error;
+		first_error = error_first(first_error, error);
 	}
 	return first_error;
 }

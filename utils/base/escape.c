@@ -3,6 +3,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define SAFE_IN_SHELL "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,:/"
+
 static bool is_printable(uint32_t code)
 {
 	bool is_control = code < 0x20 || (code >= 0x7f && code < 0xa0);
@@ -54,5 +56,26 @@ void text_escape(struct text *out, const char *bytes, size_t size, char quote)
 			text_putc(out, '\\');
 		text_append(out, bytes + at, length);
 		at += length;
+	}
+}
+
+void text_escape_string(struct text *out, const char *string)
+{
+	text_escape(out, string, strlen(string), 0);
+}
+
+void text_shell_word(struct text *out, const char *word)
+{
+	AUTO_TEXT struct text escaped = {0};
+
+	text_escape_string(&escaped, word);
+	if (*word && !word[strspn(word, SAFE_IN_SHELL)]) {
+		text_puts(out, word);
+	} else if (strchr(word, '\'') || strcmp(text_string(&escaped), word) != 0) {
+		text_puts(out, "$'");
+		text_escape(out, word, strlen(word), '\'');
+		text_putc(out, '\'');
+	} else {
+		text_printf(out, "'%s'", word);
 	}
 }

@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <string.h>
 
+#include "utils/base/strings.h"
+
 char *read_small_file(const char *path)
 {
 	char content[4096];
@@ -19,7 +21,7 @@ char *read_small_file_value(const char *path, const char *key)
 	for (char *rest = content; rest;) {
 		const char *line = strsep(&rest, "\n");
 
-		if (strncmp(line, key, strlen(key)) != 0)
+		if (!starts_with(line, key))
 			continue;
 		line += strlen(key);
 		line += strspn(line, " \t:=\"");

@@ -23,8 +23,7 @@ MUST_CHECK struct error *parse_integer(const char *text, int64_t min, int64_t ma
 /* "000" to "999". */
 extern const char three_digits[1000][4];
 
-/* Fills DURATION_WIDTH columns with a number under a million, of thousandths of a two-letter unit.
- */
+/* Fills DURATION_WIDTH columns. The unit has two letters, and the number is under a million. */
 static inline void write_duration(char *columns, uint32_t thousandths, const char *unit)
 {
 	uint32_t whole = thousandths / 1000;

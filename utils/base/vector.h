@@ -55,6 +55,16 @@ void vector_zero_range(void *items, size_t item_size, size_t from, size_t to);
 	for (__auto_type item = (vector)->items; \
 	     (vector)->count && (item) < (vector)->items + (vector)->count; (item)++)
 
+/* qsort and qsort_r, which may not be given the null pointer of an empty vector. */
+#define vector_sort(vector, compare)                                                          \
+	((vector)->count                                                                      \
+		 ? qsort((vector)->items, (vector)->count, vector_item_size(vector), compare) \
+		 : (void)0)
+#define vector_sort_with(vector, compare, ...)                                                 \
+	((vector)->count ? qsort_r((vector)->items, (vector)->count, vector_item_size(vector), \
+				   compare, __VA_ARGS__)                                       \
+			 : (void)0)
+
 #define vector_deinit(vector)           \
 	do {                            \
 		free((vector)->items);  \

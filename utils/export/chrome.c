@@ -87,13 +87,6 @@ static void begin_track(struct chrome *chrome, uint32_t index)
 	put_name_event(chrome, "thread_name", &name);
 }
 
-static void put_three_digits(char *out, unsigned int value)
-{
-	out[0] = (char)('0' + value / 100);
-	out[1] = (char)('0' + value / 10 % 10);
-	out[2] = (char)('0' + value % 10);
-}
-
 /* Prepares the opening of the stream's events in this millisecond. */
 static void write_opening(struct chrome *chrome, uint64_t millisecond)
 {
@@ -129,8 +122,8 @@ static inline void begin_event(struct chrome *chrome, uint64_t time, char phase)
 	text_append(out, chrome->opening.data, chrome->opening.length);
 	char *blanks = out->data + blanks_at;
 
-	put_three_digits(blanks, rest / NS_PER_US);
-	put_three_digits(blanks + strlen("###."), rest % NS_PER_US);
+	memcpy(blanks, three_digits[rest / NS_PER_US], 3);
+	memcpy(blanks + strlen("###."), three_digits[rest % NS_PER_US], 3);
 	blanks[strlen(BLANKS) - 1] = phase;
 	if (UNLIKELY(!millisecond))
 		blank_leading_zeros(blanks - 1);
@@ -251,8 +244,7 @@ static void chrome_init(struct chrome *chrome, const struct export_request *requ
 
 static void chrome_deinit(struct chrome *chrome)
 {
-	if (chrome->values)
-		value_printer_destroy(chrome->values);
+	value_printer_destroy(chrome->values);
 	vector_for_each(name, &chrome->names)
 		text_deinit(name);
 	vector_deinit(&chrome->names);

@@ -1,13 +1,13 @@
 #include <inttypes.h>
 
 #include "utils/analysis/event_words.h"
+#include "utils/analysis/fields.h"
 #include "utils/analysis/functions.h"
 #include "utils/base/units.h"
 #include "utils/export/export.h"
 #include "utils/values/printer.h"
 
 #define TID_WIDTH 6
-#define NS_DIGITS 9
 
 struct raw_dump {
 	const struct trace *trace;
@@ -41,10 +41,7 @@ static void begin_line(struct raw_dump *dump, const struct event *event, const c
 {
 	struct text *out = &dump->output->text;
 
-	/* The added second keeps the leading zeros, and its digit makes room for the point. */
-	text_decimal(out, event->time / NS_PER_S, 0);
-	text_decimal(out, event->time % NS_PER_S + NS_PER_S, 0);
-	out->data[out->length - NS_DIGITS - 1] = '.';
+	text_timestamp(out, event->time, 0);
 	text_putc(out, ' ');
 	text_decimal(out, dump->trace->threads.items[event->thread].tid, TID_WIDTH);
 	text_puts(out, kind);
@@ -121,7 +118,6 @@ struct error *export_raw(const struct export_request *request)
 	struct error *error = reader_by_stream(request->reader, put_batch, &dump);
 
 	string_vector_deinit(&dump.labels);
-	if (dump.values)
-		value_printer_destroy(dump.values);
+	value_printer_destroy(dump.values);
 	return error;
 }

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "utils/base/escape.h"
+#include "utils/base/strings.h"
 #include "utils/base/units.h"
 #include "utils/export/embed.h"
 #include "utils/export/export.h"
@@ -191,8 +192,7 @@ static void put_tooltip(struct text *out, const struct flame_image *image, uint3
 	text_putc(out, '\n');
 	put_width(out, image, node);
 	text_printf(out, ", %.2f%%, %" PRIu64 " call%s</title>",
-		    pixels(image, image->times[node]) * 100 / GRAPH_WIDTH, calls,
-		    calls == 1 ? "" : "s");
+		    pixels(image, image->times[node]) * 100 / GRAPH_WIDTH, calls, plural(calls));
 }
 
 static void put_frame(struct text *out, const struct flame_image *image, const struct frame *frame)

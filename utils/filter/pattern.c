@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "utils/base/strings.h"
 #include "utils/symbols/demangle.h"
 
 #define REGEX_SPECIALS ".?*+^$|()[]{}\\"
@@ -23,7 +24,7 @@ static const char *const literal_parts[] = {
 static size_t literal_part_length(const char *text)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(literal_parts); i++) {
-		if (!strncmp(text, literal_parts[i], strlen(literal_parts[i])))
+		if (starts_with(text, literal_parts[i]))
 			return strlen(literal_parts[i]);
 	}
 	return 0;

@@ -6,6 +6,7 @@
 #include <strings.h>
 
 #include "utils/base/nearest.h"
+#include "utils/base/strings.h"
 #include "utils/base/units.h"
 #include "utils/filter/counter_rules.h"
 
@@ -395,7 +396,7 @@ bool rule_looks_in(const struct rule *rule, const struct function_names *functio
 		return function->is_library_call;
 	if (!strcmp(module, "kernel"))
 		module = KERNEL_MODULE;
-	return function->module && !strncmp(function->module, module, strlen(module));
+	return function->module && starts_with(function->module, module);
 }
 
 /* Scheduling is there unasked, so a pattern such as `^l` must not catch it. */

@@ -142,10 +142,8 @@ static inline uint64_t time_needed(const struct stream_filter *stream, const str
 }
 
 /* `frame` is the new innermost one, with its scope set. */
-static inline __attribute__((always_inline)) void open_call(struct stream_filter *stream,
-							    struct frame *frame,
-							    const struct event *entry,
-							    uint32_t actions)
+static ALWAYS_INLINE void open_call(struct stream_filter *stream, struct frame *frame,
+				    const struct event *entry, uint32_t actions)
 {
 	uint32_t size = stream->filter->functions.items[entry->function].size;
 

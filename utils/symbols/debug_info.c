@@ -121,9 +121,7 @@ static void list_units(struct debug_info *info)
 		if (type == DW_UT_compile || type == DW_UT_skeleton)
 			add_unit(info, &die);
 	}
-	if (info->ranges.count)
-		qsort(info->ranges.items, info->ranges.count, sizeof(struct unit_range),
-		      compare_ranges);
+	vector_sort(&info->ranges, compare_ranges);
 	vector_for_each(range, &info->ranges) {
 		reach = MAX(reach, range->end);
 		range->reach = reach;

@@ -1,6 +1,7 @@
 #include "utils/symbols/demangle.h"
 
 #include "utils/base/memory.h"
+#include "utils/base/strings.h"
 
 #ifdef HAVE_DEMANGLE
 
@@ -87,7 +88,7 @@ static const char *skip_initializer_prefix(const char *symbol)
 {
 	static const char prefix[] = "_GLOBAL__sub_I_";
 
-	return strncmp(symbol, prefix, strlen(prefix)) ? symbol : symbol + strlen(prefix);
+	return starts_with(symbol, prefix) ? symbol + strlen(prefix) : symbol;
 }
 
 static bool looks_mangled(const char *symbol)

@@ -269,6 +269,5 @@ void eh_frame_list_try_ranges(const struct elf_file *file, try_range_vector *ran
 		read_try_ranges(&table, (struct address_range){entry->start, entry->end}, ranges);
 	}
 	vector_deinit(&entries);
-	if (ranges->count)
-		qsort(ranges->items, ranges->count, sizeof(*ranges->items), compare_try_ranges);
+	vector_sort(ranges, compare_try_ranges);
 }

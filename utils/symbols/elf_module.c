@@ -1,6 +1,7 @@
 #include "utils/symbols/elf_module.h"
 
 #include "arch/x86_64/linkage.h"
+#include "utils/base/strings.h"
 #include "utils/symbols/callers.h"
 #include "utils/symbols/debug_file.h"
 #include "utils/symbols/debug_info.h"
@@ -161,7 +162,7 @@ bool elf_module_needs(struct elf_module *module, const char *prefix)
 	const struct dynamic *dynamic = dynamic_of(module);
 
 	vector_for_each(library, &dynamic->needed) {
-		if (!strncmp(*library, prefix, strlen(prefix)))
+		if (starts_with(*library, prefix))
 			return true;
 	}
 	return false;

@@ -2,6 +2,7 @@
 
 #include "arch/x86_64/code_flow.h"
 #include "arch/x86_64/linkage.h"
+#include "utils/base/strings.h"
 
 #define UNLISTED UINT32_MAX
 
@@ -46,11 +47,7 @@ static bool is_runtime_hook(const char *name)
 		"_ITM_deregisterTMCloneTable",
 	};
 
-	for (size_t i = 0; i < ARRAY_SIZE(hooks); i++) {
-		if (!strcmp(name, hooks[i]))
-			return true;
-	}
-	return false;
+	return is_among(name, hooks);
 }
 
 static const char *symbol_name(const struct dynamic *dynamic, size_t index)

@@ -3,6 +3,8 @@
 #include <ctype.h>
 #include <stdlib.h>
 
+#include "utils/base/strings.h"
+
 /* Moves past the word if it comes next. */
 static bool accept(const char **next, const char *word)
 {
@@ -64,7 +66,7 @@ static size_t bracket_operator_length(const char *next)
 		"<=>", "<<=", ">>=", "->*", "<<", ">>", "<=", ">=", "->", "()", "[]", "<", ">"};
 
 	for (size_t i = 0; i < ARRAY_SIZE(signs); i++) {
-		if (!strncmp(next, signs[i], strlen(signs[i])))
+		if (starts_with(next, signs[i]))
 			return strlen(signs[i]);
 	}
 	return 0;
@@ -148,9 +150,9 @@ void simplify_cxx_name(const char *name, struct text *out)
 			next = copy_operator(next, out);
 		else if (accept(&next, "(anonymous namespace)"))
 			text_puts(out, "_GLOBAL__N_1");
-		else if (!strncmp(next, "{lambda", strlen("{lambda")))
+		else if (starts_with(next, "{lambda"))
 			next = copy_lambda(next, out);
-		else if (!strncmp(next, "[abi:", strlen("[abi:")))
+		else if (starts_with(next, "[abi:"))
 			next = skip_group(next, ']');
 		else if (*next == '<')
 			next = skip_angles(next);

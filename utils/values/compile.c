@@ -3,7 +3,6 @@
 #include "arch/x86_64/convention.h"
 #include "libmcount/capture_program.h"
 
-#define WORD sizeof(uint64_t)
 /* A larger value on the stack is copied as memory, in one step. */
 #define MAX_INLINE_SIZE 32
 #define MAX_POINTER_DEPTH 3
@@ -42,10 +41,10 @@ static void emit_load(struct compiler *compiler, const struct place_part *part, 
 		emit(compiler, CAPTURE_REGISTER, part->number, kept, part->offset);
 		break;
 	case PLACE_VECTOR:
-		emit(compiler, CAPTURE_VECTOR, part->number, kept, offset >= (int64_t)WORD);
+		emit(compiler, CAPTURE_VECTOR, part->number, kept, offset >= (int64_t)WORD_SIZE);
 		break;
 	case PLACE_EXTENDED:
-		emit(compiler, CAPTURE_EXTENDED, part->number, kept, skip >= WORD);
+		emit(compiler, CAPTURE_EXTENDED, part->number, kept, skip >= WORD_SIZE);
 		break;
 	case PLACE_STACK_ADDRESS:
 		emit(compiler, CAPTURE_SLOT, 0, kept, part->offset);
@@ -89,8 +88,8 @@ static uint64_t emit_bytes(struct compiler *compiler, const struct place *place,
 	     part++) {
 		uint64_t part_size = MIN(part->size, size - done);
 
-		for (uint64_t skip = 0; skip < part_size; skip += WORD) {
-			size_t count = MIN(WORD, part_size - skip);
+		for (uint64_t skip = 0; skip < part_size; skip += WORD_SIZE) {
+			size_t count = MIN(WORD_SIZE, part_size - skip);
 
 			emit_load(compiler, part, skip, count, count);
 		}
@@ -118,12 +117,12 @@ static bool emit_route(struct compiler *compiler, struct route route)
 
 	for (; part < end && skip >= part->size; part++)
 		skip -= part->size;
-	if (part == end || part->source == PLACE_MISSING || part->size - skip < WORD ||
-	    (skip % WORD && !is_memory(part)))
+	if (part == end || part->source == PLACE_MISSING || part->size - skip < WORD_SIZE ||
+	    (skip % WORD_SIZE && !is_memory(part)))
 		return false;
-	emit_load(compiler, part, skip, WORD, 0);
+	emit_load(compiler, part, skip, WORD_SIZE, 0);
 	for (unsigned int i = 1; i <= route.depth; i++)
-		emit(compiler, CAPTURE_FETCH, WORD, 0, (int64_t)route.offsets[i]);
+		emit(compiler, CAPTURE_FETCH, WORD_SIZE, 0, (int64_t)route.offsets[i]);
 	return true;
 }
 
@@ -221,7 +220,7 @@ static void make_direct(struct call_value *value, type_table *types)
 	if (!place->is_indirect && place->count == 1 && place->parts[0].source == PLACE_STACK &&
 	    place->parts[0].size > MAX_INLINE_SIZE) {
 		place->parts[0].source = PLACE_STACK_ADDRESS;
-		place->parts[0].size = WORD;
+		place->parts[0].size = WORD_SIZE;
 		place->is_indirect = true;
 	}
 	if (place->is_indirect)

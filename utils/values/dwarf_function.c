@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "arch/x86_64/call_site.h"
+#include "utils/base/strings.h"
 #include "utils/symbols/dwarf.h"
 #include "utils/values/dwarf_shape.h"
 
@@ -75,8 +76,7 @@ bool dwarf_function_init(struct dwarf_function *function, struct elf_module *mod
 	if (symbol && symbol->address == address)
 		function->code = code_of(module, symbol);
 	/* A C++ thunk's entry leaves out its result. */
-	if (!strncmp(name, "_ZT", strlen("_ZT")) ||
-	    !elf_module_function_die(module, address, &function->die) ||
+	if (starts_with(name, "_ZT") || !elf_module_function_die(module, address, &function->die) ||
 	    !dwarf_diecu(&function->die, &unit, NULL, NULL))
 		return false;
 	function->language = die_number(&unit, DW_AT_language, DW_LANG_C);

@@ -7,8 +7,6 @@
 #include "arch/x86_64/convention.h"
 #include "utils/base/macros.h"
 
-#define WORD sizeof(uint64_t)
-
 struct expression {
 	const struct location_frame *frame;
 	Dwarf_Attribute attribute;
@@ -108,7 +106,7 @@ static struct place_part simple_part(struct expression *expression, Dwarf_Op *op
 
 static void add_part(struct place *place, struct place_part part, uint64_t size)
 {
-	uint64_t room = part.source == PLACE_VECTOR ? 2 * WORD : WORD;
+	uint64_t room = part.source == PLACE_VECTOR ? 2 * WORD_SIZE : WORD_SIZE;
 
 	if (part.source != PLACE_STACK && size > room)
 		part.source = PLACE_MISSING;
@@ -124,9 +122,9 @@ static struct place indirect_place(struct expression *expression)
 
 	if (expression->count == 1 && first->atom >= DW_OP_breg0 && first->atom <= DW_OP_breg31 &&
 	    !first->number)
-		add_part(&place, register_part(first->atom - DW_OP_breg0), WORD);
+		add_part(&place, register_part(first->atom - DW_OP_breg0), WORD_SIZE);
 	else if (expression->count == 2 && first[1].atom == DW_OP_deref)
-		add_part(&place, simple_part(expression, first, 1), WORD);
+		add_part(&place, simple_part(expression, first, 1), WORD_SIZE);
 	return place;
 }
 

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#define WORD sizeof(uint64_t)
+#include "arch/place.h"
 
 const char *die_name(Dwarf_Die *die)
 {
@@ -80,16 +80,16 @@ static uint64_t type_size(Dwarf_Die *type, int depth)
 	if (size || die_is_record(type) || depth == DIE_MAX_DEPTH)
 		return size;
 	if (!die_type(type, &target))
-		return WORD;
+		return WORD_SIZE;
 	switch (dwarf_tag(type)) {
 	case DW_TAG_array_type:
 		return array_size(type, type_size(&target, depth + 1));
 	case DW_TAG_enumeration_type:
 		return type_size(&target, depth + 1);
 	case DW_TAG_ptr_to_member_type:
-		return dwarf_tag(&target) == DW_TAG_subroutine_type ? 2 * WORD : WORD;
+		return dwarf_tag(&target) == DW_TAG_subroutine_type ? 2 * WORD_SIZE : WORD_SIZE;
 	default:
-		return WORD;
+		return WORD_SIZE;
 	}
 }
 
@@ -118,8 +118,8 @@ bool die_is_extended_float(Dwarf_Die *type)
 	uint64_t size = die_type_size(type);
 
 	/* Only the name tells it from the IEEE format of the same size. */
-	return ((encoding == DW_ATE_float && size == 2 * WORD) ||
-		(encoding == DW_ATE_complex_float && size == 4 * WORD)) &&
+	return ((encoding == DW_ATE_float && size == 2 * WORD_SIZE) ||
+		(encoding == DW_ATE_complex_float && size == 4 * WORD_SIZE)) &&
 	       !strstr(die_name(type), "128");
 }
 

@@ -7,7 +7,6 @@
 #include "utils/base/macros.h"
 #include "utils/values/dwarf_types.h"
 
-#define WORD sizeof(uint64_t)
 /* Bounds the walk over a type, which can be exponential in the size of its description. */
 #define MAX_VISITS 20000
 
@@ -106,7 +105,7 @@ static uint64_t add_record(struct walk *walk, Dwarf_Die *record, uint64_t offset
 {
 	if (dwarf_is_std_string(record)) {
 		walk->shape.is_nontrivial = true;
-		return WORD;
+		return WORD_SIZE;
 	}
 	if (dwarf_hasattr(record, DW_AT_declaration)) {
 		walk->shape.is_unknown = true;
@@ -123,15 +122,15 @@ static uint64_t add_array(struct walk *walk, Dwarf_Die *array, uint64_t offset)
 	Dwarf_Die element;
 
 	if (dwarf_hasattr(array, DW_AT_GNU_vector)) {
-		shape_add_scalar(&walk->shape, size < WORD ? SCALAR_INTEGER : SCALAR_FLOAT, offset,
-				 size);
+		shape_add_scalar(&walk->shape, size < WORD_SIZE ? SCALAR_INTEGER : SCALAR_FLOAT,
+				 offset, size);
 		return size;
 	}
 	if (!size || !die_type(array, &element))
 		return 1;
 
 	uint64_t step = MAX(die_type_size(&element), 1);
-	for (uint64_t at = step; at < MIN(size, 2 * WORD); at += step)
+	for (uint64_t at = step; at < MIN(size, 2 * WORD_SIZE); at += step)
 		add_type(walk, &element, offset + at);
 	return add_type(walk, &element, offset);
 }
@@ -154,7 +153,7 @@ static uint64_t add_scalar(struct walk *walk, Dwarf_Die *type, uint64_t offset)
 		return add_pair(walk, real, offset, size);
 	/* That encoding is the one that both compilers use for complex integers. */
 	if (encoding == DW_ATE_lo_user ||
-	    (dwarf_tag(type) == DW_TAG_ptr_to_member_type && size > WORD))
+	    (dwarf_tag(type) == DW_TAG_ptr_to_member_type && size > WORD_SIZE))
 		return add_pair(walk, SCALAR_INTEGER, offset, size);
 	shape_add_scalar(&walk->shape, is_real ? real : SCALAR_INTEGER, offset, size);
 	return size;
@@ -191,7 +190,7 @@ struct shape dwarf_shape(Dwarf_Die *type)
 		walk.shape.is_unknown = false;
 	walk.shape.is_complex_extended =
 		encoding == DW_ATE_complex_float && die_is_extended_float(type);
-	walk.shape.is_wide_integer = walk.shape.size == 2 * WORD &&
+	walk.shape.is_wide_integer = walk.shape.size == 2 * WORD_SIZE &&
 				     (encoding == DW_ATE_signed || encoding == DW_ATE_unsigned);
 	return walk.shape;
 }

@@ -5,7 +5,9 @@
 #include <ctype.h>
 #include <string.h>
 
-#define WORD sizeof(uint64_t)
+#include "arch/place.h"
+#include "utils/base/strings.h"
+
 /* Beyond these, a struct is shown by its name alone. */
 #define MAX_NESTING 12
 #define MAX_TYPES 256
@@ -22,7 +24,7 @@ void dwarf_types_deinit(struct dwarf_types *types)
 
 static bool name_starts_with(Dwarf_Die *die, const char *prefix)
 {
-	return !strncmp(die_name(die), prefix, strlen(prefix));
+	return starts_with(die_name(die), prefix);
 }
 
 bool dwarf_is_std_string(Dwarf_Die *type)
@@ -117,7 +119,7 @@ static bool looks_like_flags(const struct type *type)
 static uint32_t add_enum(struct dwarf_types *types, Dwarf_Die *die)
 {
 	struct type type = {.kind = TYPE_ENUM, .size = die_type_size(die)};
-	uint64_t mask = type.size < WORD ? (UINT64_C(1) << 8 * type.size) - 1 : UINT64_MAX;
+	uint64_t mask = type.size < WORD_SIZE ? (UINT64_C(1) << 8 * type.size) - 1 : UINT64_MAX;
 	Dwarf_Die base;
 	uint64_t encoding = die_number(die_type(die, &base) ? &base : die, DW_AT_encoding, 0);
 	bool is_unsigned = encoding == DW_ATE_unsigned || encoding == DW_ATE_unsigned_char;
@@ -147,7 +149,7 @@ static uint32_t add_pointer(struct dwarf_types *types, Dwarf_Die *die)
 		else if (is_plain_char(&target) && !die_is_reference(die))
 			kind = TYPE_STRING;
 	}
-	return type_table_add_scalar(types->table, kind, WORD);
+	return type_table_add_scalar(types->table, kind, WORD_SIZE);
 }
 
 /* DWARF lists the outermost dimension first, and the table needs the innermost first. */
@@ -198,7 +200,7 @@ static void add_field(struct dwarf_types *types, struct type *record, Dwarf_Die 
 	struct die_member member;
 
 	/* The compiler's own member is the pointer to the virtual table. */
-	if (!die_member(child, &member) || !strncmp(die_name(child), "_vptr", strlen("_vptr")))
+	if (!die_member(child, &member) || starts_with(die_name(child), "_vptr"))
 		return;
 
 	uint32_t index = add_type(types, &member.type);
@@ -218,16 +220,16 @@ static uint32_t add_record(struct dwarf_types *types, Dwarf_Die *die)
 	bool is_declaration = dwarf_hasattr(die, DW_AT_declaration);
 
 	/* The string of libstdc++'s old ABI has the same name, and is one word. */
-	if (name_starts_with(die, GNU_STRING) && die_type_size(die) != WORD)
+	if (name_starts_with(die, GNU_STRING) && die_type_size(die) != WORD_SIZE)
 		return type_table_add_std_string(types->table);
 	if (name_starts_with(die, LLVM_STRING))
 		return type_table_add_libcxx_string(types->table);
 	if (name_starts_with(die, GNU_STRING_VIEW))
-		return type_table_add_text(types->table, TYPE_COUNTED, "sv", WORD, 0);
+		return type_table_add_text(types->table, TYPE_COUNTED, "sv", WORD_SIZE, 0);
 	if (name_starts_with(die, LLVM_STRING_VIEW))
-		return type_table_add_text(types->table, TYPE_COUNTED, "sv", 0, WORD);
+		return type_table_add_text(types->table, TYPE_COUNTED, "sv", 0, WORD_SIZE);
 	if (!strcmp(die_name(die), "&str"))
-		return type_table_add_text(types->table, TYPE_COUNTED, "", 0, WORD);
+		return type_table_add_text(types->table, TYPE_COUNTED, "", 0, WORD_SIZE);
 	if (is_declaration || types->depth > MAX_NESTING || types->table->count > MAX_TYPES)
 		return add_opaque(types, die);
 
@@ -263,8 +265,8 @@ static uint32_t convert(struct dwarf_types *types, Dwarf_Die *die)
 	case DW_TAG_ptr_to_member_type:
 		/* An offset, or a function and then an adjustment of `this`. */
 		return type_table_add_scalar(
-			types->table, die_type_size(die) > WORD ? TYPE_FUNCTION : TYPE_SIGNED,
-			WORD);
+			types->table, die_type_size(die) > WORD_SIZE ? TYPE_FUNCTION : TYPE_SIGNED,
+			WORD_SIZE);
 	case DW_TAG_unspecified_type: /* nullptr_t */
 		return type_table_add_word(types->table, "nullptr");
 	default:

@@ -5,7 +5,6 @@
 #include "utils/values/dwarf_call.h"
 #include "utils/values/spec_item.h"
 
-#define WORD sizeof(uint64_t)
 #define EXTENDED_SPEC_SIZE 10
 
 static enum scalar_class class_of(const struct value_spec *spec)
@@ -35,8 +34,9 @@ static uint32_t add_struct(type_table *types, const struct value_spec *spec)
 		.name = xstrdup(spec->name ? spec->name : ""),
 	};
 
-	for (uint64_t at = 0; at < spec->size && at <= TYPE_MAX_CAPTURED_SIZE; at += WORD) {
-		uint32_t word = type_table_add_scalar(types, TYPE_HEX, MIN(WORD, spec->size - at));
+	for (uint64_t at = 0; at < spec->size && at <= TYPE_MAX_CAPTURED_SIZE; at += WORD_SIZE) {
+		uint32_t word =
+			type_table_add_scalar(types, TYPE_HEX, MIN(WORD_SIZE, spec->size - at));
 
 		type_add_field(&type, "", word, 8 * at, 0);
 	}
@@ -60,22 +60,23 @@ static uint32_t add_type(type_table *types, const struct values_request *request
 	case 'c':
 		return type_table_add_scalar(types, TYPE_CHAR, spec->size ? spec->size : 1);
 	case 's':
-		return type_table_add_scalar(types, TYPE_STRING, WORD);
+		return type_table_add_scalar(types, TYPE_STRING, WORD_SIZE);
 	case 'S':
 		return type_table_add_pointer(types, TYPE_INDIRECT,
 					      type_table_add_std_string(types));
 	case 'p':
-		return type_table_add_scalar(types, TYPE_FUNCTION, WORD);
+		return type_table_add_scalar(types, TYPE_FUNCTION, WORD_SIZE);
 	case 'e':
 		return add_enum(types, request, spec->name, spec->size ? spec->size : sizeof(int));
 	case 't':
 		return add_struct(types, spec);
 	case 'f':
 		if (size == EXTENDED_SPEC_SIZE)
-			return type_table_add_scalar(types, TYPE_EXTENDED, 2 * WORD);
+			return type_table_add_scalar(types, TYPE_EXTENDED, 2 * WORD_SIZE);
 		return type_table_add_scalar(types, TYPE_FLOAT, size);
 	default:
-		return type_table_add_scalar(types, size == WORD ? TYPE_GUESS : TYPE_SIGNED, size);
+		return type_table_add_scalar(types, size == WORD_SIZE ? TYPE_GUESS : TYPE_SIGNED,
+					     size);
 	}
 }
 
@@ -112,10 +113,11 @@ static struct place argument_place(const struct value_specs *specs, const struct
 
 	if (spec->format != 't')
 		return place_of(convention_nth_argument(class, index_in_class(specs, spec), size));
-	if (size > 2 * WORD)
+	if (size > 2 * WORD_SIZE)
 		return place_of(convention_stack_word(0, size));
-	for (unsigned int word = 0; word * WORD < size; word++)
-		place_add(&place, convention_nth_argument(class, spec->number - 1 + word, WORD));
+	for (unsigned int word = 0; word * WORD_SIZE < size; word++)
+		place_add(&place,
+			  convention_nth_argument(class, spec->number - 1 + word, WORD_SIZE));
 	return place;
 }
 
@@ -125,14 +127,14 @@ static struct place find_place(const struct value_specs *specs, const struct val
 	struct place place = spec->place;
 
 	for (unsigned int i = 0; i < place.count; i++)
-		place.parts[i].size = place.parts[i].source == PLACE_STACK ? size : WORD;
+		place.parts[i].size = place.parts[i].source == PLACE_STACK ? size : WORD_SIZE;
 	if (!place.count)
 		place = spec->subject == SPEC_RETVAL ? result_place(spec, size)
 						     : argument_place(specs, spec, size);
 	/* The stack may end before the word that the user named. */
 	if (place.count == 1 && place.parts[0].source == PLACE_STACK) {
 		place.parts[0].source = PLACE_STACK_ADDRESS;
-		place.parts[0].size = WORD;
+		place.parts[0].size = WORD_SIZE;
 		place.is_indirect = true;
 	}
 	return place;
@@ -178,7 +180,7 @@ static struct call_value *find_or_add(call_value_vector *values, const struct va
 
 static bool is_word(const struct type *type)
 {
-	return type->size <= WORD &&
+	return type->size <= WORD_SIZE &&
 	       (type_kind_is_integer(type->kind) || type_kind_is_pointer(type->kind));
 }
 
@@ -206,8 +208,8 @@ static bool keeps_place(const struct type *declared, const struct value_spec *sp
 		return false;
 	/* The item is about the pointer itself. */
 	place->is_indirect = false;
-	if (place->count == 1 && place->parts[0].size < WORD)
-		place->parts[0].size = WORD;
+	if (place->count == 1 && place->parts[0].size < WORD_SIZE)
+		place->parts[0].size = WORD_SIZE;
 	return true;
 }
 
@@ -225,7 +227,7 @@ static void add_value(struct call *call, const struct values_request *request,
 		if (keeps_type(&type, spec))
 			return;
 	}
-	value->type = add_type(&call->types, request, spec, is_word(&type) ? type.size : WORD);
+	value->type = add_type(&call->types, request, spec, is_word(&type) ? type.size : WORD_SIZE);
 
 	uint64_t size = call->types.items[value->type].size;
 	if (!declared || !keeps_place(&type, spec, size, &value->place))

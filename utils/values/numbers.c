@@ -12,7 +12,7 @@
 
 typedef unsigned __int128 uint128;
 
-int64_t sign_extend(uint64_t value, unsigned int bit_count)
+static int64_t sign_extend(uint64_t value, unsigned int bit_count)
 {
 	return (int64_t)(value << (64 - bit_count)) >> (64 - bit_count);
 }
@@ -109,16 +109,11 @@ static void print_plain(struct text *out, enum type_kind kind, uint64_t size, ui
 	}
 }
 
-static void print_name(struct text *out, const struct type_constant *constant)
-{
-	text_escape(out, constant->name, strlen(constant->name), 0);
-}
-
 static bool print_enumerator(struct text *out, const struct type *type, uint64_t bits)
 {
 	vector_for_each(constant, &type->constants) {
 		if (constant->value == bits && (type->kind == TYPE_ENUM || !constant->mask)) {
-			print_name(out, constant);
+			text_escape_string(out, constant->name);
 			return true;
 		}
 	}
@@ -134,7 +129,7 @@ static bool print_flags(struct text *out, const struct type *type, uint64_t bits
 			continue;
 		if (named)
 			text_putc(out, '|');
-		print_name(out, flag);
+		text_escape_string(out, flag->name);
 		named |= flag->mask;
 	}
 	if (named && (bits & ~named)) {

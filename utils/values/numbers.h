@@ -4,7 +4,6 @@
 #include "utils/base/text.h"
 #include "utils/values/types.h"
 
-int64_t sign_extend(uint64_t value, unsigned int bit_count);
 /* True if the type is an integer whose top bit is a sign. */
 bool type_is_signed(const type_table *types, const struct type *type);
 /* The value of an integer or a pointer of at most 8 bytes, given its bits. */

@@ -4,10 +4,9 @@
 #include <string.h>
 
 #include "arch/x86_64/convention.h"
+#include "utils/base/strings.h"
 #include "utils/values/constants.h"
 #include "utils/values/prototype_table.h"
-
-#define WORD sizeof(uint64_t)
 
 struct word {
 	const char *start;
@@ -57,11 +56,11 @@ static uint32_t add_type(struct parser *parser, struct word word)
 		{"float", TYPE_FLOAT, sizeof(float)},
 		{"double", TYPE_FLOAT, sizeof(double)},
 		{"extended", TYPE_EXTENDED, sizeof(long double)},
-		{"ptr", TYPE_ADDRESS, WORD},
-		{"function", TYPE_FUNCTION, WORD},
-		{"str", TYPE_STRING, WORD},
-		{"format", TYPE_FORMAT, WORD},
-		{"scan_format", TYPE_FORMAT, WORD},
+		{"ptr", TYPE_ADDRESS, WORD_SIZE},
+		{"function", TYPE_FUNCTION, WORD_SIZE},
+		{"str", TYPE_STRING, WORD_SIZE},
+		{"format", TYPE_FORMAT, WORD_SIZE},
+		{"scan_format", TYPE_FORMAT, WORD_SIZE},
 	};
 	type_table *types = &parser->call->types;
 	uint32_t index;
@@ -73,8 +72,9 @@ static uint32_t add_type(struct parser *parser, struct word word)
 			return type_table_add_scalar(types, scalars[i].kind, scalars[i].size);
 	}
 	if (word_is(word, "bytes") || word_is(word, "text"))
-		return type_table_add_text(
-			types, word_is(word, "text") ? TYPE_BOUNDED : TYPE_COUNTED, "", 0, WORD);
+		return type_table_add_text(types,
+					   word_is(word, "text") ? TYPE_BOUNDED : TYPE_COUNTED, "",
+					   0, WORD_SIZE);
 	if (constants_add_type(types, word.start, word.length, &index))
 		return index;
 	return type_table_add_word(types, "?");
@@ -85,7 +85,7 @@ static struct shape shape_of(const struct type *type)
 	if (type->kind == TYPE_EXTENDED)
 		return shape_of_scalar(SCALAR_EXTENDED, type->size);
 	return shape_of_scalar(type->kind == TYPE_FLOAT ? SCALAR_FLOAT : SCALAR_INTEGER,
-			       MIN(type->size, WORD));
+			       MIN(type->size, WORD_SIZE));
 }
 
 static void parse_argument(struct parser *parser)
@@ -104,7 +104,8 @@ static void parse_argument(struct parser *parser)
 	if (type->kind == TYPE_COUNTED || type->kind == TYPE_BOUNDED) {
 		unsigned int length_number = strtoul(take_word(parser).start, NULL, 10);
 
-		place_add(&place, convention_nth_argument(SCALAR_INTEGER, length_number - 1, WORD));
+		place_add(&place,
+			  convention_nth_argument(SCALAR_INTEGER, length_number - 1, WORD_SIZE));
 	}
 
 	struct word word = take_word(parser);
@@ -167,8 +168,7 @@ static const char *find_variant(struct word name, const char **real)
 		const char *prototype = find_prototype(
 			(struct word){name.start + before, name.length - before - after});
 		*real = variants[i].real ? variants[i].real : "double";
-		if (prototype &&
-		    (!variants[i].real || !strncmp(prototype, "real ", strlen("real "))))
+		if (prototype && (!variants[i].real || starts_with(prototype, "real ")))
 			return prototype;
 	}
 	return NULL;

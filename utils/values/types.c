@@ -1,6 +1,6 @@
 #include "utils/values/types.h"
 
-#define WORD sizeof(uint64_t)
+#include "arch/place.h"
 
 void type_table_deinit(type_table *types)
 {
@@ -37,14 +37,15 @@ uint32_t type_table_add_scalar(type_table *types, enum type_kind kind, uint64_t 
 
 uint32_t type_table_add_pointer(type_table *types, enum type_kind kind, uint32_t target)
 {
-	return type_table_add(types, (struct type){.kind = kind, .size = WORD, .target = target});
+	return type_table_add(types,
+			      (struct type){.kind = kind, .size = WORD_SIZE, .target = target});
 }
 
 uint32_t type_table_add_text(type_table *types, enum type_kind kind, const char *suffix,
 			     uint64_t address_offset, uint64_t length_offset)
 {
-	struct type text = {.kind = kind, .size = 2 * WORD, .name = xstrdup(suffix)};
-	uint32_t word = type_table_add_scalar(types, TYPE_UNSIGNED, WORD);
+	struct type text = {.kind = kind, .size = 2 * WORD_SIZE, .name = xstrdup(suffix)};
+	uint32_t word = type_table_add_scalar(types, TYPE_UNSIGNED, WORD_SIZE);
 
 	type_add_field(&text, "", word, 8 * address_offset, 0);
 	type_add_field(&text, "", word, 8 * length_offset, 0);
@@ -53,20 +54,21 @@ uint32_t type_table_add_text(type_table *types, enum type_kind kind, const char 
 
 uint32_t type_table_add_std_string(type_table *types)
 {
-	uint32_t string = type_table_add_text(types, TYPE_COUNTED, "s", 0, WORD);
+	uint32_t string = type_table_add_text(types, TYPE_COUNTED, "s", 0, WORD_SIZE);
 
 	/* Short text is kept in two more words, so one read gets it too. */
-	types->items[string].size = 4 * WORD;
+	types->items[string].size = 4 * WORD_SIZE;
 	return string;
 }
 
 uint32_t type_table_add_libcxx_string(type_table *types)
 {
-	uint32_t long_form = type_table_add_text(types, TYPE_COUNTED, "s", 2 * WORD, WORD);
+	uint32_t long_form =
+		type_table_add_text(types, TYPE_COUNTED, "s", 2 * WORD_SIZE, WORD_SIZE);
 
 	return type_table_add(
 		types,
-		(struct type){.kind = TYPE_SHORT_TEXT, .size = 3 * WORD, .target = long_form});
+		(struct type){.kind = TYPE_SHORT_TEXT, .size = 3 * WORD_SIZE, .target = long_form});
 }
 
 uint32_t type_table_add_word(type_table *types, const char *word)

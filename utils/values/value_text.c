@@ -1,5 +1,6 @@
 #include "utils/values/value_text.h"
 
+#include "arch/place.h"
 #include "libmcount/capture_program.h"
 #include "utils/base/escape.h"
 #include "utils/values/numbers.h"
@@ -10,7 +11,6 @@
 #define MAX_VALUES 4096
 #define MAX_OUTPUT ((size_t)1 << 20)
 
-#define WORD sizeof(uint64_t)
 #define MISSING_TEXT "<optimized out>"
 
 /* The printing of one event. */
@@ -41,7 +41,7 @@ static bool is_exhausted(const struct printing *printing)
 static void print_name(struct text *out, const char *name)
 {
 	if (name)
-		text_escape(out, name, strlen(name), 0);
+		text_escape_string(out, name);
 }
 
 static void print_label(struct text *out, const char *name)
@@ -126,8 +126,8 @@ static void print_counted(struct printing *printing, const struct type *type, st
 	uint64_t length;
 
 	ASSUME(fields);
-	if (!image_number(image_from(image, fields[0].bit_offset / 8), WORD, &address) ||
-	    !image_number(image_from(image, fields[1].bit_offset / 8), WORD, &length))
+	if (!image_number(image_from(image, fields[0].bit_offset / 8), WORD_SIZE, &address) ||
+	    !image_number(image_from(image, fields[1].bit_offset / 8), WORD_SIZE, &length))
 		print_absent(printing, image);
 	else if (!address && !type->name[0])
 		print_address(printing, address);
@@ -162,10 +162,10 @@ static void print_variadic(struct printing *printing, struct bytes note)
 	uint8_t kind = bytes_u8(&note);
 	struct type type = {.kind = kinds[kind], .size = note.left};
 
-	if (kind == VARIADIC_STRING && note.left == 2 * WORD) {
-		uint64_t address = bytes_fixed(&note, WORD);
+	if (kind == VARIADIC_STRING && note.left == 2 * WORD_SIZE) {
+		uint64_t address = bytes_fixed(&note, WORD_SIZE);
 
-		print_text(printing, address, bytes_fixed(&note, WORD), true, "");
+		print_text(printing, address, bytes_fixed(&note, WORD_SIZE), true, "");
 	} else if (type.kind != TYPE_OPAQUE) {
 		print_scalar(printing, &type, (struct image){note.next, note.left, 0});
 	} else {
@@ -318,7 +318,7 @@ static void print_scalar(struct printing *printing, const struct type *type, str
 		print_extended(printing->out, image.bytes);
 	else if (type->kind == TYPE_FLOAT)
 		print_float(printing->out, image.bytes, size);
-	else if (size == 2 * WORD)
+	else if (size == 2 * WORD_SIZE)
 		print_wide_integer(printing->out, image.bytes, type_is_signed(types, type));
 	else if (!image_number(image, size, &bits))
 		text_putc(printing->out, '?');
