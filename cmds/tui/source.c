@@ -1,7 +1,6 @@
 #include "cmds/tui/source.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
 #include <spawn.h>
@@ -15,12 +14,9 @@
 static bool locate_in_module(const struct trace_module *module, uint64_t offset, struct text *file,
 			     uint32_t *line)
 {
-	int fd = open(module->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+	struct elf_module *elf = elf_module_try_open(module->path);
 	struct source_location location;
-	struct elf_module *elf = NULL;
 
-	if (fd >= 0)
-		error_destroy(elf_module_create(fd, module->path, &elf));
 	if (!elf)
 		return false;
 	if (strcmp(elf_module_build_id(elf), module->build_id) == 0 &&

@@ -146,8 +146,6 @@ static void a_module_tells_how_it_is_linked(void **state)
 	assert_string_equal(elf_module_build_id(module), "00ff00ff00ff00ff");
 	assert_true(elf_module_is_dynamic(module));
 	assert_true(elf_module_is_native(module));
-	assert_true(elf_module_needs(module, "libc."));
-	assert_false(elf_module_needs(module, "libm."));
 	assert_true(elf_module_refers_to(module, "mcount"));
 	assert_false(elf_module_exports(module, "mcount"));
 	assert_true(elf_module_exports(module, "shown"));

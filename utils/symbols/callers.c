@@ -5,8 +5,7 @@
 static void add_calls_in(struct callers *callers, const struct elf_file *file,
 			 const struct symbol *function)
 {
-	struct bytes bytes = elf_file_bytes_from(file, function->address);
-	struct code code = {bytes.next, MIN(bytes.left, function->size), function->address};
+	struct code code = elf_file_code(file, function->address, function->size);
 	struct call_site site;
 
 	for (size_t offset = 0; next_call_site(&code, &offset, &site);) {

@@ -1,31 +1,10 @@
 #include "utils/symbols/code_pointers.h"
 
+#include "utils/symbols/hook_names.h"
+
 #ifndef DT_RELR
 #define DT_RELR 36
 #endif
-
-typedef VECTOR(GElf_Rela) relocation_vector;
-
-static void add_relocations(const struct elf_file *file, uint64_t address, uint64_t size,
-			    relocation_vector *list)
-{
-	Elf_Data *table = elf_file_table(file, address, size, ELF_T_RELA);
-	GElf_Rela relocation;
-
-	for (int i = 0; gelf_getrela(table, i, &relocation); i++)
-		vector_push(list, relocation);
-}
-
-static relocation_vector relocations_of(const struct elf_file *file, const struct dynamic *dynamic)
-{
-	relocation_vector list = {0};
-
-	add_relocations(file, dynamic_tag(dynamic, DT_RELA), dynamic_tag(dynamic, DT_RELASZ),
-			&list);
-	add_relocations(file, dynamic_tag(dynamic, DT_JMPREL), dynamic_tag(dynamic, DT_PLTRELSZ),
-			&list);
-	return list;
-}
 
 /* One that is all zeros if the relocation names none. */
 static GElf_Sym symbol_of(const struct dynamic *dynamic, const GElf_Rela *relocation)
@@ -66,7 +45,7 @@ static bool holds_bare_pointers(const struct elf_file *file, const struct dynami
 void list_code_pointers(const struct elf_file *file, const struct dynamic *dynamic,
 			struct address_range code, address_vector *pointers)
 {
-	relocation_vector relocations = relocations_of(file, dynamic);
+	relocation_vector relocations = dynamic_relocations(dynamic, file);
 
 	vector_for_each(relocation, &relocations)
 		add_if_within(pointers, code,
@@ -80,16 +59,10 @@ void list_code_pointers(const struct elf_file *file, const struct dynamic *dynam
 	}
 }
 
-static bool is_entry_hook(const char *name)
-{
-	return !strcmp(name, "mcount") || !strcmp(name, "_mcount") || !strcmp(name, "__fentry__") ||
-	       !strcmp(name, "__cyg_profile_func_enter");
-}
-
 void list_entry_hook_slots(const struct elf_file *file, const struct dynamic *dynamic,
 			   address_vector *slots)
 {
-	relocation_vector relocations = relocations_of(file, dynamic);
+	relocation_vector relocations = dynamic_relocations(dynamic, file);
 
 	vector_for_each(relocation, &relocations) {
 		GElf_Sym symbol = symbol_of(dynamic, relocation);

@@ -80,11 +80,6 @@ bool debug_info_is_intact(struct debug_info *info)
 	       (!info->shared_file || elf_file_is_intact(info->shared_file));
 }
 
-Dwarf *debug_info_dwarf(const struct debug_info *info)
-{
-	return info->dwarf;
-}
-
 static void add_unit(struct debug_info *info, Dwarf_Die *die)
 {
 	struct unit_range range = {.unit = info->units.count};

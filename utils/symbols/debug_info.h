@@ -16,7 +16,6 @@ void debug_info_destroy(struct debug_info *info);
 
 /* To be asked before anything else: see elf_file_is_intact. */
 bool debug_info_is_intact(struct debug_info *info);
-Dwarf *debug_info_dwarf(const struct debug_info *info);
 bool debug_info_function(struct debug_info *info, uint64_t entry, Dwarf_Die *die);
 bool debug_info_locate(struct debug_info *info, uint64_t entry, struct source_location *location);
 void debug_info_lines(struct debug_info *info, uint64_t address, uint64_t size, line_vector *lines);

@@ -7,9 +7,6 @@
 
 #include "utils/symbols/elf_module.h"
 
-/* NULL if there is none. It lives as long as the module. */
-Dwarf *elf_module_dwarf(struct elf_module *module);
-
 /*
  * The concrete subprogram whose entry is at this address. Only its own compile unit is read, and
  * only once. The DIE may lie in a split unit, and its origin in another unit or file.

@@ -38,11 +38,6 @@ static void read_tags(struct dynamic *dynamic, const struct elf_file *file)
 	string_table_init(&dynamic->strings,
 			  elf_file_table(file, dynamic_tag(dynamic, DT_STRTAB),
 					 dynamic_tag(dynamic, DT_STRSZ), ELF_T_BYTE));
-	for (int i = 0; gelf_getdyn(tags, i, &tag) && tag.d_tag != DT_NULL; i++) {
-		if (tag.d_tag == DT_NEEDED)
-			vector_push(&dynamic->needed,
-				    string_table_at(&dynamic->strings, tag.d_un.d_val));
-	}
 }
 
 /* The last symbol ends the chain that starts latest. Zero if no symbol is hashed. */
@@ -137,7 +132,6 @@ void dynamic_deinit(struct dynamic *dynamic)
 {
 	map_deinit(&dynamic->tags);
 	map_deinit(&dynamic->version_files);
-	vector_deinit(&dynamic->needed);
 	vector_deinit(&dynamic->symbols);
 	free(dynamic->strings.data);
 }
@@ -166,4 +160,25 @@ const char *dynamic_symbol_library(const struct dynamic *dynamic, const struct e
 	const uint64_t *name = map_find(&dynamic->version_files, version & VERSION_NUMBER_MASK);
 
 	return name ? string_table_at(&dynamic->strings, *name) : NULL;
+}
+
+static void add_relocations(const struct elf_file *file, uint64_t address, uint64_t size,
+			    relocation_vector *list)
+{
+	Elf_Data *table = elf_file_table(file, address, size, ELF_T_RELA);
+	GElf_Rela relocation;
+
+	for (int i = 0; gelf_getrela(table, i, &relocation); i++)
+		vector_push(list, relocation);
+}
+
+relocation_vector dynamic_relocations(const struct dynamic *dynamic, const struct elf_file *file)
+{
+	relocation_vector list = {0};
+
+	add_relocations(file, dynamic_tag(dynamic, DT_RELA), dynamic_tag(dynamic, DT_RELASZ),
+			&list);
+	add_relocations(file, dynamic_tag(dynamic, DT_JMPREL), dynamic_tag(dynamic, DT_PLTRELSZ),
+			&list);
+	return list;
 }

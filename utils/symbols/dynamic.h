@@ -21,7 +21,6 @@ static inline char *string_table_at(const struct string_table *table, uint64_t o
 struct dynamic {
 	struct map tags; /* DT_* to its value */
 	struct string_table strings;
-	VECTOR(const char *) needed;
 	VECTOR(GElf_Sym) symbols;
 	struct map version_files; /* a version's number to the name of its library in `strings` */
 };
@@ -36,3 +35,8 @@ bool dynamic_has_symbol(const struct dynamic *dynamic, const char *name, bool de
 /* The library that a symbol's version names, or NULL. */
 const char *dynamic_symbol_library(const struct dynamic *dynamic, const struct elf_file *file,
 				   size_t index);
+
+typedef VECTOR(GElf_Rela) relocation_vector;
+
+/* Those of the data, and then those of the PLT. The caller owns the vector. */
+relocation_vector dynamic_relocations(const struct dynamic *dynamic, const struct elf_file *file);

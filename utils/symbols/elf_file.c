@@ -189,6 +189,23 @@ bool elf_file_read(const struct elf_file *file, uint64_t address, size_t size, v
 	return true;
 }
 
+struct code elf_file_code(const struct elf_file *file, uint64_t address, uint64_t size)
+{
+	struct bytes bytes = elf_file_bytes_from(file, address);
+
+	return (struct code){bytes.next, MIN(size, bytes.left), address};
+}
+
+static bool read_data(const void *file, uint64_t address, size_t size, void *out)
+{
+	return elf_file_read(file, address, size, out);
+}
+
+struct data_reader elf_file_data_reader(const struct elf_file *file)
+{
+	return (struct data_reader){read_data, file};
+}
+
 Elf_Data *elf_file_table(const struct elf_file *file, uint64_t address, uint64_t size,
 			 Elf_Type type)
 {
@@ -200,7 +217,8 @@ Elf_Data *elf_file_table(const struct elf_file *file, uint64_t address, uint64_t
 				    type);
 }
 
-const char *elf_file_section_name(const struct elf_file *file, const GElf_Shdr *header)
+/* Never NULL. */
+static const char *section_name(const struct elf_file *file, const GElf_Shdr *header)
 {
 	size_t names;
 	const char *name = NULL;
@@ -214,7 +232,7 @@ Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Sh
 {
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
 		if (gelf_getshdr(section, header) && header->sh_type != SHT_NOBITS &&
-		    !strcmp(elf_file_section_name(file, header), name))
+		    !strcmp(section_name(file, header), name))
 			return section;
 	}
 	return NULL;
@@ -237,7 +255,7 @@ void elf_file_code_ranges(const struct elf_file *file, range_vector *stubs, rang
 		if (!gelf_getshdr(section, &header) || !(header.sh_flags & SHF_EXECINSTR))
 			continue;
 
-		bool is_stubs = !strncmp(elf_file_section_name(file, &header), ".plt", 4);
+		bool is_stubs = !strncmp(section_name(file, &header), ".plt", 4);
 
 		add_range(file, header.sh_addr, header.sh_size, is_stubs ? stubs : code);
 	}

@@ -10,6 +10,7 @@
 #include <stdbool.h>
 #include <sys/stat.h>
 
+#include "arch/x86_64/linkage.h"
 #include "utils/base/bytes.h"
 #include "utils/base/error.h"
 #include "utils/base/vector.h"
@@ -48,13 +49,14 @@ const GElf_Phdr *elf_file_segment_at(const struct elf_file *file, uint64_t addre
 /* What the file holds from an address to the end of its segment. */
 struct bytes elf_file_bytes_from(const struct elf_file *file, uint64_t address);
 bool elf_file_read(const struct elf_file *file, uint64_t address, size_t size, void *out);
+/* As much of this code as the file holds. */
+struct code elf_file_code(const struct elf_file *file, uint64_t address, uint64_t size);
+struct data_reader elf_file_data_reader(const struct elf_file *file);
 /* Loaded bytes as a table for the gelf functions, or NULL. It ends with its segment at the latest.
  */
 Elf_Data *elf_file_table(const struct elf_file *file, uint64_t address, uint64_t size,
 			 Elf_Type type);
 
-/* Never NULL. */
-const char *elf_file_section_name(const struct elf_file *file, const GElf_Shdr *header);
 /* The section of this name if it has contents, or NULL. */
 Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header);
 

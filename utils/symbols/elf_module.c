@@ -1,7 +1,6 @@
 #include "utils/symbols/elf_module.h"
 
 #include "arch/x86_64/linkage.h"
-#include "utils/base/strings.h"
 #include "utils/symbols/callers.h"
 #include "utils/symbols/debug_file.h"
 #include "utils/symbols/debug_info.h"
@@ -31,17 +30,30 @@ struct elf_module {
 	struct debug_info *debug_info;
 };
 
+static struct elf_module *module_of(struct elf_file *file)
+{
+	struct elf_module *module = xcalloc(1, sizeof(*module));
+
+	module->file = file;
+	return module;
+}
+
 struct error *elf_module_create(int fd, const char *path, struct elf_module **module)
 {
 	struct elf_file *file = NULL;
 	struct error *error = elf_file_create(fd, path, &file);
 
 	close(fd);
-	if (error)
-		return error;
-	*module = xcalloc(1, sizeof(**module));
-	(*module)->file = file;
-	return NULL;
+	if (!error)
+		*module = module_of(file);
+	return error;
+}
+
+struct elf_module *elf_module_try_open(const char *path)
+{
+	struct elf_file *file = elf_file_try_open(path);
+
+	return file ? module_of(file) : NULL;
 }
 
 void elf_module_destroy(struct elf_module *module)
@@ -157,17 +169,6 @@ bool elf_module_is_native(struct elf_module *module)
 	return header->e_machine == ARCH_ELF_MACHINE && header->e_ident[EI_CLASS] == ARCH_ELF_CLASS;
 }
 
-bool elf_module_needs(struct elf_module *module, const char *prefix)
-{
-	const struct dynamic *dynamic = dynamic_of(module);
-
-	vector_for_each(library, &dynamic->needed) {
-		if (starts_with(*library, prefix))
-			return true;
-	}
-	return false;
-}
-
 bool elf_module_exports(struct elf_module *module, const char *name)
 {
 	return dynamic_has_symbol(dynamic_of(module), name, true);
@@ -229,13 +230,6 @@ static struct debug_info *debug_info_of(struct elf_module *module)
 	if (!module->debug_info || !debug_info_is_intact(module->debug_info))
 		return NULL;
 	return module->debug_info;
-}
-
-Dwarf *elf_module_dwarf(struct elf_module *module)
-{
-	const struct debug_info *info = debug_info_of(module);
-
-	return info ? debug_info_dwarf(info) : NULL;
 }
 
 bool elf_module_function_die(struct elf_module *module, uint64_t address, Dwarf_Die *die)

@@ -84,6 +84,8 @@ struct elf_module;
 
 /* `path` is where the file is known to users; it is read from `fd`, which the module takes over. */
 MUST_CHECK struct error *elf_module_create(int fd, const char *path, struct elf_module **module);
+/* NULL if there is no ELF file at this path. */
+struct elf_module *elf_module_try_open(const char *path);
 void elf_module_destroy(struct elf_module *module);
 
 /* To be read at once. NULL if it has been overwritten. */
@@ -102,8 +104,6 @@ void elf_module_code_span(struct elf_module *module, uint64_t *start, uint64_t *
 bool elf_module_is_dynamic(struct elf_module *module);
 /* True if it is for the CPU and word size that ftr was built for. */
 bool elf_module_is_native(struct elf_module *module);
-/* True if one of its needed libraries has a name that starts so. */
-bool elf_module_needs(struct elf_module *module, const char *prefix);
 bool elf_module_exports(struct elf_module *module, const char *name);
 bool elf_module_refers_to(struct elf_module *module, const char *name);
 

@@ -2,7 +2,7 @@
 
 #include "arch/x86_64/code_flow.h"
 #include "arch/x86_64/linkage.h"
-#include "utils/base/strings.h"
+#include "utils/symbols/hook_names.h"
 
 #define UNLISTED UINT32_MAX
 
@@ -29,27 +29,6 @@ struct scan {
 	const struct symbol *flow_function;
 };
 
-static bool is_runtime_hook(const char *name)
-{
-	static const char *const hooks[] = {
-		"mcount",
-		"_mcount",
-		"__fentry__",
-		"__cyg_profile_func_enter",
-		"__cyg_profile_func_exit",
-		"__monstartup",
-		"monstartup",
-		"_mcleanup",
-		"__gmon_start__",
-		"__libc_start_main",
-		"__cxa_finalize",
-		"_ITM_registerTMCloneTable",
-		"_ITM_deregisterTMCloneTable",
-	};
-
-	return is_among(name, hooks);
-}
-
 static const char *symbol_name(const struct dynamic *dynamic, size_t index)
 {
 	return string_table_at(&dynamic->strings, dynamic->symbols.items[index].st_name);
@@ -69,30 +48,24 @@ static bool is_imported_function(const struct dynamic *dynamic, size_t index)
 	       !is_runtime_hook(name);
 }
 
-static void add_slots(struct scan *scan, uint64_t address_tag, uint64_t size_tag)
+static void add_slot(struct scan *scan, const GElf_Rela *relocation)
 {
-	Elf_Data *table = elf_file_table(scan->file, dynamic_tag(scan->dynamic, address_tag),
-					 dynamic_tag(scan->dynamic, size_tag), ELF_T_RELA);
-	GElf_Rela relocation;
+	uint32_t type = GELF_R_TYPE(relocation->r_info);
+	struct slot slot = {
+		.address = relocation->r_offset,
+		.symbol = GELF_R_SYM(relocation->r_info),
+		.import = UNLISTED,
+		.only_for_stub = type == ARCH_RELOCATION_JUMP_SLOT,
+	};
 
-	for (int i = 0; gelf_getrela(table, i, &relocation); i++) {
-		uint32_t type = GELF_R_TYPE(relocation.r_info);
-		struct slot slot = {
-			.address = relocation.r_offset,
-			.symbol = GELF_R_SYM(relocation.r_info),
-			.import = UNLISTED,
-			.only_for_stub = type == ARCH_RELOCATION_JUMP_SLOT,
-		};
-
-		if ((!slot.only_for_stub && type != ARCH_RELOCATION_GLOB_DAT) ||
-		    !is_imported_function(scan->dynamic, slot.symbol))
-			continue;
-		scan->got.start = MIN(scan->got.start, slot.address);
-		scan->got.end = MAX(scan->got.end, slot.address + sizeof(uint64_t));
-		scan->code_may_use_slots |= !slot.only_for_stub;
-		map_set(&scan->slot_by_address, slot.address, scan->slots.count);
-		vector_push(&scan->slots, slot);
-	}
+	if ((!slot.only_for_stub && type != ARCH_RELOCATION_GLOB_DAT) ||
+	    !is_imported_function(scan->dynamic, slot.symbol))
+		return;
+	scan->got.start = MIN(scan->got.start, slot.address);
+	scan->got.end = MAX(scan->got.end, slot.address + sizeof(uint64_t));
+	scan->code_may_use_slots |= !slot.only_for_stub;
+	map_set(&scan->slot_by_address, slot.address, scan->slots.count);
+	vector_push(&scan->slots, slot);
 }
 
 static struct import *add_use(struct scan *scan, struct slot *slot, uint64_t end_address)
@@ -119,13 +92,6 @@ static void note_address_taken(struct scan *scan, struct slot *slot)
 	slot->address_taken = true;
 }
 
-static struct code code_at(const struct elf_file *file, uint64_t address, uint64_t size)
-{
-	struct bytes bytes = elf_file_bytes_from(file, address);
-
-	return (struct code){bytes.next, MIN(size, bytes.left), address};
-}
-
 /* Whether bytes that look like a use are one. */
 static bool is_real_use(struct scan *scan, const struct code *code,
 			const struct got_reference *reference)
@@ -148,7 +114,7 @@ static bool is_real_use(struct scan *scan, const struct code *code,
 
 static void scan_range(struct scan *scan, const struct address_range *range, bool holds_stubs)
 {
-	struct code code = code_at(scan->file, range->start, range->end - range->start);
+	struct code code = elf_file_code(scan->file, range->start, range->end - range->start);
 	struct got_reference reference;
 
 	for (size_t offset = 0;
@@ -186,17 +152,12 @@ static void sort_uses(struct imports *imports)
 
 	if (!imports->uses.count)
 		return;
-	qsort(uses, imports->uses.count, sizeof(*uses), compare_uses);
+	vector_sort(&imports->uses, compare_uses);
 	for (size_t i = 1; i < imports->uses.count; i++) {
 		if (uses[i].end_address != uses[kept - 1].end_address)
 			uses[kept++] = uses[i];
 	}
 	imports->uses.count = kept;
-}
-
-static bool read_data(const void *file, uint64_t address, size_t size, void *out)
-{
-	return elf_file_read(file, address, size, out);
 }
 
 static void scan_file(struct scan *scan)
@@ -208,7 +169,7 @@ static void scan_file(struct scan *scan)
 	vector_for_each(range, &stubs)
 		scan_range(scan, range, true);
 	if (scan->code_may_use_slots || !stubs.count) {
-		scan->flow = code_flow_create((struct data_reader){read_data, scan->file});
+		scan->flow = code_flow_create(elf_file_data_reader(scan->file));
 		vector_for_each(range, &code)
 			scan_range(scan, range, false);
 		code_flow_destroy(scan->flow);
@@ -227,9 +188,11 @@ void imports_find(const struct elf_file *file, const struct dynamic *dynamic,
 		.imports = imports,
 		.got = {.start = UINT64_MAX},
 	};
+	relocation_vector relocations = dynamic_relocations(dynamic, file);
 
-	add_slots(&scan, DT_RELA, DT_RELASZ);
-	add_slots(&scan, DT_JMPREL, DT_PLTRELSZ);
+	vector_for_each(relocation, &relocations)
+		add_slot(&scan, relocation);
+	vector_deinit(&relocations);
 	if (scan.slots.count)
 		scan_file(&scan);
 	sort_uses(imports);

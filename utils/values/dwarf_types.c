@@ -22,19 +22,15 @@ void dwarf_types_deinit(struct dwarf_types *types)
 	map_deinit(&types->converted);
 }
 
-static bool name_starts_with(Dwarf_Die *die, const char *prefix)
-{
-	return starts_with(die_name(die), prefix);
-}
-
 bool dwarf_is_std_string(Dwarf_Die *type)
 {
-	return name_starts_with(type, GNU_STRING) || name_starts_with(type, LLVM_STRING);
+	return starts_with(die_name(type), GNU_STRING) || starts_with(die_name(type), LLVM_STRING);
 }
 
 static bool is_string_view(Dwarf_Die *type)
 {
-	return name_starts_with(type, GNU_STRING_VIEW) || name_starts_with(type, LLVM_STRING_VIEW);
+	return starts_with(die_name(type), GNU_STRING_VIEW) ||
+	       starts_with(die_name(type), LLVM_STRING_VIEW);
 }
 
 static uint32_t add_type(struct dwarf_types *types, Dwarf_Die *die);
@@ -220,13 +216,13 @@ static uint32_t add_record(struct dwarf_types *types, Dwarf_Die *die)
 	bool is_declaration = dwarf_hasattr(die, DW_AT_declaration);
 
 	/* The string of libstdc++'s old ABI has the same name, and is one word. */
-	if (name_starts_with(die, GNU_STRING) && die_type_size(die) != WORD_SIZE)
+	if (starts_with(die_name(die), GNU_STRING) && die_type_size(die) != WORD_SIZE)
 		return type_table_add_std_string(types->table);
-	if (name_starts_with(die, LLVM_STRING))
+	if (starts_with(die_name(die), LLVM_STRING))
 		return type_table_add_libcxx_string(types->table);
-	if (name_starts_with(die, GNU_STRING_VIEW))
+	if (starts_with(die_name(die), GNU_STRING_VIEW))
 		return type_table_add_text(types->table, TYPE_COUNTED, "sv", WORD_SIZE, 0);
-	if (name_starts_with(die, LLVM_STRING_VIEW))
+	if (starts_with(die_name(die), LLVM_STRING_VIEW))
 		return type_table_add_text(types->table, TYPE_COUNTED, "sv", 0, WORD_SIZE);
 	if (!strcmp(die_name(die), "&str"))
 		return type_table_add_text(types->table, TYPE_COUNTED, "", 0, WORD_SIZE);
