@@ -188,7 +188,7 @@ static void test_wishes(void **state)
 	assert_wishes(RULE_FILTER, "factorial@if:arg1>3,arg1/i32", 1, none);
 }
 
-static void assert_audit(const char *text, const char *expected, bool selects_nothing)
+static void assert_audit(const char *text, const char *expected)
 {
 	struct filter_rules *rules;
 	string_vector sentences = {0};
@@ -199,7 +199,6 @@ static void assert_audit(const char *text, const char *expected, bool selects_no
 	pattern_audit_see(audit, &factorial);
 	pattern_audit_describe(audit, &sentences);
 	assert_string_equal(sentences.count ? sentences.items[0] : "", expected);
-	assert_int_equal(pattern_audit_selects_nothing(audit), selects_nothing);
 	string_vector_deinit(&sentences);
 	pattern_audit_destroy(audit);
 	filter_rules_destroy(rules);
@@ -208,16 +207,13 @@ static void assert_audit(const char *text, const char *expected, bool selects_no
 static void test_audit(void **state)
 {
 	(void)state;
-	assert_audit("factorial", "", false);
-	assert_audit("factorail", "-F 'factorail' matches no function; did you mean factorial?",
-		     true);
-	assert_audit("factorial;fact", "-F 'fact' matches no function; did you mean factorial?",
-		     false);
+	assert_audit("factorial", "");
+	assert_audit("factorail", "-F 'factorail' matches no function; did you mean factorial?");
+	assert_audit("factorial;fact", "-F 'fact' matches no function; did you mean factorial?");
 	assert_audit(
 		"factorial@libc",
 		"-F 'factorial@libc' matches no function in a module named 'libc'; there is one "
-		"in libmath.so.1",
-		true);
+		"in libmath.so.1");
 }
 
 int main(void)

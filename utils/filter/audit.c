@@ -13,7 +13,6 @@ struct pattern_audit {
 	const struct filter_rules *rules;
 	struct finding *findings; /* one for each rule */
 	size_t unmatched;
-	uint32_t matched_actions;
 };
 
 static char *stem_of(const struct pattern *pattern)
@@ -76,12 +75,10 @@ bool pattern_audit_see(struct pattern_audit *audit, const struct function_names 
 		if (finding->matched)
 			continue;
 		finding->matched = rule_matches(rule, function);
-		if (finding->matched) {
+		if (finding->matched)
 			audit->unmatched--;
-			audit->matched_actions |= rule->actions.flags;
-		} else {
+		else
 			note_miss(finding, rule, function);
-		}
 	}
 	return audit->unmatched;
 }
@@ -104,10 +101,4 @@ void pattern_audit_describe(const struct pattern_audit *audit, string_vector *se
 			text_puts(&sentence, "; 'ftr report' lists the functions of a trace");
 		vector_push(sentences, text_take(&sentence));
 	}
-}
-
-bool pattern_audit_selects_nothing(const struct pattern_audit *audit)
-{
-	return audit->rules->all_actions & ~audit->matched_actions &
-	       (ACTION_FILTER | ACTION_CALLER);
 }

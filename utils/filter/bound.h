@@ -45,3 +45,12 @@ struct filter {
 /* The actions for this call. They are put in `room` if they depend on its arguments. */
 const struct actions *bound_function_actions(const struct bound_function *function,
 					     const struct event *entry, struct actions *room);
+
+static inline bool has_tid(const int32_t *tids, size_t count, int32_t tid)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (tids[i] == tid)
+			return true;
+	}
+	return false;
+}

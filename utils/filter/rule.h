@@ -28,10 +28,10 @@ enum action {
 	ACTION_AUTO_ARGUMENTS = 1 << 13,
 	ACTION_AUTO_RETVAL = 1 << 14,
 	ACTION_READ = 1 << 15,
-	ACTION_SNAPSHOT = 1 << 23,
-	ACTION_KERNEL_FILTER = 1 << 24, /* -F with @kernel: it chooses among kernel calls only */
-	ACTION_PATCH = 1 << 20,
-	ACTION_UNPATCH = 1 << 21,
+	ACTION_SNAPSHOT = 1 << 16,
+	ACTION_PATCH = 1 << 17,
+	ACTION_UNPATCH = 1 << 18,
+	ACTION_KERNEL_FILTER = 1 << 19, /* -F with @kernel: it chooses among kernel calls only */
 
 	ACTIONS_ON_EVENTS = (ACTION_COLOR - 1) | ACTION_KERNEL_FILTER,
 	ACTIONS_OF_VIEWS = ACTION_COLOR | ACTION_BACKTRACE,

@@ -1,8 +1,6 @@
 #include "utils/filter/rules.h"
 
-#include <ctype.h>
-#include <strings.h>
-
+#include "utils/base/signal_name.h"
 #include "utils/base/units.h"
 #include "utils/filter/rule.h"
 
@@ -13,16 +11,6 @@ static const char *const option_names[] = {
 	[RULE_TIME] = "-t",   [RULE_SIZE] = "-Z",         [RULE_TID] = "--tid",
 	[RULE_RANGE] = "-r",  [RULE_SIGNAL] = "--signal", [RULE_SNAPSHOT] = "--snapshot-on",
 	[RULE_PATCH] = "-P",  [RULE_UNPATCH] = "-U",
-};
-
-#define SIGNAL(word) [SIG##word] = #word
-
-static const char *const signal_names[] = {
-	SIGNAL(HUP),    SIGNAL(INT),  SIGNAL(QUIT),  SIGNAL(ILL),  SIGNAL(TRAP), SIGNAL(ABRT),
-	SIGNAL(BUS),    SIGNAL(FPE),  SIGNAL(KILL),  SIGNAL(USR1), SIGNAL(SEGV), SIGNAL(USR2),
-	SIGNAL(PIPE),   SIGNAL(ALRM), SIGNAL(TERM),  SIGNAL(CHLD), SIGNAL(CONT), SIGNAL(STOP),
-	SIGNAL(TSTP),   SIGNAL(TTIN), SIGNAL(TTOU),  SIGNAL(URG),  SIGNAL(XCPU), SIGNAL(XFSZ),
-	SIGNAL(VTALRM), SIGNAL(PROF), SIGNAL(WINCH), SIGNAL(IO),   SIGNAL(PWR),  SIGNAL(SYS),
 };
 
 const char *rule_option_name(enum rule_option option)
@@ -135,35 +123,6 @@ static struct error *set_range(struct filter_rules *rules, char *text)
 	if (rules->from.is_elapsed == rules->to.is_elapsed && rules->from.time > rules->to.time)
 		return error_create(ERROR_USAGE, "the range ends before it starts; swap its ends");
 	return NULL;
-}
-
-/* `RTMIN`, `RTMIN+2` or `RTMAX-1`. */
-static struct error *parse_realtime_signal(const char *name, int64_t *number)
-{
-	int base = strncasecmp(name, "RTMIN", 5) ? SIGRTMAX : SIGRTMIN;
-	int64_t offset = 0;
-
-	if (name[5])
-		TRY(parse_integer(name + 5, SIGRTMIN - base, SIGRTMAX - base, &offset));
-	*number = base + offset;
-	return NULL;
-}
-
-static struct error *parse_signal(const char *text, int64_t *number)
-{
-	const char *name = strncasecmp(text, "SIG", 3) ? text : text + 3;
-
-	if (isdigit((unsigned char)*text))
-		return parse_integer(text, 1, NSIG - 1, number);
-	if (!strncasecmp(name, "RTMIN", 5) || !strncasecmp(name, "RTMAX", 5))
-		return parse_realtime_signal(name, number);
-	for (size_t i = 0; i < ARRAY_SIZE(signal_names); i++) {
-		if (signal_names[i] && !strcasecmp(name, signal_names[i])) {
-			*number = i;
-			return NULL;
-		}
-	}
-	return error_create(ERROR_USAGE, "'%s' is not a signal; 'kill -l' lists them", text);
 }
 
 static struct error *add_signals(struct filter_rules *rules, char *list)
@@ -318,97 +277,4 @@ void filter_rules_destroy(struct filter_rules *rules)
 	vector_deinit(&rules->tids);
 	text_deinit(&rules->description);
 	free(rules);
-}
-
-bool filter_rules_capture_values(const struct filter_rules *rules)
-{
-	return rules->auto_args || rules->has_conditions ||
-	       (rules->all_actions & (ACTION_VALUES | ACTION_AUTO_ARGUMENTS | ACTION_AUTO_RETVAL));
-}
-
-bool filter_rules_have_wishes(const struct filter_rules *rules)
-{
-	return filter_rules_capture_values(rules) || (rules->all_actions & ACTIONS_OF_RUNTIME);
-}
-
-bool filter_rules_have_selection(const struct filter_rules *rules)
-{
-	return rules->all_actions & ACTION_FILTER;
-}
-
-bool filter_rules_select(const struct filter_rules *rules, const struct function_names *function)
-{
-	vector_for_each(rule, &rules->functions) {
-		if ((rule->actions.flags & ACTION_FILTER) && rule_matches(rule, function))
-			return true;
-	}
-	return false;
-}
-
-static void capture_arguments(uint64_t numbers, struct value_specs *specs)
-{
-	for (unsigned int number = 1; number < 64; number++) {
-		if (!(numbers >> number & 1))
-			continue;
-
-		AUTO_FREE char *item = xasprintf("arg%u", number);
-		size_t bad_offset;
-
-		/* An argument that cannot be captured shows up as an idle rule. */
-		error_destroy(value_specs_parse(specs, item, &bad_offset));
-	}
-}
-
-struct function_wishes filter_rules_wishes(const struct filter_rules *rules,
-					   const struct function_names *function,
-					   struct value_specs *specs)
-{
-	uint32_t flags = rules->auto_args ? ACTION_AUTO_ARGUMENTS | ACTION_AUTO_RETVAL : 0;
-	uint64_t tested = 0;
-	uint64_t captured = 0;
-
-	vector_for_each(rule, &rules->functions) {
-		if (!(rule->actions.flags & ACTIONS_OF_RUNTIME) && !rule->condition.argument)
-			continue;
-		if (!rule_matches(rule, function))
-			continue;
-		flags |= rule->actions.flags;
-		tested |= UINT64_C(1) << rule->condition.argument;
-		captured |= rule->explicit_arguments;
-		value_specs_append(specs, &rule->specs);
-	}
-	/* Items take the place of the automatic arguments. */
-	if (!(flags & ACTION_AUTO_ARGUMENTS) || value_specs_have_arguments(specs))
-		capture_arguments(tested & ~captured, specs);
-	return (struct function_wishes){
-		.auto_arguments = flags & ACTION_AUTO_ARGUMENTS,
-		.auto_retval = flags & ACTION_AUTO_RETVAL,
-		.recover = flags & ACTION_RECOVER,
-	};
-}
-
-bool filter_rules_choose_kernel(const struct filter_rules *rules)
-{
-	return rules->all_actions & ACTION_KERNEL_FILTER;
-}
-
-bool filter_rules_choose_kernel_function(const struct filter_rules *rules, const char *name)
-{
-	const struct function_names names = {.symbol = name, .name = name, .module = KERNEL_MODULE};
-
-	vector_for_each(rule, &rules->functions) {
-		if (rule->actions.flags & ACTION_KERNEL_FILTER && rule_matches(rule, &names))
-			return true;
-	}
-	return false;
-}
-
-bool filter_rules_need_locations(const struct filter_rules *rules)
-{
-	return rules->locations.count;
-}
-
-int filter_rules_signal_switch(const struct filter_rules *rules, int signal)
-{
-	return signal > 0 && signal < NSIG ? rules->signals[signal] : SWITCH_NONE;
 }

@@ -121,5 +121,3 @@ void pattern_audit_destroy(struct pattern_audit *audit);
 bool pattern_audit_see(struct pattern_audit *audit, const struct function_names *function);
 /* Appends one sentence for each such pattern, for the caller to free. */
 void pattern_audit_describe(const struct pattern_audit *audit, string_vector *sentences);
-/* True if no -F pattern has matched, or no -C pattern, so that no call would be left. */
-bool pattern_audit_selects_nothing(const struct pattern_audit *audit);
