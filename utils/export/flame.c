@@ -40,3 +40,52 @@ uint64_t *flame_widths(const struct call_graph *graph, node_amount_fn *amount)
 	}
 	return widths;
 }
+
+static int greatest_first(const void *a, const void *b)
+{
+	return COMPARE(*(const double *)b, *(const double *)a);
+}
+
+/* Frames above `share` are kept, and the first `ties` of those that equal it. */
+struct cutoff {
+	double share;
+	size_t ties;
+};
+
+static struct cutoff find_cutoff(const double *shares, size_t count, size_t limit)
+{
+	if (count <= limit)
+		return (struct cutoff){0, count};
+
+	AUTO_FREE double *sorted = xmemdup(shares, count * sizeof(*shares));
+
+	qsort(sorted, count, sizeof(*sorted), greatest_first);
+	struct cutoff cutoff = {sorted[limit - 1], 0};
+
+	for (size_t i = 0; i < limit; i++)
+		cutoff.ties += sorted[i] == cutoff.share;
+	return cutoff;
+}
+
+static bool passes_cutoff(struct cutoff *cutoff, double share)
+{
+	if (share != cutoff->share || !cutoff->ties)
+		return share > cutoff->share;
+	cutoff->ties--;
+	return true;
+}
+
+void flame_widest(const struct call_graph *graph, const double *shares, size_t limit,
+		  node_list *nodes)
+{
+	struct cutoff cutoff = find_cutoff(shares, graph->nodes.count, limit);
+
+	for (uint32_t node = GRAPH_ROOT; node != NO_ID;) {
+		if (passes_cutoff(&cutoff, shares[node])) {
+			vector_push(nodes, node);
+			node = call_graph_next(graph, node);
+		} else {
+			node = call_graph_skip(graph, node);
+		}
+	}
+}

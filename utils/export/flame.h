@@ -17,3 +17,9 @@ MUST_CHECK struct error *flame_read(struct call_graph *graph, const struct reade
 
 /* For each node, the amounts in it and below it. The caller frees the array. */
 uint64_t *flame_widths(const struct call_graph *graph, node_amount_fn *amount);
+
+typedef VECTOR(uint32_t) node_list;
+
+/* Appends the `limit` nodes with the largest shares, in preorder. None may exceed its parent's. */
+void flame_widest(const struct call_graph *graph, const double *shares, size_t limit,
+		  node_list *nodes);

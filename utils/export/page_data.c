@@ -51,7 +51,7 @@ struct page_printer {
 	struct text *out;
 	VECTOR(uint32_t) name_ids; /* of the functions that were seen */
 	uint32_t *function_index;  /* in `name_ids`, by name_id */
-	VECTOR(uint32_t) frames;   /* the nodes that are kept, in preorder */
+	node_list frames;          /* the nodes that are kept, in preorder */
 	uint64_t *widths[MEASURE_COUNT];
 };
 
@@ -145,73 +145,21 @@ static void list_functions(struct page_printer *printer)
 	}
 }
 
-/* The most of the whole that a frame takes under any measure. No child's is above its parent's. */
-static double frame_share(const struct page_printer *printer, uint32_t node)
-{
-	double most = 0;
-
-	for (size_t i = 0; i < MEASURE_COUNT; i++) {
-		const uint64_t *widths = printer->widths[i];
-		double share = (double)widths[node] / (double)MAX(widths[GRAPH_ROOT], 1);
-
-		most = MAX(most, share);
-	}
-	return most;
-}
-
-static int greatest_first(const void *a, const void *b)
-{
-	return COMPARE(*(const double *)b, *(const double *)a);
-}
-
-/* Frames above `share` are kept, and the first `ties` of those that equal it. */
-struct cutoff {
-	double share;
-	size_t ties;
-};
-
-static struct cutoff find_cutoff(const struct page_printer *printer)
-{
-	size_t count = printer->data->graph.nodes.count;
-
-	if (count <= FRAME_LIMIT)
-		return (struct cutoff){0, count};
-	AUTO_FREE double *shares = xcalloc(count, sizeof(*shares));
-
-	for (uint32_t node = 0; node < count; node++)
-		shares[node] = frame_share(printer, node);
-	qsort(shares, count, sizeof(*shares), greatest_first);
-	struct cutoff cutoff = {shares[FRAME_LIMIT - 1], 0};
-
-	for (size_t i = 0; i < FRAME_LIMIT; i++)
-		cutoff.ties += shares[i] == cutoff.share;
-	return cutoff;
-}
-
-static bool passes_cutoff(struct cutoff *cutoff, double share)
-{
-	if (share != cutoff->share || !cutoff->ties)
-		return share > cutoff->share;
-	cutoff->ties--;
-	return true;
-}
-
 static void list_frames(struct page_printer *printer)
 {
 	const struct call_graph *graph = &printer->data->graph;
+	AUTO_FREE double *shares = xcalloc(graph->nodes.count, sizeof(*shares));
 
-	for (size_t i = 0; i < MEASURE_COUNT; i++)
-		printer->widths[i] = flame_widths(graph, measures[i].of_node);
-	struct cutoff cutoff = find_cutoff(printer);
+	/* A frame's share is the most of the whole that it takes under any measure. */
+	for (size_t i = 0; i < MEASURE_COUNT; i++) {
+		uint64_t *widths = flame_widths(graph, measures[i].of_node);
+		double whole = (double)MAX(widths[GRAPH_ROOT], 1);
 
-	for (uint32_t node = GRAPH_ROOT; node != NO_ID;) {
-		if (passes_cutoff(&cutoff, frame_share(printer, node))) {
-			vector_push(&printer->frames, node);
-			node = call_graph_next(graph, node);
-		} else {
-			node = call_graph_skip(graph, node);
-		}
+		for (size_t node = 0; node < graph->nodes.count; node++)
+			shares[node] = MAX(shares[node], (double)widths[node] / whole);
+		printer->widths[i] = widths;
 	}
+	flame_widest(graph, shares, FRAME_LIMIT, &printer->frames);
 }
 
 static void describe_death(int status, string_vector *sentences)
