@@ -89,9 +89,11 @@ static int exit_status_for(const struct trace_status *status, bool is_cut_short)
 {
 	if (WIFSIGNALED(status->wait_status))
 		return EXIT_SIGNALLED + WTERMSIG(status->wait_status);
-	return WEXITSTATUS(status->wait_status)
-		       ?: is_cut_short || status->losses[LOSS_CALLS] ||
-				  status->losses[LOSS_THREADS];
+
+	bool had_no_room = (status->losses[LOSS_CALLS] || status->losses[LOSS_THREADS]) &&
+			   !status->losses[LOSS_SANDBOXED];
+
+	return WEXITSTATUS(status->wait_status) ?: is_cut_short || had_no_room;
 }
 
 int record_into(const struct options *options, const char *directory, bool *has_trace)

@@ -1,5 +1,6 @@
 #include "libmcount/environment.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 #include "libmcount/loader.h"
@@ -34,25 +35,30 @@ static char **find_entry(char *const *environment, const char *prefix)
 	return NULL;
 }
 
-static bool contains(const char *text, const char *part)
-{
-	for (; *text; text++) {
-		if (after_prefix(text, part))
-			return true;
-	}
-	return false;
-}
-
 static bool preloads_runtime(char *const *entry)
 {
-	return entry && contains(*entry, runtime_path());
+	return entry && find_string(*entry, runtime_path());
+}
+
+bool can_start_runtime(void)
+{
+	long failure = -SYSCALL(access, runtime_path(), R_OK);
+
+	return failure != ENOENT && failure != EACCES && sandbox_spares_new_runtime();
+}
+
+static bool needs_change(char *const *environment, char *const *preload)
+{
+	if (!can_start_runtime())
+		return preloads_runtime(preload);
+	return is_recording() && !(preloads_runtime(preload) && find_entry(environment, SESSION));
 }
 
 size_t environment_room(char *const *environment)
 {
 	char **preload = find_entry(environment, PRELOAD);
 
-	if (!is_recording() || (preloads_runtime(preload) && find_entry(environment, SESSION)))
+	if (!needs_change(environment, preload))
 		return 0;
 	return (count_entries(environment) + MOST_ADDED_ENTRIES + 1) * sizeof(char *) +
 	       sizeof(ADDED "sp") + sizeof(PRELOAD ":") + string_length(runtime_path()) +
@@ -67,17 +73,10 @@ static void write_preload(char *text, char *const *old)
 		append_string(append_string(text, ":"), after_prefix(*old, PRELOAD));
 }
 
-char **environment_complete(char *const *environment, void *room)
+static void add_runtime(char **entries, size_t count, char *added)
 {
-	size_t count = count_entries(environment);
-	char **entries = room;
-	char *added = (char *)(entries + count + MOST_ADDED_ENTRIES + 1);
 	char *preload_text = added + sizeof(ADDED "sp");
 	char *letter = append_string(added, ADDED);
-
-	copy_bytes(entries, environment, count * sizeof(*entries));
-	entries[count] = NULL;
-
 	char **preload = find_entry(entries, PRELOAD);
 
 	if (!find_entry(entries, SESSION)) {
@@ -92,23 +91,56 @@ char **environment_complete(char *const *environment, void *room)
 	*letter = '\0';
 	entries[count++] = added;
 	entries[count] = NULL;
-	return entries;
 }
 
-static void remove_entry(const char *prefix)
+static void remove_entry(char **environment, const char *prefix)
 {
-	for (char **entry = find_entry(environ, prefix); entry && *entry; entry++)
+	for (char **entry = find_entry(environment, prefix); entry && *entry; entry++)
 		entry[0] = entry[1];
 }
 
-static void remove_from_preload(void)
+/* It changes the entry's text in place. */
+static void remove_from_preload(char **environment)
 {
-	char **entry = find_entry(environ, PRELOAD);
-	char *value = entry ? *entry + string_length(PRELOAD) : NULL;
-	const char *rest = value ? after_prefix(value, runtime_path()) : NULL;
+	char **entry = find_entry(environment, PRELOAD);
+	char *own = entry ? (char *)find_string(*entry, runtime_path()) : NULL;
+	const char *rest = own ? own + string_length(runtime_path()) : NULL;
 
-	if (rest && *rest)
-		append_string(value, rest + 1);
+	if (!own)
+		return;
+	if (*rest)
+		append_string(own, rest + 1);
+	else if (own == *entry + string_length(PRELOAD))
+		remove_entry(environment, PRELOAD);
+	else
+		own[-1] = '\0';
+}
+
+static void remove_runtime(char **entries, char *text)
+{
+	char **preload = find_entry(entries, PRELOAD);
+
+	if (preload) {
+		append_string(text, *preload);
+		*preload = text;
+	}
+	remove_from_preload(entries);
+	remove_entry(entries, SESSION);
+}
+
+char **environment_adapt(char *const *environment, void *room)
+{
+	size_t count = count_entries(environment);
+	char **entries = room;
+	char *text = (char *)(entries + count + MOST_ADDED_ENTRIES + 1);
+
+	copy_bytes(entries, environment, count * sizeof(*entries));
+	entries[count] = NULL;
+	if (can_start_runtime())
+		add_runtime(entries, count, text);
+	else
+		remove_runtime(entries, text);
+	return entries;
 }
 
 void environment_hide_additions(void)
@@ -117,9 +149,9 @@ void environment_hide_additions(void)
 
 	for (const char *letter = added ? after_prefix(*added, ADDED) : ""; *letter; letter++) {
 		if (*letter == ADDED_TO_PRELOAD)
-			remove_from_preload();
+			remove_from_preload(environ);
 		else
-			remove_entry(*letter == ADDED_SESSION ? SESSION : PRELOAD);
+			remove_entry(environ, *letter == ADDED_SESSION ? SESSION : PRELOAD);
 	}
-	remove_entry(ADDED);
+	remove_entry(environ, ADDED);
 }

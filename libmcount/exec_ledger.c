@@ -4,7 +4,8 @@
 
 static void set_own_state(enum exec_state state)
 {
-	uint8_t old = EXCHANGE(session->exec_states[SYSCALL(getpid) % MAX_PIDS], state);
+	uint32_t pid = SYSCALL(getpid);
+	uint8_t old = EXCHANGE(session->exec_states[pid % MAX_PIDS], state);
 
 	ADD(session->losses[LOST_PROGRAMS], (state == EXEC_STARTED) - (old == EXEC_STARTED));
 }

@@ -13,10 +13,10 @@
 #include "libmcount/session.h"
 
 /* On the stack, as a child of vfork can never give memory back. */
-#define COMPLETED(environment)                                                                     \
-	({                                                                                         \
-		size_t room_ = environment_room(environment);                                      \
-		room_ ? environment_complete(environment, alloca(room_)) : (char **)(environment); \
+#define ADAPTED(environment)                                                                    \
+	({                                                                                      \
+		size_t room_ = environment_room(environment);                                   \
+		room_ ? environment_adapt(environment, alloca(room_)) : (char **)(environment); \
 	})
 
 static void before_exec(void)
@@ -35,26 +35,26 @@ static int exec_failed(int result)
 EXPORTED int execve(const char *path, char *const argv[], char *const envp[])
 {
 	before_exec();
-	return exec_failed(REAL(execve)(path, argv, COMPLETED(envp)));
+	return exec_failed(REAL(execve)(path, argv, ADAPTED(envp)));
 }
 
 EXPORTED int execvpe(const char *file, char *const argv[], char *const envp[])
 {
 	before_exec();
-	return exec_failed(REAL(execvpe)(file, argv, COMPLETED(envp)));
+	return exec_failed(REAL(execvpe)(file, argv, ADAPTED(envp)));
 }
 
 EXPORTED int fexecve(int fd, char *const argv[], char *const envp[])
 {
 	before_exec();
-	return exec_failed(REAL(fexecve)(fd, argv, COMPLETED(envp)));
+	return exec_failed(REAL(fexecve)(fd, argv, ADAPTED(envp)));
 }
 
 #if __GLIBC_PREREQ(2, 34)
 EXPORTED int execveat(int fd, const char *path, char *const argv[], char *const envp[], int flags)
 {
 	before_exec();
-	return exec_failed(REAL(execveat)(fd, path, argv, COMPLETED(envp), flags));
+	return exec_failed(REAL(execveat)(fd, path, argv, ADAPTED(envp), flags));
 }
 #endif
 
@@ -121,7 +121,7 @@ DEFINE_EXEC_LIST(execle, LIST_WITH_ENVIRONMENT)
 	{                                                                                          \
 		pid_t unwanted;                                                                    \
 		pid_t *child = pid ?: &unwanted;                                                   \
-		int failure = REAL(name)(child, path, actions, attributes, argv, COMPLETED(envp)); \
+		int failure = REAL(name)(child, path, actions, attributes, argv, ADAPTED(envp));   \
 		if (!failure && is_recording())                                                    \
 			notice_spawn(session, *child);                                             \
 		return failure;                                                                    \
@@ -131,7 +131,7 @@ DEFINE_SPAWN(posix_spawn)
 DEFINE_SPAWN(posix_spawnp)
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
-/* These two use `environ` through calls inside libc. It changes only if it lacks the runtime. */
+/* These two use `environ` through calls inside libc. It changes only if it has to. */
 struct loan {
 	char **own;
 	char **lent;
@@ -141,10 +141,13 @@ static struct loan lend_environment(void)
 {
 	size_t room = environment_room(environ);
 	void *memory = room ? map_memory(room) : NULL;
-	struct loan loan = {environ, memory ? environment_complete(environ, memory) : NULL};
+	struct loan loan = {environ, memory ? environment_adapt(environ, memory) : NULL};
 
 	if (loan.lent)
 		environ = loan.lent;
+	/* The shell's pid stays unknown, so the ledger cannot count it. */
+	if (is_recording() && !(can_start_runtime() && is_session_in_reach()))
+		count_loss(LOST_PROGRAMS);
 	return loan;
 }
 

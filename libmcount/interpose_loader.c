@@ -3,6 +3,7 @@
 #include <execinfo.h>
 
 #include "arch/x86_64/runtime/code_shape.h"
+#include "libmcount/code_memory.h"
 #include "libmcount/edges.h"
 #include "libmcount/file_changes.h"
 #include "libmcount/hooks.h"
@@ -15,20 +16,62 @@
 #define FRAMES_ON_STACK 512
 #define MOST_FRAMES (1 << 24)
 
+static bool redirect_libc_symbol(struct code_editor *editor, const char *name)
+{
+	struct symbol_change change = change_to_own_definition(name);
+
+	if (!change.place || *change.place == change.value)
+		return true;
+	if (!code_editor_open(editor, (uintptr_t)change.place, sizeof(*change.place),
+			      (struct span){0}))
+		return false;
+	STORE(*change.place, change.value);
+	return true;
+}
+
+/* With RTLD_DEEPBIND a library looks in libc first, which has hooks that do nothing. */
+static void prepare_for_mode(int mode)
+{
+	static const char *const hooks[] = {"mcount", "_mcount", "__fentry__",
+					    "__cyg_profile_func_enter", "__cyg_profile_func_exit"};
+	struct code_editor editor;
+	bool all = true;
+
+	if (!(mode & RTLD_DEEPBIND) || !is_recording())
+		return;
+	code_editor_begin(&editor, FEW_EDITS);
+	for (size_t i = 0; i < ARRAY_SIZE(hooks); i++)
+		all &= redirect_libc_symbol(&editor, hooks[i]);
+	code_editor_end(&editor);
+	if (!all)
+		count_loss(LOST_LIBRARIES);
+}
+
+/* Another namespace has a libc of its own, and no runtime. */
+static void prepare_for_namespace(Lmid_t namespace, int mode)
+{
+	if (namespace == LM_ID_BASE)
+		prepare_for_mode(mode);
+	else if (is_recording())
+		count_loss(LOST_LIBRARIES);
+}
+
 /* The loader takes the search path and the scope from the caller. The assembly jumps to the result.
  */
-#define DEFINE_BEFORE(name)                                         \
+#define DEFINE_BEFORE(name, preparation)                            \
 	void *before_##name(const struct hook_registers *registers) \
 	{                                                           \
 		release_slot(slot_by_rule(SLOT_ON_TOP, registers)); \
 		change_missed_files();                              \
+		preparation;                                        \
 		return REAL(name);                                  \
 	}
 
-DEFINE_BEFORE(dlopen)
-DEFINE_BEFORE(dlmopen)
-DEFINE_BEFORE(dlsym)
-DEFINE_BEFORE(dlvsym)
+DEFINE_BEFORE(dlopen, prepare_for_mode((int)hook_second_argument(registers)))
+DEFINE_BEFORE(dlmopen, prepare_for_namespace((Lmid_t)hook_first_argument(registers),
+					     (int)hook_third_argument(registers)))
+DEFINE_BEFORE(dlsym, )
+DEFINE_BEFORE(dlvsym, )
 
 EXPORTED int dlclose(void *handle)
 {

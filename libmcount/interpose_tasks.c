@@ -1,4 +1,5 @@
-/* Stand-ins for the functions that make, name and end tasks. */
+/* Stand-ins for the functions that make, name, restrict and end tasks. */
+#include <linux/seccomp.h>
 #include <sched.h>
 #include <stdarg.h>
 #include <sys/prctl.h>
@@ -12,6 +13,11 @@
 #include "utils/base/macros.h"
 
 #define DEEPEST_VFORK 8
+
+/* Forbids making code writable, since Linux 6.3. */
+#ifndef PR_SET_MDWE
+#define PR_SET_MDWE 65
+#endif
 
 /* A child of vfork may call vfork itself. */
 static __thread uintptr_t vfork_returns[DEEPEST_VFORK];
@@ -47,10 +53,45 @@ EXPORTED pid_t _Fork(void)
 }
 #endif
 
+static long seccomp_by_syscall(long number, unsigned int operation, unsigned int flags,
+			       uintptr_t program)
+{
+	struct kept_filter *filter = NULL;
+
+	if (operation == SECCOMP_SET_MODE_FILTER)
+		filter = sandbox_expect(SECCOMP_MODE_FILTER, program);
+	else if (operation == SECCOMP_SET_MODE_STRICT && !flags)
+		filter = sandbox_expect(SECCOMP_MODE_STRICT, 0);
+
+	long result = REAL(syscall)(number, (long)operation, (long)flags, program, 0L, 0L, 0L);
+
+	sandbox_settle(filter, result >= 0);
+	return result;
+}
+
+static long prctl_by_syscall(long number, int option, long a, long b, long c, long d)
+{
+	(void)number;
+	return prctl(option, a, b, c, d);
+}
+
+static long execve_by_syscall(long number, const char *path, char **argv, char **envp)
+{
+	(void)number;
+	return execve(path, argv, envp);
+}
+
+/* The assembly jumps to the result. */
 void *before_syscall(const struct hook_registers *registers)
 {
 	uintptr_t number = hook_first_argument(registers);
 
+	if (number == SYS_seccomp)
+		return seccomp_by_syscall;
+	if (number == SYS_prctl)
+		return prctl_by_syscall;
+	if (number == SYS_execve)
+		return execve_by_syscall;
 	if (number == SYS_fork ||
 	    (number == SYS_clone && !(hook_second_argument(registers) & CLONE_VM)))
 		task_prepare_fork();
@@ -140,9 +181,16 @@ EXPORTED int prctl(int option, ...)
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
 		words[i] = va_arg(rest, unsigned long);
 	va_end(rest);
+	if (option == PR_SET_TSC || option == PR_SET_MDWE)
+		sandbox_prepare();
 
+	struct kept_filter *filter =
+		option == PR_SET_SECCOMP ? sandbox_expect(words[0], words[1]) : NULL;
 	int result = REAL(prctl)(option, words[0], words[1], words[2], words[3]);
 
+	sandbox_settle(filter, result == 0);
+	if (option == PR_SET_TSC && words[0] == PR_TSC_SIGSEGV && result == 0)
+		lock_out_runtime();
 	if (option == PR_SET_NAME && result == 0)
 		note_name(thread_pointer(), (const char *)words[0]);
 	return result;

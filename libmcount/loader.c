@@ -83,7 +83,8 @@ static const void *dynamic_table(const struct link_map *map, long tag)
 	return NULL;
 }
 
-static void *function_if_named(const struct link_map *map, uint32_t index, const char *name)
+static const ElfW(Sym) *
+	symbol_if_named(const struct link_map *map, uint32_t index, const char *name)
 {
 	const ElfW(Sym) *symbol = (const ElfW(Sym) *)dynamic_table(map, DT_SYMTAB) + index;
 	const ElfW(Half) *versions = dynamic_table(map, DT_VERSYM);
@@ -92,10 +93,11 @@ static void *function_if_named(const struct link_map *map, uint32_t index, const
 	if (symbol->st_shndx == SHN_UNDEF || !same_string(names + symbol->st_name, name) ||
 	    (versions && versions[index] & HIDDEN_VERSION))
 		return NULL;
-	return (void *)(map->l_addr + symbol->st_value);
+	return symbol;
 }
 
-static void *find_by_gnu_hash(const struct link_map *map, const uint32_t *table, const char *name)
+static const ElfW(Sym) *
+	find_by_gnu_hash(const struct link_map *map, const uint32_t *table, const char *name)
 {
 	const uint32_t *buckets = table + 4 + table[2] * (sizeof(ElfW(Addr)) / sizeof(*table));
 	const uint32_t *chain = buckets + table[0] - table[1];
@@ -104,35 +106,37 @@ static void *find_by_gnu_hash(const struct link_map *map, const uint32_t *table,
 	for (const char *next = name; *next; next++)
 		hash = hash * 33 + (uint8_t)*next;
 	for (uint32_t index = buckets[hash % table[0]]; index; index++) {
-		void *function =
-			chain[index] / 2 == hash / 2 ? function_if_named(map, index, name) : NULL;
+		const ElfW(Sym) *symbol =
+			chain[index] / 2 == hash / 2 ? symbol_if_named(map, index, name) : NULL;
 
-		if (function || chain[index] & 1)
-			return function;
+		if (symbol || chain[index] & 1)
+			return symbol;
 	}
 	return NULL;
 }
 
-static void *find_function(const struct link_map *map, const char *name)
+static const ElfW(Sym) * find_symbol(const struct link_map *map, const char *name)
 {
 	const uint32_t *gnu_table = dynamic_table(map, DT_GNU_HASH);
 	const uint32_t *old_table = dynamic_table(map, DT_HASH);
-	void *function = NULL;
+	const ElfW(Sym) *symbol = NULL;
 
 	if (gnu_table)
 		return gnu_table[0] ? find_by_gnu_hash(map, gnu_table, name) : NULL;
-	for (uint32_t index = 0; old_table && !function && index < old_table[1]; index++)
-		function = function_if_named(map, index, name);
-	return function;
+	for (uint32_t index = 0; old_table && !symbol && index < old_table[1]; index++)
+		symbol = symbol_if_named(map, index, name);
+	return symbol;
 }
 
 static void *find_from(const struct link_map *map, const char *name)
 {
-	void *function = NULL;
+	for (; map; map = map->l_next) {
+		const ElfW(Sym) *symbol = find_symbol(map, name);
 
-	for (; map && !function; map = map->l_next)
-		function = find_function(map, name);
-	return function;
+		if (symbol)
+			return (void *)(map->l_addr + symbol->st_value);
+	}
+	return NULL;
 }
 
 static const struct link_map *own_link(void)
@@ -147,6 +151,19 @@ static const struct link_map *own_link(void)
 void *next_definition(const char *name)
 {
 	return find_from(own_link()->l_next, name);
+}
+
+struct symbol_change change_to_own_definition(const char *name)
+{
+	const struct link_map *libc = own_link();
+
+	while (libc->l_next && !find_symbol(libc, "gnu_get_libc_version"))
+		libc = libc->l_next;
+
+	ElfW(Sym) *symbol = (ElfW(Sym) *)find_symbol(libc, name);
+
+	return (struct symbol_change){symbol ? &symbol->st_value : NULL,
+				      (uintptr_t)find_from(own_link(), name) - libc->l_addr};
 }
 
 void *vdso_function(const char *name)

@@ -21,6 +21,14 @@ bool is_still_loaded(const struct loaded_file *file);
 void *next_definition(const char *name);
 void *vdso_function(const char *name);
 
+/* What to write where, for libc's symbol of that name to mean the runtime's function. */
+struct symbol_change {
+	uintptr_t *place; /* read-only; NULL if libc has no such symbol */
+	uintptr_t value;
+};
+
+struct symbol_change change_to_own_definition(const char *name);
+
 /* Looks a libc function up once. */
 #define REAL(name)                                      \
 	({                                              \

@@ -54,6 +54,8 @@ uint32_t ask_recorder(enum request_kind kind, uint64_t subject, uintptr_t name)
 	request->kind = kind;
 	request->subject = subject;
 	request->tid = process.has_foreign_pids ? 0 : (int32_t)SYSCALL(gettid);
+	request->own_pid = process.has_foreign_pids ? (int32_t)SYSCALL(getpid) : 0;
+	request->session_address = (uintptr_t)session;
 	copy_name(request->path, name);
 	STORE(request->state, REQUEST_ASKED);
 	ADD(session->requests_asked, 1);

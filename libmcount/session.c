@@ -130,6 +130,15 @@ void forget_generation(void)
 	STORE(process_generation.value, 0);
 }
 
+bool is_session_in_reach(void)
+{
+	const char *value = after_prefix(session_assignment, SESSION_VARIABLE "=");
+	struct shmid_ds status = {0};
+
+	return SYSCALL(shmctl, take_number(&value), IPC_STAT, &status) == 0 &&
+	       status.shm_segsz == settings.size;
+}
+
 uint32_t new_serial(void)
 {
 	return ADD(session->last_serial, 1);

@@ -13,6 +13,7 @@ extern INTERNAL char session_assignment[];
 struct process {
 	uint32_t image;
 	bool has_foreign_pids;
+	bool has_started; /* the runtime's constructor has begun */
 };
 
 extern INTERNAL struct process process;
@@ -23,6 +24,9 @@ bool is_recording(void);
 uint64_t current_generation(void);
 /* For a child whose kernel does not wipe the generation by itself. */
 void forget_generation(void);
+
+/* Whether a new program could attach, with the user and the namespaces that this one has now. */
+bool is_session_in_reach(void);
 
 uint32_t new_serial(void);
 uint64_t read_clock(void);

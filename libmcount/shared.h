@@ -123,7 +123,9 @@ enum request_state {
 struct request {
 	uint32_t state; /* a futex */
 	uint32_t kind;
-	int32_t tid; /* 0 in another pid namespace */
+	int32_t tid;     /* 0 in another pid namespace */
+	int32_t own_pid; /* these two tell the process then */
+	uint64_t session_address;
 	uint32_t plan;
 	uint64_t subject;
 	char path[PATH_MAX];
@@ -167,6 +169,8 @@ enum runtime_loss {
 	LOST_RETURNS,
 	LOST_LIBRARY_CALLS,
 	LOST_PATCHES,
+	LOST_TO_SANDBOX,
+	LOST_LIBRARIES,
 	RUNTIME_LOSSES,
 };
 
@@ -201,7 +205,8 @@ struct session_settings {
 	uint32_t ring_count;
 	int32_t clock; /* a clockid_t, or CLOCK_CPU_TICKS */
 	struct counter_group counter_groups[COUNTER_SOURCES];
-	uint8_t counters; /* a mask of COUNTER_BIT: those that any function has */
+	uint8_t counters;       /* a mask of COUNTER_BIT: those that any function has */
+	bool has_address_limit; /* the recording began under `ulimit -v` */
 	bool plans_functions;
 	bool entries_only;
 	bool counts_only; /* calls read no clock */

@@ -32,6 +32,7 @@ __attribute__((constructor)) static void start(void)
 {
 	bool is_attached = current_writer() != NULL;
 
+	process.has_started = true;
 	environment_hide_additions();
 	if (!is_attached)
 		return;
@@ -53,10 +54,4 @@ EXPORTED void monstartup(unsigned long low, unsigned long high)
 
 EXPORTED void _mcleanup(void)
 {
-}
-
-/* ASan refuses to start after a preloaded library, unless it is told that this is fine. */
-EXPORTED const char *__asan_default_options(void)
-{
-	return "verify_asan_link_order=0";
 }

@@ -54,6 +54,15 @@ bool same_string(const char *a, const char *b)
 	return rest && !*rest;
 }
 
+const char *find_string(const char *string, const char *part)
+{
+	for (; *string; string++) {
+		if (after_prefix(string, part))
+			return string;
+	}
+	return NULL;
+}
+
 char *append_string(char *to, const char *from)
 {
 	size_t length = string_length(from);

@@ -6,12 +6,14 @@
 
 #include "arch/x86_64/runtime/cpu.h"
 #include "libmcount/own_syscall.h"
+#include "libmcount/sandbox.h"
 #include "utils/base/macros.h"
 
 #define EXPORTED __attribute__((visibility("default")))
 /* Defined in another file of the runtime, and so reached without the GOT. */
 #define INTERNAL __attribute__((visibility("hidden")))
 
+/* A call of a new kind needs a row in sandbox_spares_new_runtime. */
 #define SYSCALL(...)                                                                               \
 	SYSCALL_OF_SIX(EIGHTH(__VA_ARGS__, true, 0, 0, 0, 0, 0, 0), __VA_ARGS__, 0, 0, 0, 0, 0, 0, \
 		       0)
@@ -31,6 +33,8 @@ static inline long own_syscall(long number, bool needs_six, long a, long b, long
 		e = mark | (uint32_t)e;
 	else if (number == SYS_process_vm_readv)
 		a = mark | (uint32_t)a;
+	if (UNLIKELY(__atomic_load_n(&sandbox_filter_count, __ATOMIC_ACQUIRE)))
+		return sandboxed_syscall(number, a, b, c, d, e, f);
 	return raw_syscall(number, a, b, c, d, e, f);
 }
 

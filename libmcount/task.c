@@ -32,13 +32,15 @@ static struct guest guests[MAX_GUESTS];
 
 static void describe_owner(struct ring *ring, int32_t tid)
 {
+	long parent_pid = SYSCALL(getppid);
+
 	ring->serial = new_serial();
 	ring->image = process.image;
 	ring->fork = task.last_fork;
 	ring->fork_ring = task.last_fork_ring;
 	ring->pid = (int32_t)SYSCALL(getpid);
 	ring->tid = tid;
-	ring->parent_pid = (int32_t)SYSCALL(getppid);
+	ring->parent_pid = (int32_t)MAX(parent_pid, 0);
 	ring->has_foreign_pids = process.has_foreign_pids;
 	ring->start_ticks = read_clock();
 	ring->unwind_ticks = 0;
@@ -51,6 +53,12 @@ static void start_writer(struct writer *writer, int32_t tid, uint32_t address_sp
 	uint64_t program = location_of(loaded_program().dynamic);
 
 	writer->generation = current_generation();
+	/* The recorder would take a thread with no number for ended, and give its ring away. */
+	if (tid < 0 || SYSCALL(getpid) < 0) {
+		writer->ring = NULL;
+		count_loss(LOST_TO_SANDBOX);
+		return;
+	}
 	if (!writer_claim_ring(writer)) {
 		count_loss(LOST_THREADS);
 		return;
@@ -123,6 +131,11 @@ struct writer *current_writer(void)
 {
 	if (!is_recording())
 		return NULL;
+	if (UNLIKELY(is_locked_out())) {
+		own_writer.ring = NULL;
+		update_fast_path();
+		return &own_writer;
+	}
 	if (UNLIKELY(own_writer.generation != current_generation()))
 		start_own_writer();
 	if (LIKELY(!task.guests_expected))
@@ -201,7 +214,7 @@ struct ring *ring_of_thread(pthread_t thread)
 	uintptr_t distance = (uintptr_t)&own_writer - thread_pointer();
 	const struct writer *writer = (const struct writer *)(thread + distance);
 
-	if (!is_recording() || writer->generation != current_generation())
+	if (!is_recording() || is_locked_out() || writer->generation != current_generation())
 		return NULL;
 	/* The ring of a thread that has ended may be another's by now. */
 	const struct task *owner =

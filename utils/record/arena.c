@@ -15,13 +15,34 @@
 #define SMALL_RING_WORDS (1 << 14)
 #define DEFAULT_RINGS 4096
 #define PLAN_ALIGNMENT 8
+/* What the recorder or the runtime takes beside the arena. */
+#define OTHER_ADDRESSES (128 << 20)
+
+static uint64_t address_limit(void)
+{
+	struct rlimit limit;
+
+	return getrlimit(RLIMIT_AS, &limit) == 0 ? limit.rlim_cur : RLIM_INFINITY;
+}
 
 /* A program under `ulimit -v` should keep most of its addresses for itself. */
 static bool crowds_out_program(uint64_t size)
 {
-	struct rlimit limit;
+	return size > address_limit() / 8;
+}
 
-	return getrlimit(RLIMIT_AS, &limit) == 0 && size > limit.rlim_cur / 8;
+static struct error *check_address_limit(const struct session_settings *settings)
+{
+	uint64_t needed =
+		ring_offset(settings, settings->ring_count ?: LARGE_RINGS) + OTHER_ADDRESSES;
+
+	if (needed <= address_limit())
+		return NULL;
+	return error_create(ERROR_USAGE,
+			    "recording needs `ulimit -v` of %" PRIu64
+			    " or more; raise it, or set it "
+			    "inside: ftr record sh -c 'ulimit -v N; exec PROGRAM'",
+			    needed >> 10);
 }
 
 static bool map_segment(struct arena *arena)
@@ -82,6 +103,8 @@ struct error *arena_init(struct arena *arena, const struct session_settings *set
 		arena->settings.pid_namespace = namespace.st_ino;
 	if (getrandom(&arena->token, sizeof(uint32_t), GRND_NONBLOCK) < 0)
 		arena->token = getpid();
+	arena->settings.has_address_limit = address_limit() != RLIM_INFINITY;
+	TRY(check_address_limit(&arena->settings));
 	TRY(map_what_fits(arena));
 	ASSUME(arena->session);
 

@@ -61,6 +61,16 @@ static bool find_mapping(int tid, uint64_t address, struct mapping *mapping)
 	return mapping->path;
 }
 
+bool maps_segment(int pid, uint64_t address, int id)
+{
+	struct mapping mapping = {0};
+	bool is_found = find_mapping(pid, address, &mapping) && mapping.start == address &&
+			mapping.inode == (uint64_t)id && strstr(mapping.path, "/SYSV");
+
+	free(mapping.path);
+	return is_found;
+}
+
 PRINTF_LIKE(1, 2) static int open_path(const char *format, ...)
 {
 	char path[2 * PATH_MAX];

@@ -5,6 +5,7 @@
 
 #include "utils/base/monotonic.h"
 #include "utils/filter/counter_rules.h"
+#include "utils/record/foreign_pids.h"
 #include "utils/record/tail_calls.h"
 #include "utils/values/plan.h"
 
@@ -75,8 +76,11 @@ static void bound_plans(const struct planner *planner, struct code_file *file,
 static uint32_t plan_file(struct planner *planner, const struct request *request)
 {
 	AUTO_FREE char *name = xstrndup(request->path, sizeof(request->path));
+	int tid = request->tid
+			  ?: find_foreign_process(planner->arena, request->own_pid,
+						  request->session_address);
 	struct code_file *file =
-		code_files_open(planner->functions->files, request->tid, request->subject, name);
+		code_files_open(planner->functions->files, tid, request->subject, name);
 
 	if (!file || file->plan)
 		return file ? file->plan : 0;

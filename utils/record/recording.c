@@ -46,6 +46,8 @@ void recording_copy_losses(struct recording *recording, bool is_final)
 		[LOST_RETURNS] = LOSS_RETURNS,
 		[LOST_LIBRARY_CALLS] = LOSS_LIBRARY_CALLS,
 		[LOST_PATCHES] = LOSS_PATCHES,
+		[LOST_TO_SANDBOX] = LOSS_SANDBOXED,
+		[LOST_LIBRARIES] = LOSS_LIBRARIES,
 	};
 
 	for (size_t i = 0; i < RUNTIME_LOSSES; i++) {

@@ -115,6 +115,14 @@ static const struct {
 			  "places in the code could not be patched, so their calls are missing"},
 	[LOSS_READINGS] = {"reading of counters is missing; replay says why",
 			   "readings of counters are missing; replay says why"},
+	[LOSS_SANDBOXED] = {"process or thread forbade itself what recording needs, and its later "
+			    "calls are missing",
+			    "processes or threads forbade themselves what recording needs, and "
+			    "their later calls are missing"},
+	[LOSS_LIBRARIES] = {"library was loaded out of the hooks' reach, as by dlmopen, so its "
+			    "calls are missing",
+			    "libraries were loaded out of the hooks' reach, as by dlmopen, so "
+			    "their calls are missing"},
 	[LOSS_OTHER] = {"loss is of a kind that only a newer ftr can name",
 			"losses are of a kind that only a newer ftr can name"},
 };

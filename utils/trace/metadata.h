@@ -113,6 +113,8 @@ enum loss_kind {
 	LOSS_OVER_LIMIT,     /* events that came after --max-size was reached */
 	LOSS_PATCHES,        /* places in the code that could not be patched */
 	LOSS_READINGS,       /* changes of counters that could not be measured */
+	LOSS_SANDBOXED,      /* times that a program forbade itself what recording needs */
+	LOSS_LIBRARIES,      /* libraries that were loaded out of the hooks' reach */
 	LOSS_KINDS,
 };
 

@@ -36,6 +36,11 @@ static inline uintptr_t hook_second_argument(const struct hook_registers *regist
 	return registers->general[GPR_RSI];
 }
 
+static inline uintptr_t hook_third_argument(const struct hook_registers *registers)
+{
+	return registers->general[GPR_RDX];
+}
+
 uintptr_t *slot_by_rule(enum slot_rule rule, const struct hook_registers *registers);
 /* Slow: it reads the code. */
 enum slot_rule slot_rule_after_prologue(const struct hook_registers *registers);

@@ -1,10 +1,13 @@
 /* The few instructions that the runtime needs and C does not have. */
 #pragma once
 
+#include <linux/audit.h>
 #include <stdbool.h>
 #include <stdint.h>
 
 #define PAGE_BYTES ((uintptr_t)4096)
+/* As seccomp names it. */
+#define SYSCALL_ARCHITECTURE AUDIT_ARCH_X86_64
 
 /* Leaves errno alone: failure is a negated error number. */
 static inline long raw_syscall(long number, long a, long b, long c, long d, long e, long f)
