@@ -15,9 +15,12 @@ static struct writer *writer_for_entry(void)
 {
 	struct writer *writer = current_writer();
 
-	if (!writer || writer->ring)
+	if (writer && writer->ring)
 		return writer;
-	count_loss(LOST_CALLS);
+	if (writer)
+		count_loss(LOST_CALLS);
+	else if (!is_relocated())
+		process.early_calls++;
 	return NULL;
 }
 

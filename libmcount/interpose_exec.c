@@ -58,14 +58,22 @@ EXPORTED int execveat(int fd, const char *path, char *const argv[], char *const 
 }
 #endif
 
+/* Another library may stand in for just these two, so they are passed on as they are if that works.
+ */
 EXPORTED int execv(const char *path, char *const argv[])
 {
-	return execve(path, argv, environ);
+	if (environment_room(environ))
+		return execve(path, argv, environ);
+	before_exec();
+	return exec_failed(REAL(execv)(path, argv));
 }
 
 EXPORTED int execvp(const char *file, char *const argv[])
 {
-	return execvpe(file, argv, environ);
+	if (environment_room(environ))
+		return execvpe(file, argv, environ);
+	before_exec();
+	return exec_failed(REAL(execvp)(file, argv));
 }
 
 enum list_form {

@@ -90,6 +90,7 @@ static bool attach(void)
 	process.image = new_serial();
 	process.has_foreign_pids = !is_in_recorders_namespace();
 	exec_ledger_followed();
+	ADD(session->losses[LOST_EARLY_CALLS], process.early_calls);
 	return true;
 }
 
@@ -103,9 +104,16 @@ static NOT_INLINED void attach_once(void)
 		SYSCALL(sched_yield);
 }
 
+bool is_relocated(void)
+{
+	static const volatile void *const volatile self = &self;
+
+	return self == &self;
+}
+
 bool is_recording(void)
 {
-	if (LOAD(link_state) < LINK_RECORDING)
+	if (LOAD(link_state) < LINK_RECORDING && is_relocated())
 		attach_once();
 	return LOAD(link_state) == LINK_RECORDING;
 }

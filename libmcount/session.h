@@ -12,12 +12,18 @@ extern INTERNAL char session_assignment[];
 
 struct process {
 	uint32_t image;
+	uint32_t early_calls; /* before is_relocated */
 	bool has_foreign_pids;
 	bool has_started; /* the runtime's constructor has begun */
 };
 
 extern INTERNAL struct process process;
 
+/*
+ * The loader runs the ifunc resolvers of other libraries first. Until then the runtime has no
+ * thread-local storage and no pointer that works.
+ */
+bool is_relocated(void);
 /* False if there is nothing to record into, or no longer. It attaches on first use. */
 bool is_recording(void);
 /* The serial number of this address space. A fork gives the child a new one. */

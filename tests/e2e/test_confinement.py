@@ -106,3 +106,19 @@ def test_a_program_keeps_its_own_options_for_asan(ftr, build):
     build.require_flags("-fsanitize=address")
     ftr.record(build("confined/asan_options.c", "-pg", "-fsanitize=address"))
     assert ftr.calls()["malloc"] == 10
+
+
+def build_with_library(build, flags):
+    library = build("confined/resolver.c", "-DLIBRARY", "-shared", "-fPIC", "-Wl,-z,now", flags)
+    return build("confined/resolver.c", flags, library)
+
+
+@pytest.mark.parametrize("flags", ["-pg", "-finstrument-functions"])
+def test_a_resolver_that_runs_before_the_runtime_is_counted(ftr, build, flags):
+    result = ftr.record(build_with_library(build, flags))
+    assert "1 call in a library's ifunc resolver" in result.stderr
+    assert ftr.calls()["chosen"] == 1
+
+
+def test_another_library_may_stand_in_for_exec_too(ftr, build):
+    ftr.record(build_with_library(build, "-pg"), "exec")

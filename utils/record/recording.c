@@ -48,6 +48,7 @@ void recording_copy_losses(struct recording *recording, bool is_final)
 		[LOST_PATCHES] = LOSS_PATCHES,
 		[LOST_TO_SANDBOX] = LOSS_SANDBOXED,
 		[LOST_LIBRARIES] = LOSS_LIBRARIES,
+		[LOST_EARLY_CALLS] = LOSS_EARLY_CALLS,
 	};
 
 	for (size_t i = 0; i < RUNTIME_LOSSES; i++) {

@@ -123,6 +123,8 @@ static const struct {
 			    "calls are missing",
 			    "libraries were loaded out of the hooks' reach, as by dlmopen, so "
 			    "their calls are missing"},
+	[LOSS_EARLY_CALLS] = {"call in a library's ifunc resolver came too early to be recorded",
+			      "calls in libraries' ifunc resolvers came too early to be recorded"},
 	[LOSS_OTHER] = {"loss is of a kind that only a newer ftr can name",
 			"losses are of a kind that only a newer ftr can name"},
 };
