@@ -62,8 +62,7 @@ void graph_print_backtraces(const struct call_graph *graph, uint32_t name_id,
 		whole += nodes[i].total;
 		i = call_graph_skip(graph, i);
 	}
-	if (ends.count)
-		qsort_r(ends.items, ends.count, sizeof(uint32_t), hottest_first, (void *)graph);
+	vector_sort_with(&ends, hottest_first, (void *)graph);
 	vector_for_each(end, &ends) {
 		if (graph_is_minor(style, nodes[*end].total, whole)) {
 			rest.calls += nodes[*end].calls;

@@ -44,10 +44,7 @@ static struct error *read_around(const struct view *view, const struct graph_sty
 {
 	TRY(function_find(view->reader.trace, name, name_id));
 	TRY(read_graph(view, style, graph));
-	vector_for_each(node, &graph->nodes)
-		if (node->name_id == *name_id)
-			return NULL;
-	return function_not_called(name);
+	return call_graph_has(graph, *name_id) ? NULL : function_not_called(name);
 }
 
 static struct error *show_callees(struct view *view, void *style)

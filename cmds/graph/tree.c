@@ -4,6 +4,7 @@
 #include "cmds/graph/graph.h"
 #include "utils/analysis/functions.h"
 #include "utils/analysis/line_format.h"
+#include "utils/base/strings.h"
 #include "utils/base/units.h"
 
 #define BRANCH " +-"
@@ -116,8 +117,8 @@ static void draw_minors(struct drawing *drawing, const struct family *family, co
 {
 	begin_line(drawing, NO_ID, family->minor_sums.total, joint);
 	text_printf(&drawing->output->text, "(%" PRIu64 ") [%zu function%s under %g%%]",
-		    family->minor_sums.calls, family->minor_count,
-		    family->minor_count == 1 ? "" : "s", drawing->style->min_percent);
+		    family->minor_sums.calls, family->minor_count, plural(family->minor_count),
+		    drawing->style->min_percent);
 	end_line(drawing);
 }
 

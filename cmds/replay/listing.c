@@ -86,8 +86,7 @@ static void print_stack_switch(struct listing *listing, uint32_t fiber)
 	end_line(listing);
 }
 
-static __attribute__((noinline)) void move_to(struct listing *listing, uint32_t stream,
-					      uint32_t thread)
+static NOT_INLINED void move_to(struct listing *listing, uint32_t stream, uint32_t thread)
 {
 	uint32_t fiber = listing->trace->streams.items[stream].fiber;
 
@@ -155,8 +154,7 @@ static void note_hidden(struct listing *listing, const struct call_line *line)
 			line->stream, exit->thread, exit->depth, exit->function};
 }
 
-static __attribute__((noinline)) void print_in_full(struct listing *listing,
-						    const struct call_line *line)
+static NOT_INLINED void print_in_full(struct listing *listing, const struct call_line *line)
 {
 	const struct event *event = line->first;
 	struct text *out = &listing->output->text;

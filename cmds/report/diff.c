@@ -15,10 +15,10 @@ static void put_origin(const char *label, const struct trace *trace, struct text
 	const char *command = trace_fact(trace, "cmdline");
 
 	text_printf(out, "#  %s: ", label);
-	text_escape(out, trace->directory, strlen(trace->directory), 0);
+	text_escape_string(out, trace->directory);
 	if (command) {
 		text_puts(out, "\t(from ");
-		text_escape(out, command, strlen(command), 0);
+		text_escape_string(out, command);
 		text_putc(out, ')');
 	}
 	text_putc(out, '\n');

@@ -3,6 +3,7 @@
 
 #include "cmds/report/report.h"
 #include "utils/analysis/functions.h"
+#include "utils/base/strings.h"
 #include "utils/base/units.h"
 
 #define MAX_BARS 24
@@ -79,7 +80,7 @@ static struct error *print_histogram(const struct view *view, enum text_format f
 	if (format == FORMAT_NORMAL) {
 		text_printf(out, "# %s time of %" PRIu64 " call%s of %s\n",
 			    options->avg_self ? "Self" : "Total", spread->count,
-			    spread->count == 1 ? "" : "s", options->histogram);
+			    plural(spread->count), options->histogram);
 		put_summary(spread, out);
 		put_bars(&bars, out);
 	} else {

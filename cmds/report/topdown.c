@@ -4,6 +4,7 @@
 #include "cmds/report/counters.h"
 #include "utils/analysis/colors.h"
 #include "utils/analysis/functions.h"
+#include "utils/base/strings.h"
 #include "utils/base/units.h"
 
 #define TITLE_WIDTH 24
@@ -62,7 +63,7 @@ static void print_function(const struct report *report, const struct counter_row
 		text_location(out, " [", row->function, "]");
 	text_puts(out, ": ");
 	text_duration_short(out, llround(row->figures[COUNTER_TOTAL]));
-	text_printf(out, " in %.0f call%s\n", calls, calls == 1 ? "" : "s");
+	text_printf(out, " in %.0f call%s\n", calls, plural((uint64_t)calls));
 	if (isnan(row->figures[COUNTER_TOPDOWN]))
 		text_puts(out, "  no figures\n");
 	else

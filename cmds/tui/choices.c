@@ -5,6 +5,7 @@
 #include "cmds/tui/dialog.h"
 #include "cmds/tui/filter_line.h"
 #include "cmds/tui/replay_view.h"
+#include "utils/analysis/event_words.h"
 #include "utils/analysis/task_tree.h"
 #include "utils/base/units.h"
 

@@ -7,20 +7,12 @@ struct function_pane {
 	struct call_graph callees;
 };
 
-static bool is_in_graph(const struct call_graph *graph, uint32_t name_id)
-{
-	vector_for_each(node, &graph->nodes)
-		if (node->name_id == name_id)
-			return true;
-	return false;
-}
-
 static void init(struct pane *pane)
 {
 	struct function_pane *view = (struct function_pane *)pane;
 	const struct call_graph *graph = &pane->survey->graph;
 
-	if (!is_in_graph(graph, pane->name_id))
+	if (!call_graph_has(graph, pane->name_id))
 		return;
 	call_graph_callers(graph, pane->name_id, &view->callers);
 	call_graph_callees(graph, pane->name_id, &view->callees);

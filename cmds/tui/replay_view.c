@@ -6,6 +6,7 @@
 
 #include "cmds/line_style.h"
 #include "cmds/tui/replay_pane.h"
+#include "utils/analysis/event_words.h"
 #include "utils/base/strings.h"
 
 #define INDENT 2
@@ -17,16 +18,6 @@ void replay_format_init(struct line_format *format, const struct pane *pane)
 				  .output = &(struct output){.color = true}};
 
 	line_format_init(format, &pane->survey->reader, line_style_of(&view, 0));
-}
-
-void text_stream_name(struct text *out, const struct trace *trace, uint32_t stream)
-{
-	const struct trace_stream *source = &trace->streams.items[stream];
-	const struct trace_thread *thread = &trace->threads.items[source->thread];
-
-	if (source->fiber)
-		text_printf(out, "fiber %" PRIu32 " of ", source->fiber);
-	text_printf(out, "thread %" PRId32 " (%s)", thread->tid, thread->name);
 }
 
 void text_callers(struct text *out, const struct survey *survey, uint32_t stream, uint64_t line,

@@ -10,8 +10,6 @@ void replay_view_show_stream(struct pane *pane, uint32_t stream);
 
 /* Calls look as the options want them. */
 void replay_format_init(struct line_format *format, const struct pane *pane);
-/* `thread 123 (name)`, and the fiber if it is one. */
-void text_stream_name(struct text *out, const struct trace *trace, uint32_t stream);
 /* Appends the callers of a line, as many of the innermost as fit in `width`. */
 void text_callers(struct text *out, const struct survey *survey, uint32_t stream, uint64_t line,
 		  int width);

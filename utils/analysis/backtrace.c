@@ -17,15 +17,9 @@ size_t stream_chunk_before(const struct trace *trace, uint32_t stream, uint64_t 
 	return low;
 }
 
-static void close_cursor(struct backtrace *backtrace)
-{
-	if (backtrace->cursor)
-		cursor_destroy(TAKE(backtrace->cursor));
-}
-
 void backtrace_deinit(struct backtrace *backtrace)
 {
-	close_cursor(backtrace);
+	cursor_destroy(TAKE(backtrace->cursor));
 	vector_deinit(&backtrace->functions);
 }
 
@@ -59,12 +53,12 @@ bool backtrace_find(struct backtrace *backtrace, uint32_t stream, const struct e
 
 	if (is_near && advance_to(backtrace, entry))
 		return true;
-	close_cursor(backtrace);
+	cursor_destroy(TAKE(backtrace->cursor));
 	backtrace->cursor = cursor_create(&backtrace->unfiltered, stream, chunk);
 	backtrace->chunk = chunk;
 	backtrace->rest = (struct batch){.stream = stream};
 	if (advance_to(backtrace, entry))
 		return true;
-	close_cursor(backtrace);
+	cursor_destroy(TAKE(backtrace->cursor));
 	return false;
 }

@@ -311,6 +311,14 @@ const char *call_graph_name(const struct call_graph *graph, uint32_t node)
 	return graph->trace->functions.items[function].name;
 }
 
+bool call_graph_has(const struct call_graph *graph, uint32_t name_id)
+{
+	vector_for_each(node, &graph->nodes)
+		if (node->name_id == name_id)
+			return true;
+	return false;
+}
+
 size_t call_graph_path(const struct call_graph *graph, uint32_t node, uint32_t *path, size_t limit)
 {
 	size_t count = MIN(graph->nodes.items[node].depth, limit);
@@ -364,7 +372,7 @@ void call_graph_sort(struct call_graph *graph, node_compare_fn *compare, const v
 			vector_push(&children, i);
 		if (children.count < 2)
 			continue;
-		qsort_r(children.items, children.count, sizeof(uint32_t), compare_siblings, &order);
+		vector_sort_with(&children, compare_siblings, &order);
 		parent->last_child = NO_ID;
 		vector_for_each(child, &children)
 			link_last(nodes, *child);

@@ -56,6 +56,7 @@ MUST_CHECK struct error *call_graph_read(struct call_graph *graph, const struct 
 /* The function's name, or the program's. */
 const char *call_graph_name(const struct call_graph *graph, uint32_t node);
 const char *call_graph_partial_mark(const struct call_graph *graph, uint32_t node);
+bool call_graph_has(const struct call_graph *graph, uint32_t name_id);
 /* The child with this name, or NO_ID. */
 uint32_t call_graph_find(const struct call_graph *graph, uint32_t parent, uint32_t name_id);
 /* The child with this function's name, which is added if there is none. Nodes may move. */

@@ -139,7 +139,7 @@ void counter_stats_rows(const struct counter_stats *stats, unsigned int sources,
 		const struct function_counts *counts = &stats->functions[name_id];
 		struct counter_row row = {
 			.name_id = name_id,
-			.function = &trace->functions.items[trace->names.items[name_id]],
+			.function = trace_function_named(trace, name_id),
 			.sources = counts->sources & sources,
 			.inner_calls = counts->inner_calls,
 		};
@@ -171,8 +171,7 @@ static int compare_rows(const void *left, const void *right, void *context)
 
 void counter_rows_sort(counter_rows *rows, const struct sort_keys *keys)
 {
-	if (rows->count)
-		qsort_r(rows->items, rows->count, sizeof(*rows->items), compare_rows, (void *)keys);
+	vector_sort_with(rows, compare_rows, (void *)keys);
 }
 
 void counter_row_describe_doubts(const struct counter_row *row, string_vector *sentences)

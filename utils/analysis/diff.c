@@ -3,10 +3,11 @@
 #include <math.h>
 
 #include "utils/base/map.h"
+#include "utils/base/strings.h"
 
 static bool set_policy(struct diff_policy *policy, const char *word)
 {
-	bool is_on = strncmp(word, "no-", 3) != 0;
+	bool is_on = !starts_with(word, "no-");
 	const char *name = is_on ? word : word + 3;
 
 	if (strcmp(name, "abs") == 0)
@@ -145,7 +146,5 @@ static int compare_rows(const void *left, const void *right, void *context)
 
 void diff_sort(struct diff *diff, const struct sort_keys *keys, enum diff_column column)
 {
-	if (diff->rows.count)
-		qsort_r(diff->rows.items, diff->rows.count, sizeof(struct diff_row), compare_rows,
-			&(struct diff_order){diff, keys, column});
+	vector_sort_with(&diff->rows, compare_rows, &(struct diff_order){diff, keys, column});
 }

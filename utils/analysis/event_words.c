@@ -62,3 +62,13 @@ void describe_other_event(struct text *out, const struct event *event)
 	else
 		describe_mark(out, event);
 }
+
+void text_stream_name(struct text *out, const struct trace *trace, uint32_t stream)
+{
+	const struct trace_stream *source = &trace->streams.items[stream];
+	const struct trace_thread *thread = &trace->threads.items[source->thread];
+
+	if (source->fiber)
+		text_printf(out, "fiber %" PRIu32 " of ", source->fiber);
+	text_printf(out, "thread %" PRId32 " (%s)", thread->tid, thread->name);
+}

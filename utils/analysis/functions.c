@@ -78,7 +78,7 @@ void text_location(struct text *out, const char *before, const struct trace_func
 	if (!*function->file)
 		return;
 	text_puts(out, before);
-	text_escape(out, function->file, strlen(function->file), 0);
+	text_escape_string(out, function->file);
 	text_printf(out, ":%" PRIu32 "%s", function->line, after);
 }
 

@@ -23,7 +23,8 @@ static unsigned int shift_of(uint32_t bucket)
 	return MAX(bucket >> HISTOGRAM_PRECISION, 1) - 1;
 }
 
-uint64_t histogram_bucket_start(uint32_t bucket)
+/* The least value that falls in the bucket. */
+static uint64_t histogram_bucket_start(uint32_t bucket)
 {
 	unsigned int shift = shift_of(bucket);
 

@@ -19,8 +19,6 @@ void histogram_deinit(struct histogram *histogram);
 void histogram_add(struct histogram *histogram, uint64_t value);
 void histogram_merge(struct histogram *histogram, const struct histogram *other);
 
-/* The least value that falls in the bucket. */
-uint64_t histogram_bucket_start(uint32_t bucket);
 /* The middle of the bucket that holds the value of this rank, counting from 1. */
 uint64_t histogram_value_at(const struct histogram *histogram, uint64_t rank);
 

@@ -242,7 +242,8 @@ void line_format_comment(const struct line_format *format, struct text *out, con
 	close_comment(format, out);
 }
 
-const char *exit_remark(const struct event *exit)
+/* How the call ended, if it did not simply return; otherwise NULL. */
+static const char *exit_remark(const struct event *exit)
 {
 	if (exit->flags & EVENT_UNWOUND)
 		return "unwound";

@@ -57,8 +57,6 @@ void line_format_call(const struct line_format *format, const struct call_line *
 		      struct text *out);
 void line_format_comment(const struct line_format *format, struct text *out, const char *words, ...)
 	PRINTF_LIKE(3, 4);
-/* How the call ended, if it did not simply return; otherwise NULL. */
-const char *exit_remark(const struct event *exit);
 
 /*
  * Past this many levels indentation starts over, after a marker such as `[+2048] ` for the levels

@@ -55,8 +55,7 @@ static void end_page(struct index_builder *builder)
 	builder->opening.payloads.length = 0;
 }
 
-static __attribute__((noinline)) void turn_page(struct index_builder *builder, uint32_t stream,
-						uint64_t time)
+static NOT_INLINED void turn_page(struct index_builder *builder, uint32_t stream, uint64_t time)
 {
 	const struct trace *trace = builder->index->reader->trace;
 	const struct trace_stream *source = &trace->streams.items[stream];

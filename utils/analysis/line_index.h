@@ -35,9 +35,6 @@ uint64_t line_index_count(const struct line_index *index, uint32_t stream);
 /* The line's events stay valid through the next ten calls of the functions below. */
 struct call_line line_index_get(struct line_index *index, uint32_t stream, uint64_t number);
 
-/* The nearest line before or after this one that is no deeper than `depth`, or NO_LINE. */
-uint64_t line_index_shallow(struct line_index *index, uint32_t stream, uint64_t number,
-			    enum direction direction, uint32_t depth);
 /* The other brace of a call that has two lines; otherwise the line itself. */
 uint64_t line_index_partner(struct line_index *index, uint32_t stream, uint64_t number);
 /* The line that opens the call around this one, or NO_LINE. */

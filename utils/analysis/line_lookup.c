@@ -47,8 +47,9 @@ struct call_line line_index_get(struct line_index *index, uint32_t stream, uint6
 	return line_of(&page_lines(index, stream, page)[number - page->first_line], stream);
 }
 
-uint64_t line_index_shallow(struct line_index *index, uint32_t stream, uint64_t number,
-			    enum direction direction, uint32_t depth)
+/* The nearest line before or after this one that is no deeper than `depth`, or NO_LINE. */
+static uint64_t line_index_shallow(struct line_index *index, uint32_t stream, uint64_t number,
+				   enum direction direction, uint32_t depth)
 {
 	uint64_t count = line_index_count(index, stream);
 	struct page *page = page_of(index, stream, number);

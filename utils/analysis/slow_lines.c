@@ -28,9 +28,7 @@ static int slowest_first(const void *left, const void *right)
 
 static void keep_slowest(struct slow_list *list, size_t limit)
 {
-	if (!list->calls.count)
-		return;
-	qsort(list->calls.items, list->calls.count, sizeof(struct slow_line), slowest_first);
+	vector_sort(&list->calls, slowest_first);
 	if (list->calls.count < limit)
 		return;
 	list->calls.count = limit;

@@ -73,9 +73,7 @@ static int compare_calls(const void *left, const void *right)
 
 static void sort_and_trim(struct slowest *slowest)
 {
-	if (!slowest->calls.count)
-		return;
-	qsort(slowest->calls.items, slowest->calls.count, sizeof(struct slow_call), compare_calls);
+	vector_sort(&slowest->calls, compare_calls);
 	keep_first(slowest, slowest->limit);
 	if (!slowest->limit || slowest->calls.count < slowest->limit)
 		return;

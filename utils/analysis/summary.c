@@ -29,7 +29,7 @@ static void put_heading(const char *section, struct text *out)
 static void put_key(const char *key, struct text *out)
 {
 	text_puts(out, "# ");
-	text_escape(out, key, strlen(key), 0);
+	text_escape_string(out, key);
 	text_repeat(out, ' ', KEY_WIDTH - MIN(strlen(key), KEY_WIDTH));
 	text_puts(out, " : ");
 }

@@ -217,7 +217,5 @@ static int compare_rows(const void *a, const void *b, void *context)
 
 void table_sort(struct table *table, const struct sort_keys *keys)
 {
-	if (table->rows.count)
-		qsort_r(table->rows.items, table->rows.count, sizeof(struct table_row),
-			compare_rows, &(struct row_order){table->fields, keys});
+	vector_sort_with(&table->rows, compare_rows, &(struct row_order){table->fields, keys});
 }

@@ -238,8 +238,7 @@ static void chrome_init(struct chrome *chrome, const struct export_request *requ
 		chrome->values = value_printer_create(trace, request->with_value_names);
 	vector_extend_to(&chrome->names, trace->names.count);
 	for (size_t i = 0; i < trace->names.count; i++)
-		text_json_string(&chrome->names.items[i],
-				 trace->functions.items[trace->names.items[i]].name);
+		text_json_string(&chrome->names.items[i], trace_function_named(trace, i)->name);
 }
 
 static void chrome_deinit(struct chrome *chrome)

@@ -34,7 +34,7 @@ static const char *box_name(const struct diagram *diagram, uint32_t box)
 
 	if (box == PROGRAM_BOX)
 		return diagram->program;
-	return trace->functions.items[trace->names.items[box - 1]].name;
+	return trace_function_named(trace, box - 1)->name;
 }
 
 static uint64_t pair_of(const struct arrow *arrow)
@@ -82,9 +82,7 @@ static void add_arrows(struct diagram *diagram, const struct call_graph *graph)
 
 static bool is_partial(const struct diagram *diagram, const struct arrow *arrow)
 {
-	const struct trace *trace = diagram->trace;
-
-	return trace->functions.items[trace->names.items[arrow->callee - 1]].is_culled;
+	return trace_function_named(diagram->trace, arrow->callee - 1)->is_culled;
 }
 
 /* DOT knows a box by its name, so the program must not share one with a function. */

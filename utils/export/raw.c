@@ -26,15 +26,11 @@ static void put_header(struct text *out, const struct trace *trace)
 	text_printf(out, "ftr file header: events        = %" PRIu64 "\n", trace->event_count);
 }
 
-static void put_stream_heading(struct text *out, const struct trace *trace, uint32_t index)
+static void put_stream_heading(struct text *out, const struct trace *trace, uint32_t stream)
 {
-	const struct trace_stream *stream = &trace->streams.items[index];
-	const struct trace_thread *thread = &trace->threads.items[stream->thread];
-
 	text_puts(out, "\nreading ");
-	if (stream->fiber)
-		text_printf(out, "fiber %" PRIu32 " of ", stream->fiber);
-	text_printf(out, "thread %" PRId32 " (%s)\n", thread->tid, thread->name);
+	text_stream_name(out, trace, stream);
+	text_putc(out, '\n');
 }
 
 static void begin_line(struct raw_dump *dump, const struct event *event, const char *kind)

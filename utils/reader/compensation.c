@@ -7,7 +7,7 @@
 #define MAX_HOOK_COST NS_PER_MS
 
 /* The ns that were taken out of the stream up to a time. */
-struct reading {
+struct removal {
 	uint64_t time;
 	uint64_t removed;
 };
@@ -26,7 +26,7 @@ struct compensator {
 	/* For the stack itself and each open call, the cost that its self time has yet to bear. */
 	VECTOR(uint64_t) debts;
 	bool is_suspended;
-	VECTOR(struct reading) readings; /* the last of the batch before, then one for each event */
+	VECTOR(struct removal) removals; /* the last of the batch before, then one for each event */
 
 	VECTOR(struct shown_call) shown; /* above one item for the stack itself */
 	VECTOR(struct event) events;
@@ -70,7 +70,7 @@ struct compensator *compensator_create(const struct trace *trace, const struct h
 	compensator->costs = *costs;
 	compensator->from = from;
 	vector_extend_to(&compensator->debts, 1);
-	vector_extend_to(&compensator->readings, 1);
+	vector_extend_to(&compensator->removals, 1);
 	vector_extend_to(&compensator->shown, 1);
 	return compensator;
 }
@@ -80,7 +80,7 @@ void compensator_destroy(struct compensator *compensator)
 	if (!compensator)
 		return;
 	vector_deinit(&compensator->debts);
-	vector_deinit(&compensator->readings);
+	vector_deinit(&compensator->removals);
 	vector_deinit(&compensator->shown);
 	vector_deinit(&compensator->events);
 	free(compensator);
@@ -127,17 +127,17 @@ static inline void leave(struct compensator *compensator)
 
 void compensator_measure(struct compensator *compensator, struct event *events, size_t count)
 {
-	struct reading now = *vector_last(&compensator->readings);
+	struct removal now = *vector_last(&compensator->removals);
 
-	vector_reserve(&compensator->readings, count + 1);
-	compensator->readings.items[0] = now;
-	compensator->readings.count = count + 1;
+	vector_reserve(&compensator->removals, count + 1);
+	compensator->removals.items[0] = now;
+	compensator->removals.count = count + 1;
 	for (size_t i = 0; i < count; i++) {
 		struct event *event = &events[i];
 
 		now.removed += pay(compensator, event, event->time - now.time);
 		now.time = event->time;
-		compensator->readings.items[i + 1] = now;
+		compensator->removals.items[i + 1] = now;
 		if (now.time <= compensator->from)
 			compensator->removed_before_from = now.removed;
 		if (event->kind == EVENT_ENTRY) {
@@ -172,8 +172,8 @@ static inline void shorten(struct compensator *compensator, struct event *exit, 
 
 void compensator_apply(struct compensator *compensator, struct batch *kept)
 {
-	const struct reading *reading = compensator->readings.items;
-	const struct reading *last = vector_last(&compensator->readings);
+	const struct removal *removal = compensator->removals.items;
+	const struct removal *last = vector_last(&compensator->removals);
 
 	vector_reserve(&compensator->events, kept->count);
 	for (size_t i = 0; i < kept->count; i++) {
@@ -185,9 +185,9 @@ void compensator_apply(struct compensator *compensator, struct batch *kept)
 				MAX(event->self, compensator->removed_before_from), 0};
 			event->self = 0;
 		} else if (event->kind == EVENT_EXIT) {
-			while (reading < last && reading[1].time <= event->time)
-				reading++;
-			shorten(compensator, event, reading->removed);
+			while (removal < last && removal[1].time <= event->time)
+				removal++;
+			shorten(compensator, event, removal->removed);
 		}
 	}
 	kept->events = compensator->events.items;

@@ -45,8 +45,7 @@ void cursor_destroy(struct cursor *cursor)
 	if (!cursor)
 		return;
 	walk_deinit(&cursor->walk);
-	if (cursor->filter)
-		stream_filter_destroy(cursor->filter);
+	stream_filter_destroy(cursor->filter);
 	compensator_destroy(cursor->compensator);
 	if (cursor->own_pass)
 		pass_deinit(cursor->own_pass);

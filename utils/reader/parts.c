@@ -1,5 +1,4 @@
 /* Reads one stream after another, on one core or on several. */
-#include <sched.h>
 
 #include "utils/reader/cursor.h"
 #include "utils/reader/switches.h"
@@ -20,11 +19,10 @@ struct part {
 
 size_t reader_part_count(const struct reader *reader)
 {
-	cpu_set_t allowed;
-	size_t cores = sched_getaffinity(0, sizeof(allowed), &allowed) ? 1 : CPU_COUNT(&allowed);
+
 	size_t worthwhile = reader->trace->event_count / EVENTS_PER_PART;
 
-	return MAX(MIN(MIN(cores, READER_MAX_PARTS), worthwhile), 1);
+	return MAX(MIN(MIN(usable_cores(), READER_MAX_PARTS), worthwhile), 1);
 }
 
 static void *read_part(void *context)

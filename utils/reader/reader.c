@@ -45,8 +45,7 @@ struct error *reader_init(struct reader *reader, struct trace *trace,
 void reader_deinit(struct reader *reader)
 {
 	switch_scan_destroy(TAKE(reader->switches));
-	if (reader->filter)
-		filter_destroy(TAKE(reader->filter));
+	filter_destroy(TAKE(reader->filter));
 }
 
 struct error *reader_by_time(const struct reader *reader, batch_fn *take, void *context)

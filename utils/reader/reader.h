@@ -14,8 +14,7 @@ typedef bool progress_fn(void *context, double done);
 /*
  * A faster way to sums: calls plain_run (utils/trace/plain_run.h) on the decoder and returns its
  * result. The events that it takes are left out of the batches, which still come in their turn.
- * reader_in_parts uses it wherever it need not filter or compensate, and may cut a part to that
- * end.
+ * reader_in_parts uses it wherever it need not filter or compensate, and may cut parts to suit.
  */
 struct decoder;
 typedef size_t shortcut_fn(void *context, uint32_t stream, struct decoder *decoder, size_t most);

@@ -24,7 +24,7 @@ static char *escaped(const char *string)
 {
 	AUTO_TEXT struct text out = {0};
 
-	text_escape(&out, string, strlen(string), 0);
+	text_escape_string(&out, string);
 	return xstrdup(text_string(&out));
 }
 
@@ -113,8 +113,7 @@ static bool add_module(struct trace *trace, struct bytes *body)
 	module.load_bias = bytes_varint(body);
 	if (body->failed || id == NO_ID || !expect_module(trace, id))
 		return false;
-	const char *slash = strrchr(module.path, '/');
-	module.name = slash ? slash + 1 : module.path;
+	module.name = basename(module.path);
 	trace->modules.items[id] = module;
 	return true;
 }
@@ -334,7 +333,7 @@ static void name_function(struct trace *trace, uint32_t id)
 	function->name_length = strlen(name);
 	if (known) {
 		function->name_id = *known;
-		function->name = trace->functions.items[trace->names.items[*known]].name;
+		function->name = trace_function_named(trace, *known)->name;
 		return;
 	}
 	function->name_id = trace->names.count;

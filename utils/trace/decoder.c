@@ -185,8 +185,7 @@ _Static_assert(offsetof(struct event, flags) == offsetof(struct event, thread) +
 	       "store_event fills four fields as one");
 
 /* Out of line, so that the loop has the registers to itself. */
-static __attribute__((noinline)) size_t decode_plain(struct decoder *decoder, struct event *events,
-						     size_t room)
+static NOT_INLINED size_t decode_plain(struct decoder *decoder, struct event *events, size_t room)
 {
 	return plain_run(decoder, room, store_event, &events);
 }

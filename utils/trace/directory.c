@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
+#include "utils/base/strings.h"
 #include "utils/base/vector.h"
 #include "utils/trace/framing.h"
 #include "utils/trace/status.h"
@@ -106,11 +107,6 @@ struct error *directory_open_trace(const char *path, int *fd)
 char *side_file_path(const char *directory, const char *name)
 {
 	return xasprintf("%s/" SIDE_FILE_PREFIX "%s", directory, name);
-}
-
-static bool starts_with(const char *string, const char *prefix)
-{
-	return strncmp(string, prefix, strlen(prefix)) == 0;
 }
 
 /* The names, less the prefix, that a trace's files may have. The side files come first. */

@@ -301,8 +301,8 @@ static ALWAYS_INLINE size_t append_plain(struct encoder *encoder, const struct e
 }
 
 /* A loop that calls nothing keeps its state in registers. */
-static __attribute__((noinline)) size_t append_bare(struct encoder *encoder,
-						    const struct event *events, size_t count)
+static NOT_INLINED size_t append_bare(struct encoder *encoder, const struct event *events,
+				      size_t count)
 {
 	return append_plain(encoder, events, count, false);
 }

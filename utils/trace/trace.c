@@ -281,8 +281,7 @@ uint64_t trace_stream_indexed_events(const struct trace_stream *stream)
 
 uint64_t trace_stream_start_time(const struct trace *trace, const struct trace_stream *stream)
 {
-	/* A stream that has lost its first chunks begins with calls from before those that are
-	 * left. */
+	/* One that has lost its first chunks begins with calls from before those that are left. */
 	if (!stream->chunks.count || stream->chunks.items[0].earlier_events)
 		return trace->start_time;
 

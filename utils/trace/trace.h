@@ -62,6 +62,13 @@ void trace_close(struct trace *trace);
 /* Takes in what a live recorder has added. The vectors grow, and their items move. */
 MUST_CHECK struct error *trace_refresh(struct trace *trace);
 
+/* The first function with this name. */
+static inline const struct trace_function *trace_function_named(const struct trace *trace,
+								uint32_t name_id)
+{
+	return &trace->functions.items[trace->names.items[name_id]];
+}
+
 /* True if it has edges in place of events. */
 bool trace_has_only_counts(const struct trace *trace);
 
