@@ -1,7 +1,5 @@
 #include "utils/analysis/function_stats.h"
 
-#include <math.h>
-
 #include "utils/analysis/functions.h"
 #include "utils/analysis/summation.h"
 #include "utils/trace/plain_run.h"
@@ -13,80 +11,6 @@ struct open_calls {
 	VECTOR(uint64_t) starts; /* by depth, if it is */
 	uint32_t *name_ids;      /* by function: a copy that is dense in the cache */
 };
-
-uint64_t spread_mean(const struct spread *spread)
-{
-	return spread->count ? (uint64_t)(spread->sum / spread->count) : 0;
-}
-
-double spread_deviation(const struct spread *spread)
-{
-	return spread->count ? sqrt(spread->squared_distances / (double)spread->count) : 0;
-}
-
-uint64_t spread_percentile(const struct spread *spread, unsigned int percent)
-{
-	uint64_t rank = (spread->count * percent + 99) / 100;
-
-	if (rank >= spread->count)
-		return spread->max;
-	if (rank <= 1)
-		return spread->min;
-	uint64_t value = histogram_value_at(&spread->histogram, rank);
-
-	return MIN(MAX(value, spread->min), spread->max);
-}
-
-/* Of equal extremes the one that began first is kept, in whatever order they come. */
-static inline void offer_min(struct spread *spread, uint64_t value, uint64_t start_time)
-{
-	if (spread->count && LIKELY(value >= spread->min + (start_time < spread->min_time)))
-		return;
-	spread->min = value;
-	spread->min_time = start_time;
-}
-
-static inline void offer_max(struct spread *spread, uint64_t value, uint64_t start_time)
-{
-	if (spread->count && LIKELY(value + (start_time < spread->max_time) <= spread->max))
-		return;
-	spread->max = value;
-	spread->max_time = start_time;
-}
-
-static ALWAYS_INLINE void spread_add(struct spread *spread, unsigned int details, uint64_t value,
-				     uint64_t start_time)
-{
-	offer_min(spread, value, start_time);
-	offer_max(spread, value, start_time);
-	spread->count++;
-	spread->sum += value;
-	if (details & STATS_DEVIATION) {
-		double distance = (double)value - spread->running_mean;
-
-		spread->running_mean += distance / (double)spread->count;
-		spread->squared_distances += distance * ((double)value - spread->running_mean);
-	}
-	if (details & STATS_PERCENTILES)
-		histogram_add(&spread->histogram, value);
-}
-
-static void spread_merge(struct spread *spread, const struct spread *other)
-{
-	if (!other->count)
-		return;
-	double distance = other->running_mean - spread->running_mean;
-	double share = (double)other->count / (double)(spread->count + other->count);
-
-	offer_min(spread, other->min, other->min_time);
-	offer_max(spread, other->max, other->max_time);
-	spread->squared_distances +=
-		other->squared_distances + distance * distance * (double)spread->count * share;
-	spread->running_mean += distance * share;
-	spread->count += other->count;
-	spread->sum += other->sum;
-	histogram_merge(&spread->histogram, &other->histogram);
-}
 
 void function_stats_init(struct function_stats *stats, const struct trace *trace,
 			 unsigned int details)

@@ -1,38 +1,9 @@
 /* Statistics for each function. Functions of one name are merged. */
 #pragma once
 
-#include "utils/analysis/histogram.h"
 #include "utils/analysis/off_cpu.h"
+#include "utils/analysis/spread.h"
 #include "utils/reader/reader.h"
-
-/* What to work out beside calls, total and self. Each costs time on every call. */
-enum stats_detail {
-	STATS_RANGE = 1 << 0,       /* mean, min and max */
-	STATS_DEVIATION = 1 << 1,   /* implies STATS_RANGE */
-	STATS_PERCENTILES = 1 << 2, /* implies STATS_RANGE */
-	STATS_OFF_CPU = 1 << 3,
-	STATS_WEIGHTS = 1 << 4,
-	STATS_APART = 1 << 5, /* namesakes are not merged: a function's id stands for its name_id */
-};
-
-/* How the times of single calls are spread. Recursive calls each count. */
-struct spread {
-	uint64_t count;
-	unsigned __int128 sum;
-	uint64_t min;
-	uint64_t max;
-	uint64_t min_time; /* when that call began */
-	uint64_t max_time;
-	double running_mean; /* these two are the state of Welford's method */
-	double squared_distances;
-	struct histogram histogram;
-};
-
-uint64_t spread_mean(const struct spread *spread);
-/* The population standard deviation, in ns. */
-double spread_deviation(const struct spread *spread);
-/* By nearest rank, for a `percent` of 1 to 100. */
-uint64_t spread_percentile(const struct spread *spread, unsigned int percent);
 
 struct function_sums {
 	uint64_t calls;
