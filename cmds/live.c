@@ -1,5 +1,3 @@
-#include <signal.h>
-
 #include "cmds/command.h"
 #include "cmds/message.h"
 #include "cmds/record.h"
@@ -62,11 +60,11 @@ int command_live(const struct options *options)
 	if (options->record.keep || options->directory || options->record.ring_size)
 		return record_and_show(options, options_directory(options));
 
-	AUTO_FREE char *directory = xasprintf("%s/ftr-live-XXXXXX", getenv("TMPDIR") ?: "/tmp");
+	AUTO_FREE char *directory = NULL;
 
-	if (!mkdtemp(directory))
-		return exit_status_of(error_from_errno(
-			"cannot make %s (set TMPDIR to another folder)", directory));
+	error = trace_create_temporary("live", &directory);
+	if (error)
+		return exit_status_of(error);
 
 	int status = record_and_show(options, directory);
 

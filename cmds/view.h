@@ -24,7 +24,3 @@ int view_run_on_counts_too(const struct options *options, view_fn *show, void *c
 /* Opens a second trace with the same filters. It is warned of and closed with the first. */
 MUST_CHECK struct error *view_open_other(struct view *view, const char *directory,
 					 const struct reader **reader);
-
-/* Appends a sentence for each rule that finds nothing to work on. `other` may be NULL. */
-void describe_idle_rules(const struct filter_rules *rules, const struct reader *reader,
-			 const struct trace *other, string_vector *sentences);

@@ -2,7 +2,7 @@
 
 #include "cmds/tui/filter_line.h"
 #include "cmds/tui/job.h"
-#include "cmds/view.h"
+#include "utils/analysis/rule_advice.h"
 
 #define DEFAULT_SLOW_CALLS 20
 

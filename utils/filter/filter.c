@@ -301,3 +301,14 @@ void filter_switch(struct filter *filter, enum trace_switch change, uint64_t tim
 	else if (change == (is_off ? SWITCH_ON : SWITCH_OFF))
 		vector_push(&filter->toggles, time);
 }
+
+void filter_notice_switches(struct filter *filter, const struct event *events, size_t count)
+{
+	for (const struct event *event = events; event < events + count; event++) {
+		enum trace_switch change =
+			event->kind == EVENT_ENTRY ? filter_switch_of(filter, event) : SWITCH_NONE;
+
+		if (change != SWITCH_NONE)
+			filter_switch(filter, change, event->time);
+	}
+}

@@ -84,6 +84,8 @@ bool filter_has_switches(const struct filter *filter);
 bool filter_may_switch(const struct filter *filter, uint32_t function);
 enum trace_switch filter_switch_of(const struct filter *filter, const struct event *entry);
 void filter_switch(struct filter *filter, enum trace_switch change, uint64_t time);
+/* Does both for each entry. */
+void filter_notice_switches(struct filter *filter, const struct event *events, size_t count);
 
 /* The filter's state for one stream. */
 struct stream_filter;

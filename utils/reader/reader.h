@@ -79,6 +79,9 @@ MUST_CHECK struct error *reader_in_parts(const struct reader *reader, batch_fn *
 size_t reader_part_count(const struct reader *reader);
 #define READER_MAX_PARTS 16
 
+/* Reads every chunk, since damage inside one is found in no other way. */
+MUST_CHECK struct error *reader_find_damage(const struct reader *reader);
+
 /* All streams merged in time order. */
 MUST_CHECK struct error *reader_by_time(const struct reader *reader, batch_fn *take, void *context);
 

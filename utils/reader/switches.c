@@ -29,15 +29,7 @@ void switch_scan_destroy(struct switch_scan *scan)
 
 static bool find_switches(void *filter, const struct batch *batch)
 {
-	for (size_t i = 0; i < batch->count; i++) {
-		const struct event *event = &batch->events[i];
-
-		if (event->kind != EVENT_ENTRY)
-			continue;
-		enum trace_switch change = filter_switch_of(filter, event);
-		if (change != SWITCH_NONE)
-			filter_switch(filter, change, event->time);
-	}
+	filter_notice_switches(filter, batch->events, batch->count);
 	return true;
 }
 

@@ -195,6 +195,16 @@ static bool move_files(const char *from_directory, const char *from_prefix,
 	return !failure;
 }
 
+struct error *trace_create_temporary(const char *purpose, char **directory)
+{
+	AUTO_FREE char *path = xasprintf("%s/ftr-%s-XXXXXX", getenv("TMPDIR") ?: "/tmp", purpose);
+
+	if (!mkdtemp(path))
+		return error_from_errno("cannot make %s (set TMPDIR to another folder)", path);
+	*directory = TAKE(path);
+	return NULL;
+}
+
 struct error *trace_remove(const char *directory)
 {
 	AUTO_CLOSE int fd = -1;

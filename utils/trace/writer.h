@@ -45,6 +45,8 @@ MUST_CHECK struct error *snapshot_write(struct snapshot *snapshot, const char *d
 
 /* Deletes a trace's own files, and then its directory if that is empty. */
 MUST_CHECK struct error *trace_remove(const char *directory);
+/* Makes an empty directory in TMPDIR, for a trace that will be removed. */
+MUST_CHECK struct error *trace_create_temporary(const char *purpose, char **directory);
 
 /* Makes all that was given so far visible to readers. Both set LOSS_UNWRITTEN in `status`. */
 void trace_writer_flush(struct trace_writer *writer, struct trace_status *status);
