@@ -12,7 +12,7 @@ from harness import FTR, ROOT, require_feature, run
 TRACES = sorted(path.with_suffix("") for path in (ROOT / "tests/traces").glob("*/*.txt"))
 
 
-@pytest.mark.parametrize("trace", TRACES, ids=lambda trace: f"{trace.parent.name}/{trace.name}")
+@pytest.mark.parametrize("trace", TRACES, ids=[trace.name for trace in TRACES])
 def test_trace_still_reads(trace):
     if trace.name.startswith("pt"):
         require_feature("pt")
