@@ -51,8 +51,11 @@ static void enter_unseen(struct call_stack *stack, const struct block *block)
 		&stack->builder->recording->threads.items[stack->thread];
 	uint8_t flags =
 		EVENT_INHERITED | (thread->is_forked && !stack->has_run ? 0 : EVENT_EARLIER);
+	/* The loader starts in code whose bounds no table gives. */
+	bool is_entry_point = !stack->has_run && !thread->is_forked && !block->function->size;
 
-	enter(stack, block, (struct frame){0}, starts_function(block) ? 0 : flags);
+	enter(stack, block, (struct frame){0},
+	      starts_function(block) || is_entry_point ? 0 : flags);
 }
 
 static void find_again(struct call_stack *stack, const struct block *block)
