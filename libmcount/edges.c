@@ -21,7 +21,8 @@ extern INTERNAL const char return_thunks[];
 
 struct edge edges[MAX_EDGES] __attribute__((aligned(sizeof(struct edge))));
 struct edge *edge_buckets[1 << EDGE_BUCKET_BITS];
-static uint32_t edges_used;
+/* The first thunk is not used: its address is that of the pool, and the hooks leave it around. */
+static uint32_t edges_used = 1;
 
 static struct edge **bucket_of(uintptr_t site, uintptr_t key)
 {
@@ -95,7 +96,9 @@ const struct edge *edge_of_thunk(uintptr_t address)
 
 const struct edge *edge_of_open_call(uintptr_t address)
 {
-	return address % (1 << STUB_SHIFT) ? NULL : edge_of_thunk(address);
+	if (address % (1 << STUB_SHIFT) || address == (uintptr_t)return_thunks)
+		return NULL;
+	return edge_of_thunk(address);
 }
 
 void edge_retire(const struct edge *edge)

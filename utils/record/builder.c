@@ -145,6 +145,23 @@ static void close_cycle(struct workshop *shop, struct stack *stack,
 	}
 }
 
+/*
+ * A body may call a library after its paired exit hook, as _Unwind_Resume is. An outer frame with
+ * that body is then another run of it, and no sign that the calls between are gone.
+ */
+static struct place place_of_library_call(const struct task *task, const struct call_record *record)
+{
+	struct place place = find_place(task, record->slot, record->kind->caller);
+
+	if (!place.has_caller || !(place.stack->frames.items[place.depth - 1].flags & CALL_PAIRED))
+		return place;
+
+	struct place by_slot = find_place(task, record->slot, UNKNOWN_BODY);
+
+	place.depth = by_slot.stack == place.stack ? by_slot.depth : place.depth;
+	return place;
+}
+
 static struct place place_of_entry(const struct workshop *shop, const struct task *task,
 				   const struct call_record *record)
 {
@@ -163,6 +180,8 @@ static struct place place_of_entry(const struct workshop *shop, const struct tas
 		return place_of_inlined_entry(&shop->kinds, task, record);
 	if ((kind->flags & (CALL_TAIL | CALL_PAIRED)) == CALL_TAIL)
 		return find_place(task, record->slot - 1, UNKNOWN_BODY);
+	if (kind->flags & CALL_LIBRARY)
+		return place_of_library_call(task, record);
 	return find_place(task, record->slot, kind->caller);
 }
 

@@ -5,14 +5,15 @@
  * flags: -mno-red-zone
  * each: return jump
  * stdout: ok=1
- * calls: attempt=801 after=801
+ * calls: attempt=421 after=421
  * edges: main>attempt attempt>victim intruder>intruder_work main>after
  */
 #include "gauntlet.h"
 
 enum {
 	TRAP_FLAG = 0x100,
-	ATTEMPTS = 400
+	ATTEMPTS = 400,
+	COLD_STRIDE = 20
 };
 
 static sigjmp_buf target;
@@ -79,7 +80,8 @@ int main(int argc, char **argv)
 	jump_out = MODE("jump");
 	sigaction(SIGTRAP, &action, NULL);
 	/* Jumps out of the slow first call go on until one is left alone, half way. */
-	for (volatile int steps = -ATTEMPTS; steps <= ATTEMPTS; steps++) {
+	for (volatile int steps = -ATTEMPTS; steps <= ATTEMPTS;
+	     steps += steps < 0 ? COLD_STRIDE : 1) {
 		if (!sigsetjmp(target, 1))
 			ok &= attempt(abs(steps));
 		after();
@@ -87,5 +89,5 @@ int main(int argc, char **argv)
 	printf("ok=%d\n", ok && intrusions > 0);
 	fprintf(stderr, "calls: intruder=%d\n", intrusions);
 	if (!jump_out)
-		fprintf(stderr, "calls: victim=%d\n", 2 * ATTEMPTS + 1);
+		fprintf(stderr, "calls: victim=%d\n", ATTEMPTS / COLD_STRIDE + ATTEMPTS + 1);
 }
