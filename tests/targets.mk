@@ -75,7 +75,7 @@ PYTHON_TOOLS := tests/bench tests/tools
 SCRIPTS := configure .ci/run $(call find,tests,%.sh)
 JAVASCRIPT := $(filter %.js,$(ASSETS))
 TIDY_STAMPS := $(patsubst %,build/tidy/%.ok,$(filter %.c %.cc,$(C_FILES)))
-LINTS := lint-format lint-tidy lint-warnings lint-shell lint-python lint-javascript
+LINTS := lint-format lint-tidy lint-gcc lint-clang lint-shell lint-python lint-javascript
 
 lint:
 	+@$(SUBMAKE) -k $(LINTS)
@@ -91,10 +91,12 @@ build/tidy/%.ok: $(srcdir)/% $(srcdir)/.clang-tidy $(addprefix $(srcdir)/,$(filt
 		$(if $(filter %.cc,$<),-std=gnu++17) 2>$@.log || { cat $@.log; exit 1; }
 	@mv $@.log $@
 
-# Each compiler once. The second build also shows that every optional library is optional.
-lint-warnings:
+lint-gcc:
 	$(call variant,gcc,--werror CC=gcc CFLAGS=-O2)
 	+@$(SUBMAKE) -C build/gcc all unit-tests
+
+# This build also shows that every optional library is optional.
+lint-clang:
 	$(call variant,clang,--werror CC=clang CFLAGS=-O0 $(addprefix --without-,$(FEATURES)))
 	+@$(SUBMAKE) -C build/clang all unit-tests
 
