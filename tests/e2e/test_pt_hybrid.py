@@ -47,6 +47,7 @@ def test_one_tree(ftr, build, pt_source):
     assert ftr.calls()["pthread_setname_np"] == 1
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize("cc, flags", [
     ("gcc", "-O2 -pg -mfentry -fno-plt"), ("clang", "-pg -no-pie -Wl,-z,lazy"),
     ("gcc", "-O2 -finstrument-functions"),
@@ -99,9 +100,9 @@ def test_live(ftr, build, emulator):
     assert os.listdir(ftr.folder) == []
 
 
-def test_processes_keep_their_values(ftr, build, pt_source):
+def test_processes_keep_their_values(ftr, build, emulator):
     program = build("pt_sources/tasks.c", *PLAIN, "-g", "-pg")
-    ftr.record(pt_source, "-a", "-F", "work", "-D", "1", program, "processes")
+    ftr.record("--pt=emu", "-a", "-F", "work", "-D", "1", program, "processes")
     text = "".join(ftr.replay())
     assert (text.count("work(0)"), text.count(" = 1;")) == (4, 4)
 
@@ -119,6 +120,7 @@ def test_signals_inside_hooks(ftr, build, emulator, hooks):
         assert lines == [f"work({n}) = {n + 1};" for n in range(calls)]
 
 
+@pytest.mark.matrix
 @pytest.mark.parametrize("name, argument", [
     ("dl_threads.c", ""), ("fiber_context.c", ""), ("proc_launch.c", "vfork"),
     ("proc_raw.c", "syscall"), ("die_kill9.c", ""), ("thr_unwind.cc", "cancel"),

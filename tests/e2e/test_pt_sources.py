@@ -164,6 +164,16 @@ def test_an_exec_that_cannot_be_followed(ftr, emulator):
     assert "1 program started by exec could not be followed" in result.stderr
 
 
+def test_an_exec_of_a_32_bit_program(ftr, build, pt_source):
+    build.require_flags("-m32", "-nostdlib", "-static")
+    (ftr.folder / "exit.s").write_text("_start: mov $1, %eax; mov $5, %ebx; int $0x80\n")
+    program = build(ftr.folder / "exit.s", "-m32", "-nostdlib", "-static")
+    if run("env", program, status=None).returncode != 5:
+        pytest.skip("this kernel runs no 32-bit programs")
+    result = ftr.record(pt_source, "-F", "execve", "env", program, status=5)
+    assert "1 program started by exec could not be followed" in result.stderr
+
+
 @pytest.mark.parametrize("script, words", [
     ("echo 'qemu-x86_64 version 9.2.0 (test)'", "version 9.2.0"),
     ("echo 'qemu-x86_64 version 7.2.0'", "loads no plugins"),

@@ -135,7 +135,7 @@ static void leave(struct merged_thread *thread, struct event exit)
 
 	if (place) {
 		const struct hooked_call *call = call_at(thread, place);
-		struct weights weights = event_weights(&exit);
+		struct weights weights = exit.payload ? event_weights(&exit) : (struct weights){0};
 
 		payload->length = 0;
 		text_append(payload, call_at(thread, call->result), call->result_size);

@@ -5,26 +5,30 @@
 #include "utils/base/monotonic.h"
 #include "utils/pt/source/emu/plugin/plugin.h"
 
-/* Only for the block that is starting. */
-static bool is_handler(uint64_t address)
+static bool is_entered_as_handler(uint64_t address)
 {
-	if (LIKELY(!atomic_load_explicit(&plugin.handler_hints[address % HANDLER_HINTS],
-					 memory_order_relaxed)))
-		return false;
 	for (size_t signal = 1; signal < SIGNAL_COUNT; signal++)
 		if (atomic_load_explicit(&plugin.handlers[signal], memory_order_relaxed) == address)
 			return !thread.cpu || guest_cpu_has_signal_frame(thread.cpu);
 	return false;
 }
 
-static bool can_lead_to(const struct instruction *instruction, uint64_t next)
+/* Only for the block that is starting. */
+static inline bool is_handler(uint64_t address)
+{
+	return UNLIKELY(atomic_load_explicit(&plugin.handler_hints[address % HANDLER_HINTS],
+					     memory_order_relaxed)) &&
+	       is_entered_as_handler(address);
+}
+
+static inline bool can_lead_to(const struct instruction *instruction, uint64_t next)
 {
 	bool is_indirect = instruction->kind != BRANCH_NONE && !instruction->is_direct;
 
 	return instruction_can_lead_to(instruction, next) && !(is_indirect && is_handler(next));
 }
 
-static void retire(const struct instruction *instruction, uint64_t next)
+static inline void retire(const struct instruction *instruction, uint64_t next)
 {
 	struct packet_encoder *encoder = &thread.slot->encoder;
 
@@ -160,6 +164,24 @@ static void watch_code(const struct qemu_plugin_insn *instruction)
 	atomic_fetch_add(&plugin.code_version, 1);
 }
 
+/* False for the commonest instructions that touch only registers: moves, sums and comparisons. */
+static bool may_fault(const struct qemu_plugin_insn *instruction)
+{
+	static const uint8_t with_operands[] = {0x01, 0x09, 0x21, 0x29, 0x31, 0x39,
+						0x63, 0x81, 0x83, 0x85, 0x89, 0xc1};
+	const uint8_t load_address = 0x8d;
+	const uint8_t *bytes = qemu_plugin_insn_data(instruction);
+
+	if (qemu_plugin_insn_size(instruction) < 2)
+		return true;
+	bytes += (bytes[0] & 0xf0) == 0x40 && qemu_plugin_insn_size(instruction) > 2;
+
+	bool names_memory = bytes[1] < 0xc0;
+
+	return names_memory ? bytes[0] != load_address
+			    : !memchr(with_operands, bytes[0], sizeof(with_operands));
+}
+
 void on_translation(qemu_plugin_id_t id, struct qemu_plugin_tb *block)
 {
 	struct translation *translation = xcalloc(1, sizeof(*translation));
@@ -179,6 +201,8 @@ void on_translation(qemu_plugin_id_t id, struct qemu_plugin_tb *block)
 	for (size_t i = 1; i < qemu_plugin_tb_n_insns(block); i++) {
 		instruction = qemu_plugin_tb_get_insn(block, i);
 		watch_code(instruction);
+		if (!may_fault(instruction) && i + 1 < qemu_plugin_tb_n_insns(block))
+			continue;
 		qemu_plugin_register_vcpu_insn_exec_cb(
 			instruction, on_instruction, QEMU_PLUGIN_CB_NO_REGS,
 			(void *)(uintptr_t)qemu_plugin_insn_vaddr(instruction));

@@ -8,7 +8,7 @@
 #include "utils/pt/source/emu/plugin/api.h"
 
 #define SIGNAL_COUNT 65
-#define HANDLER_HINTS 1021
+#define HANDLER_HINTS 4096
 #define MAX_NESTED_SIGNALS 16
 
 /* What QEMU translated as one piece. Only its last instruction may branch. */
