@@ -7,7 +7,6 @@ import pytest
 from harness import FACTORIAL, FTR, PROGRAMS, ROOT, require, require_feature, run
 
 PATCHING = PROGRAMS / "patching"
-ENTERED = "a branch can enter its first bytes"
 TOO_SHORT = "it is shorter than a jump"
 
 
