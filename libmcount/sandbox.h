@@ -18,9 +18,9 @@ void sandbox_prepare(void);
 
 /*
  * Go around the call that sets a SECCOMP_MODE_, as a filter may take hold of other threads before
- * that returns. `program` is whatever the program passed.
+ * that returns. `address` is whatever the program passed.
  */
-struct kept_filter *sandbox_expect(unsigned long mode, uintptr_t program);
+struct kept_filter *sandbox_expect(unsigned long mode, uintptr_t address);
 void sandbox_settle(struct kept_filter *filter, bool is_installed);
 
 /* Fails with EPERM, in place of a call that a filter does not allow. */

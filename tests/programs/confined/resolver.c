@@ -22,14 +22,14 @@ TRACED int work(void)
 /* The runtime stands in for this too. */
 int execvp(const char *file, char *const argv[])
 {
-	return 42;
+	return file == argv[0] ? 42 : -1;
 }
 #else
 int work(void);
 
 int main(int argc, char **argv)
 {
-	CHECK(argc == 1 || execvp("false", (char *[]){"false", NULL}) == 42);
+	CHECK(argc == 1 || execvp(argv[1], argv + 1) == 42);
 	return work();
 }
 #endif
