@@ -23,7 +23,7 @@ static struct error *parse_fields(struct browser *browser)
 	struct columns *views[] = {is_report ? &browser->report_columns : &browser->graph_columns,
 				   is_report ? &browser->graph_columns : &browser->report_columns,
 				   &browser->replay_columns};
-	struct error *first_error = NULL;
+	struct error *refusal = NULL;
 
 	for (size_t i = 0; i < ARRAY_SIZE(views); i++) {
 		uint32_t chosen;
@@ -32,12 +32,12 @@ static struct error *parse_fields(struct browser *browser)
 
 		if (!error) {
 			views[i]->chosen = chosen;
-			error_destroy(first_error);
+			error_destroy(refusal);
 			return NULL;
 		}
-		first_error = error_first(first_error, error);
+		refusal = error_first(refusal, error);
 	}
-	return first_error;
+	return refusal;
 }
 
 /* The report knows every key. The graph takes those that it knows too. */
