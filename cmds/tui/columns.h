@@ -27,8 +27,7 @@ const char *columns_sort_name(const struct columns *columns);
 /* These two end with the tab that stands before a row's name. */
 void columns_put_titles(const struct column_layout *layout, const char *share_title,
 			struct text *out);
-/* `values` goes by field, and `words` fill a FIELD_TEXT. The percentage and the bar show `part` of
- * `whole`. */
+/* `values` goes by field, and `words` fill a FIELD_TEXT. The bar shows `part` of `whole`. */
 void columns_put_values(const struct column_layout *layout, const uint64_t *values,
 			const char *words, uint64_t part, uint64_t whole, struct text *out);
 void columns_put_name_title(const struct column_layout *layout, struct text *out);

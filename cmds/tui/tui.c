@@ -23,21 +23,21 @@ static struct error *parse_fields(struct browser *browser)
 	struct columns *views[] = {is_report ? &browser->report_columns : &browser->graph_columns,
 				   is_report ? &browser->graph_columns : &browser->report_columns,
 				   &browser->replay_columns};
-	struct error *refusal = NULL;
+	struct error *error = NULL;
 
 	for (size_t i = 0; i < ARRAY_SIZE(views); i++) {
 		uint32_t chosen;
-		struct error *error = fields_parse(views[i]->set, browser->options->fields,
-						   views[i]->chosen, &chosen);
+		struct error *failure = fields_parse(views[i]->set, browser->options->fields,
+						     views[i]->chosen, &chosen);
 
-		if (!error) {
+		if (!failure) {
 			views[i]->chosen = chosen;
-			error_destroy(refusal);
+			error_destroy(error);
 			return NULL;
 		}
-		refusal = error_first(refusal, error);
+		error = error_first(error, failure);
 	}
-	return refusal;
+	return error;
 }
 
 /* The report knows every key. The graph takes those that it knows too. */

@@ -254,8 +254,7 @@ struct error *filter_rules_create(const struct filter_options *options, struct f
 		describe_option(made, "--no-libcall", NULL);
 	if (options->start_off)
 		describe_option(made, "--trace=off", NULL);
-	/* Filtering twice is not filtering once: `-C leaf -H leaf` leaves no leaf to be found
-	 * again. */
+	/* Filtering twice is not filtering once: `-C leaf -H leaf` leaves no leaf to find. */
 	if (options->already_applied)
 		made = reduce(made, ACTIONS_OF_VIEWS);
 	else if (options->only_values)
