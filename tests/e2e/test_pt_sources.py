@@ -75,6 +75,25 @@ def test_threads(ftr, build, pt_source, level):
     assert len(set(ftr("replay", "-f", "tid").stdout.replace("]", "[").split("[")[1::2])) == 4
 
 
+@pytest.fixture
+def openings(build):
+    assembly = Path(__file__).parents[1] / "programs/pt_sources/openings.S"
+    return build("pt_sources/openings.c", *PLAIN, assembly)
+
+
+def test_no_thread_slips_past_a_conditional_branch(ftr, openings):
+    assert ftr.record("--pt=step", "-F", "first_conditional", openings, "branch").stderr == ""
+    assert ftr.calls() == {"first_conditional": 4000}
+    assert counts(ftr)["first_conditional"][1] == 2000 * 2 + 2000 * 3
+
+
+def test_any_instruction_may_lie_under_a_breakpoint(ftr, openings):
+    """The program checks their results, and that no waiting thread is disturbed."""
+    assert ftr.record("--pt=step", "-F", "^first_", openings, "each").stderr == ""
+    kinds = "register_jump", "call", "pointer_call", "load", "constant"
+    assert some_calls(ftr, *(f"first_{kind}" for kind in kinds)) == [200] * len(kinds)
+
+
 def test_fork_and_exec(ftr, tasks, pt_source):
     assert ftr.record(pt_source, "-F", "work", tasks, "processes").stderr == ""
     assert ftr.calls() == {"work": 4, "leaf": 4}

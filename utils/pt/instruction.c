@@ -86,7 +86,7 @@ static enum branch_kind kind_of(enum pt_insn_class class)
 	}
 }
 
-static bool is_prefix(uint8_t byte)
+bool instruction_is_prefix(uint8_t byte)
 {
 	static const uint8_t legacy[] = {0x26, 0x2e, 0x36, 0x3e, 0x64, 0x65,
 					 0x66, 0x67, 0xf0, 0xf2, 0xf3};
@@ -100,7 +100,7 @@ static void find_target(const uint8_t *bytes, struct instruction *branch)
 	const uint8_t *end = bytes + branch->size;
 	int32_t distance = (int8_t)end[-1]; /* NOLINT(bugprone-signed-char-misuse) */
 
-	while (bytes < end - 1 && is_prefix(*bytes))
+	while (bytes < end - 1 && instruction_is_prefix(*bytes))
 		bytes++;
 	if (*bytes == 0xff)
 		return;

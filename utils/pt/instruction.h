@@ -62,6 +62,8 @@ static inline uint64_t page_of(uint64_t address)
 	return address & ~(CODE_PAGE_SIZE - 1);
 }
 
+bool instruction_is_prefix(uint8_t byte);
+
 /* One thread at a time may use it. */
 struct classifier;
 

@@ -5,46 +5,43 @@
 
 #define INT3 0xcc
 
-static void write_byte(const struct breakpoints *breakpoints, uint64_t address, uint8_t byte)
+void breakpoints_write(const struct breakpoints *breakpoints, uint64_t address,
+		       const uint8_t *bytes, size_t size)
 {
 	/* It fails only if the process or its code has just gone. */
-	ssize_t ignored = pwrite(breakpoints->memory, &byte, 1, (off_t)address);
+	ssize_t ignored = pwrite(breakpoints->memory, bytes, size, (off_t)address);
 
 	(void)ignored;
 }
 
-struct breakpoints *breakpoints_create(int32_t pid)
+struct breakpoints *breakpoints_create(int32_t pid, uint64_t scratch)
 {
 	AUTO_FREE char *path = xasprintf("/proc/%d/mem", pid);
 	struct breakpoints *breakpoints = xcalloc(1, sizeof(*breakpoints));
 
 	breakpoints->memory = open(path, O_RDWR | O_CLOEXEC);
+	breakpoints->scratch = scratch;
 	breakpoints->users = 1;
 	return breakpoints;
 }
 
 static void keep(struct breakpoints *breakpoints, const struct breakpoint *breakpoint)
 {
-	if (breakpoint->guard)
-		map_set(&breakpoints->by_address, breakpoint->guard, breakpoints->all.count);
 	map_set(&breakpoints->by_address, breakpoint->address, breakpoints->all.count);
 	vector_push(&breakpoints->all, *breakpoint);
 }
 
 static void arm(const struct breakpoints *breakpoints, const struct breakpoint *breakpoint)
 {
-	write_byte(breakpoints, breakpoint->address, INT3);
-	if (breakpoint->guard)
-		write_byte(breakpoints, breakpoint->guard, breakpoint->guard_original);
+	breakpoints_write(breakpoints, breakpoint->address, &(uint8_t){INT3}, 1);
 }
 
 struct breakpoints *breakpoints_fork(const struct breakpoints *parent, int32_t pid)
 {
-	struct breakpoints *child = breakpoints_create(pid);
+	struct breakpoints *child = breakpoints_create(pid, parent->scratch);
 
 	vector_for_each(breakpoint, &parent->all) {
 		keep(child, breakpoint);
-		vector_last(&child->all)->lifts = 0;
 		arm(child, breakpoint);
 	}
 	return child;
@@ -116,31 +113,8 @@ void breakpoints_update(struct breakpoints *breakpoints, struct targets *targets
 
 void breakpoints_withdraw(struct breakpoints *breakpoints)
 {
-	vector_for_each(breakpoint, &breakpoints->all) {
-		write_byte(breakpoints, breakpoint->address, breakpoint->original);
-		if (breakpoint->guard)
-			write_byte(breakpoints, breakpoint->guard, breakpoint->guard_original);
-	}
-}
-
-void breakpoint_lift(struct breakpoints *breakpoints, struct breakpoint *breakpoint, uint64_t guard)
-{
-	if (breakpoint->lifts++)
-		return;
-	if (guard && !breakpoint->guard && !breakpoints_find(breakpoints, guard) &&
-	    read_original(breakpoints, guard, &breakpoint->guard_original)) {
-		breakpoint->guard = guard;
-		map_set(&breakpoints->by_address, guard, breakpoint - breakpoints->all.items);
-	}
-	if (breakpoint->guard)
-		write_byte(breakpoints, breakpoint->guard, INT3);
-	write_byte(breakpoints, breakpoint->address, breakpoint->original);
-}
-
-void breakpoint_lower(struct breakpoints *breakpoints, struct breakpoint *breakpoint)
-{
-	if (breakpoint->lifts && !--breakpoint->lifts)
-		arm(breakpoints, breakpoint);
+	vector_for_each(breakpoint, &breakpoints->all)
+		breakpoints_write(breakpoints, breakpoint->address, &breakpoint->original, 1);
 }
 
 size_t breakpoints_read(const struct breakpoints *breakpoints, uint64_t address, uint8_t *bytes,
@@ -153,8 +127,7 @@ size_t breakpoints_read(const struct breakpoints *breakpoints, uint64_t address,
 			bytes[i] == INT3 ? breakpoints_find(breakpoints, address + i) : NULL;
 
 		if (found)
-			bytes[i] = found->guard == address + i ? found->guard_original
-							       : found->original;
+			bytes[i] = found->original;
 	}
 	return MAX(count, 0);
 }

@@ -9,23 +9,17 @@ struct breakpoint {
 	enum target_role role;
 	const struct target_file *file;
 	uint8_t original;
-	unsigned int lifts; /* threads that are running the instruction under it */
-	/*
-	 * While it is lifted, another on the next instruction catches the threads that slip
-	 * through. 0 if it has never had one.
-	 */
-	uint64_t guard;
-	uint8_t guard_original;
 };
 
 struct breakpoints {
-	int memory; /* the process's, for reading and writing */
+	int memory;       /* the process's, for reading and writing */
+	uint64_t scratch; /* see scratch.h */
 	unsigned int users;
 	VECTOR(struct breakpoint) all;
-	struct map by_address; /* of each and of its guard, to an index */
+	struct map by_address; /* to an index */
 };
 
-struct breakpoints *breakpoints_create(int32_t pid);
+struct breakpoints *breakpoints_create(int32_t pid, uint64_t scratch);
 /* For a child that got a copy of the memory. */
 struct breakpoints *breakpoints_fork(const struct breakpoints *parent, int32_t pid);
 /* Frees them when the last user has left. */
@@ -37,13 +31,11 @@ void breakpoints_update(struct breakpoints *breakpoints, struct targets *targets
 /* Restores the code. They can still be found, for the threads that have just hit one. */
 void breakpoints_withdraw(struct breakpoints *breakpoints);
 
-/* The one at this address, or the one whose guard has been there; or NULL. */
+/* The one at this address, or NULL. */
 struct breakpoint *breakpoints_find(const struct breakpoints *breakpoints, uint64_t address);
-/* `guard` may be 0. */
-void breakpoint_lift(struct breakpoints *breakpoints, struct breakpoint *breakpoint,
-		     uint64_t guard);
-void breakpoint_lower(struct breakpoints *breakpoints, struct breakpoint *breakpoint);
 
 /* Reads the memory as it would be without them, and returns how much of it there is. */
 size_t breakpoints_read(const struct breakpoints *breakpoints, uint64_t address, uint8_t *bytes,
 			size_t size);
+void breakpoints_write(const struct breakpoints *breakpoints, uint64_t address,
+		       const uint8_t *bytes, size_t size);

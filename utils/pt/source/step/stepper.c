@@ -84,17 +84,20 @@ static bool await_birth(struct stepper *stepper, int32_t tid)
 	return true;
 }
 
-static void adopt_child(struct stepper *stepper, const struct tracee *parent, int event)
+static void adopt_child(struct stepper *stepper, const struct tracee *parent, int event,
+			const struct detour *detour)
 {
 	int32_t tid = event_message(parent->tid);
 
 	if (tid <= 0 || !await_birth(stepper, tid))
 		return;
+	if (detour->copy)
+		detour_end(detour, tid);
 
 	struct tracee *child = tracee_create_child(parent, tid, event);
 
 	add(stepper, child);
-	tracee_prepare(child);
+	tracee_prepare(child, 0);
 	go_on(stepper, child, 0);
 }
 
@@ -114,14 +117,14 @@ static void begin_program(struct stepper *stepper, int32_t pid)
 	drop(stepper, former_tid);
 	drop(stepper, pid);
 
-	if (!is_64_bit(pid)) {
+	struct tracee *tracee =
+		is_64_bit(pid) ? tracee_create_program(&stepper->stepping, pid) : NULL;
+
+	if (!tracee) {
 		stepper->lost_programs++;
 		ptrace(PTRACE_DETACH, pid, NULL, NULL);
 		return;
 	}
-
-	struct tracee *tracee = tracee_create_program(&stepper->stepping, pid);
-
 	add(stepper, tracee);
 	tracee_resume(tracee, 0);
 }
@@ -140,10 +143,13 @@ static void take_exit(struct tracee *tracee)
 
 static void take_stop(struct stepper *stepper, struct tracee *tracee, int signal, int event)
 {
+	struct detour detour = tracee->detour; /* a child is born on it too */
+
+	tracee_end_detour(tracee);
 	switch (event) {
 	case 0:
 		signal = tracee_take_signal(tracee, signal);
-		tracee_prepare(tracee);
+		tracee_prepare(tracee, signal);
 		go_on(stepper, tracee, signal);
 		break;
 	case PTRACE_EVENT_STOP:
@@ -159,7 +165,7 @@ static void take_stop(struct stepper *stepper, struct tracee *tracee, int signal
 		drop(stepper, tracee->tid);
 		break;
 	default:
-		adopt_child(stepper, tracee, event);
+		adopt_child(stepper, tracee, event, &detour);
 		tracee_resume(tracee, 0);
 		break;
 	}
@@ -214,7 +220,7 @@ static void run(void *context, struct helper *helper)
 static struct error *attach(void *context, pid_t program)
 {
 	const uintptr_t options = PTRACE_O_TRACECLONE | PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK |
-				  PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT;
+				  PTRACE_O_TRACEEXEC | PTRACE_O_TRACEEXIT | PTRACE_O_TRACESYSGOOD;
 	struct stepping *stepping = &((struct stepper *)context)->stepping;
 	AUTO_TEXT struct text start = {0};
 

@@ -76,7 +76,13 @@ void tracee_look_at_libraries(struct tracee *tracee)
 
 struct tracee *tracee_create_program(struct stepping *stepping, int32_t pid)
 {
-	struct tracee *tracee = create(stepping, create_process(pid, breakpoints_create(pid)), pid);
+	uint64_t scratch = stepping->has_regions ? scratch_map(pid) : 0;
+
+	if (stepping->has_regions && !scratch)
+		return NULL;
+
+	struct tracee *tracee =
+		create(stepping, create_process(pid, breakpoints_create(pid, scratch)), pid);
 
 	tracee_save_name(tracee, true);
 	if (stepping->has_regions)
@@ -114,15 +120,37 @@ struct tracee *tracee_create_child(const struct tracee *parent, int32_t tid, int
 	return child;
 }
 
-void tracee_lower_breakpoint(struct tracee *tracee)
+/* If no slot is free, it runs into the breakpoint and so comes here again. */
+void tracee_begin_detour(struct tracee *tracee)
 {
-	struct breakpoints *breakpoints = tracee->process->breakpoints;
-	struct breakpoint *lifted =
-		tracee->lifted ? breakpoints_find(breakpoints, tracee->lifted) : NULL;
+	const struct breakpoints *breakpoints = tracee->process->breakpoints;
+	bool *taken = tracee->stepping->taken_slots;
+	bool *slot = memchr(taken, false, SCRATCH_SLOTS);
 
-	if (lifted && !tracee->stepping->is_ending)
-		breakpoint_lower(breakpoints, lifted);
-	tracee->lifted = 0;
+	if (!slot)
+		return;
+	*slot = true;
+	tracee->detour = (struct detour){
+		.copy = breakpoints->scratch + (slot - taken) * SCRATCH_SLOT_SIZE,
+		.original = tracee->pending,
+	};
+	detour_begin(&tracee->detour, tracee->tid, breakpoints, tracee->registers);
+}
+
+static void release_slot(struct tracee *tracee)
+{
+	uint64_t offset = tracee->detour.copy - tracee->process->breakpoints->scratch;
+
+	if (tracee->detour.copy)
+		tracee->stepping->taken_slots[offset / SCRATCH_SLOT_SIZE] = false;
+	tracee->detour.copy = 0;
+}
+
+void tracee_end_detour(struct tracee *tracee)
+{
+	if (tracee->detour.copy)
+		detour_end(&tracee->detour, tracee->tid);
+	release_slot(tracee);
 }
 
 static void release_process(struct traced_process *process)
@@ -139,7 +167,7 @@ void tracee_destroy(struct tracee *tracee)
 	struct perf_origin origin = tracee_origin(tracee);
 	AUTO_TEXT struct text records = {0};
 
-	tracee_lower_breakpoint(tracee);
+	release_slot(tracee);
 	if (tracee->encoder.is_enabled)
 		encode_interrupt(&tracee->encoder, tracee->registers.rip, origin.time);
 	packet_encoder_deinit(&tracee->encoder);

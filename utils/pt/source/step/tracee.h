@@ -6,7 +6,8 @@
 
 #include "utils/pt/source/code_watch.h"
 #include "utils/pt/source/encoder.h"
-#include "utils/pt/source/step/breakpoints.h"
+#include "utils/pt/source/step/detour.h"
+#include "utils/pt/source/step/scratch.h"
 
 /* What all tracees share. */
 struct stepping {
@@ -18,6 +19,7 @@ struct stepping {
 	bool is_ending;
 	uint32_t thread_count;
 	int write_failure;
+	bool taken_slots[SCRATCH_SLOTS]; /* one set for all, as processes too may share memory */
 };
 
 /* One program in one process. */
@@ -49,7 +51,7 @@ struct tracee {
 
 	struct instruction pending; /* what it was resumed to run; of size 0 if nothing */
 	uint64_t resume_time;
-	uint64_t lifted; /* the breakpoint that was taken away for it, or 0 */
+	struct detour detour;
 	unsigned int code_version;
 
 	struct stack_range stack;   /* the mapping in which it last entered a region */
@@ -58,7 +60,7 @@ struct tracee {
 	struct packet_encoder encoder;
 };
 
-/* The thread has just made its exec. */
+/* The thread has just made its exec. NULL if it cannot be given scratch memory. */
 struct tracee *tracee_create_program(struct stepping *stepping, int32_t pid);
 /* `event` is ptrace's for the fork or clone. */
 struct tracee *tracee_create_child(const struct tracee *parent, int32_t tid, int event);
@@ -69,12 +71,14 @@ void tracee_note_last_call(struct tracee *tracee);
 void tracee_save_name(struct tracee *tracee, bool is_exec);
 /* Takes in a stop for a signal or a trap. Returns the signal if it is the program's, or else 0. */
 int tracee_take_signal(struct tracee *tracee, int signal);
-/* Gets ready for the instruction at which it stands. */
-void tracee_prepare(struct tracee *tracee);
+/* Gets ready for the instruction at which it stands, and for the signal that it will get. */
+void tracee_prepare(struct tracee *tracee, int signal);
+/* Comes first at every stop, so that nothing else sees a thread in the scratch memory. */
+void tracee_end_detour(struct tracee *tracee);
 void tracee_resume(struct tracee *tracee, int signal);
 
 /* For the two files that make up a tracee. */
 struct perf_origin tracee_origin(const struct tracee *tracee);
 void tracee_save(struct tracee *tracee, struct text *records);
 void tracee_look_at_libraries(struct tracee *tracee);
-void tracee_lower_breakpoint(struct tracee *tracee);
+void tracee_begin_detour(struct tracee *tracee);

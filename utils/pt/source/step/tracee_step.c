@@ -6,7 +6,6 @@
 #include <ucontext.h>
 
 #include "utils/base/monotonic.h"
-#include "utils/pt/source/step/emulate.h"
 #include "utils/pt/source/step/tracee.h"
 
 /* ptrace's own stop at the start of a handler has this in place of a trap's code. */
@@ -147,14 +146,6 @@ static void enter_region(struct tracee *tracee)
 	tracee->pace = PACE_STEPPING;
 }
 
-/* It got past the first instruction while the breakpoint was lifted for another thread. */
-static void catch_up(struct tracee *tracee, const struct breakpoint *missed)
-{
-	enter_region(tracee);
-	fetch(tracee, missed->address);
-	retire(tracee);
-}
-
 /* False if the trap is the program's own. */
 static bool take_breakpoint(struct tracee *tracee)
 {
@@ -168,10 +159,8 @@ static bool take_breakpoint(struct tracee *tracee)
 		return true;
 	if (hit->role == TARGET_LOADER)
 		tracee->pace = PACE_PASSING;
-	else if (address == hit->address)
-		enter_region(tracee);
 	else
-		catch_up(tracee, hit);
+		enter_region(tracee);
 	return true;
 }
 
@@ -215,7 +204,6 @@ int tracee_take_signal(struct tracee *tracee, int signal)
 {
 	uint64_t before = tracee->registers.rip;
 
-	tracee_lower_breakpoint(tracee);
 	ptrace(PTRACE_GETREGS, tracee->tid, NULL, &tracee->registers);
 	if (signal == SIGTRAP && take_trap(tracee))
 		return 0;
@@ -226,53 +214,22 @@ int tracee_take_signal(struct tracee *tracee, int signal)
 	return signal;
 }
 
-/* No guard can cover a branch, so where other threads might slip through it is not really run. */
-static bool emulate_first(struct tracee *tracee)
+void tracee_prepare(struct tracee *tracee, int signal)
 {
-	struct user_regs_struct after = tracee->registers;
-
-	if (tracee->pace != PACE_STEPPING || tracee->process->thread_count == 1 ||
-	    !emulate_branch(tracee->tid, tracee->process->breakpoints, &tracee->pending, &after))
-		return false;
-	tracee->registers = after;
-	jump(tracee, after.rip);
-	retire(tracee);
-	return true;
-}
-
-static struct breakpoint *breakpoint_ahead(struct tracee *tracee)
-{
-	const struct user_regs_struct *registers = &tracee->registers;
-	uint64_t address = registers->rip - (will_restart_call(registers) ? SYSCALL_SIZE : 0);
-	struct breakpoint *found = breakpoints_find(tracee->process->breakpoints, address);
-
-	if (found && found->address == address && found->role == TARGET_LOADER) {
-		tracee_look_at_libraries(tracee);
-		found = breakpoints_find(tracee->process->breakpoints, address);
-	}
-	fetch(tracee, address);
-	return found && found->address == address ? found : NULL;
-}
-
-void tracee_prepare(struct tracee *tracee)
-{
-	const struct instruction *first = &tracee->pending;
-	struct breakpoint *ahead;
-
 	if (tracee->pace == PACE_FREE || tracee->stepping->is_ending)
 		return;
-	do
-		ahead = breakpoint_ahead(tracee);
-	while (ahead && emulate_first(tracee) && tracee->pace == PACE_STEPPING);
-	if (!ahead || tracee->pace == PACE_FREE)
-		return;
 
-	bool needs_guard =
-		ahead->role == TARGET_SELECTED && first->size && first->kind == BRANCH_NONE;
+	const struct breakpoints *breakpoints = tracee->process->breakpoints;
+	bool will_restart = will_restart_call(&tracee->registers);
+	uint64_t address = tracee->registers.rip - (will_restart ? SYSCALL_SIZE : 0);
+	const struct breakpoint *ahead = breakpoints_find(breakpoints, address);
 
-	breakpoint_lift(tracee->process->breakpoints, ahead,
-			needs_guard ? instruction_end(first) : 0);
-	tracee->lifted = ahead->address;
+	if (ahead && ahead->role == TARGET_LOADER)
+		tracee_look_at_libraries(tracee);
+	fetch(tracee, address);
+	/* A handler must see the real address. If none runs, the breakpoint brings it back here. */
+	if (!signal && !will_restart && breakpoints_find(breakpoints, address))
+		tracee_begin_detour(tracee);
 }
 
 void tracee_resume(struct tracee *tracee, int signal)
