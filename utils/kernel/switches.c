@@ -140,17 +140,6 @@ void switch_source_destroy(struct switch_source *source)
 	free(source);
 }
 
-static void copy_out(const struct perf_event_mmap_page *control, uint64_t position, void *to,
-		     size_t size)
-{
-	const char *data = (const char *)control + control->data_offset;
-	size_t offset = position & (control->data_size - 1);
-	size_t before_end = MIN(size, control->data_size - offset);
-
-	memcpy(to, data + offset, before_end);
-	memcpy((char *)to + before_end, data, size - before_end);
-}
-
 static enum kernel_event_kind kind_of_switch(unsigned int details)
 {
 	if (!(details & PERF_RECORD_MISC_SWITCH_OUT))
@@ -199,12 +188,13 @@ static void take_record(struct cpu_buffer *buffer, const union record *record, s
 static size_t read_buffer(struct cpu_buffer *buffer, struct lanes *lanes)
 {
 	struct perf_event_mmap_page *control = buffer->control;
+	const char *ring = (const char *)control + control->data_offset;
 	uint64_t head = __atomic_load_n(&control->data_head, __ATOMIC_ACQUIRE);
 	size_t count = 0;
 	union record record;
 
 	for (uint64_t tail = control->data_tail; tail < head; tail += record.header.size, count++) {
-		copy_out(control, tail, &record, sizeof(record));
+		perf_ring_copy(ring, control->data_size, tail, sizeof(record), &record);
 		if (record.header.size < sizeof(record.header) + sizeof(struct sample_id))
 			break;
 		if (record.header.size <= sizeof(record))

@@ -2,8 +2,9 @@
 
 #include <errno.h>
 
-#include "utils/base/small_file.h"
+#include "utils/base/memory.h"
 #include "utils/kernel/perf.h"
+#include "utils/kernel/pmu_files.h"
 #include "utils/trace/reading.h"
 
 #define NO_PMU                                                                                \
@@ -30,24 +31,13 @@ static const uint64_t generic_events[COUNTER_SOURCES][2] = {
 	[COUNTERS_BRANCH] = {PERF_COUNT_HW_BRANCH_INSTRUCTIONS, PERF_COUNT_HW_BRANCH_MISSES},
 };
 
-/* The file's first line, or NULL. */
-static char *read_entry(const char *folder, const char *below, const char *name, const char *suffix)
-{
-	AUTO_FREE char *path = xasprintf("%s/%s%s%s", folder, below, name, suffix);
-	char *text = read_small_file(path);
-
-	if (text)
-		text[strcspn(text, "\n")] = '\0';
-	return text;
-}
-
 /* A CPU with two kinds of core has top-down on the large ones. NULL if there is no PMU. */
 static char *find_folder(const char *devices)
 {
 	static const char *const names[] = {"cpu", "cpu_core"};
 
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
-		AUTO_FREE char *type = read_entry(devices, "", names[i], "/type");
+		AUTO_FREE char *type = pmu_read(devices, names[i], "/type");
 
 		if (type)
 			return xasprintf("%s/%s", devices, names[i]);
@@ -55,24 +45,12 @@ static char *find_folder(const char *devices)
 	return NULL;
 }
 
-/* Spreads the value over the bits of a format such as `config:0-7,32-35`. */
-static bool place_term(const char *format, uint64_t value, uint64_t *config)
+/* Spreads the value over the bits of the mask. False if it does not fit. */
+static bool place_term(uint64_t mask, uint64_t value, uint64_t *config)
 {
-	static const char field[] = "config:";
-	char *rest;
-
-	if (!format || strncmp(format, field, strlen(field)) != 0)
-		return false;
-	for (const char *next = format + strlen(field); *next; next = rest + (*rest == ',')) {
-		uint64_t first = strtoull(next, &rest, 10);
-		uint64_t last = *rest == '-' ? strtoull(rest + 1, &rest, 10) : first;
-
-		if (rest == next || last >= 64)
-			return false;
-		for (uint64_t bit = first; bit <= last; bit++, value >>= 1)
-			*config |= (value & 1) << bit;
-	}
-	return !value;
+	for (uint64_t left = mask; left; left &= left - 1, value >>= 1)
+		*config |= (value & 1) << __builtin_ctzll(left);
+	return mask && !value;
 }
 
 /*
@@ -82,14 +60,13 @@ static bool place_term(const char *format, uint64_t value, uint64_t *config)
 static bool apply_term(const char *folder, char *term, uint64_t *config, double *scale)
 {
 	const char *name = strsep(&term, "=");
-	AUTO_FREE char *format = read_entry(folder, "format/", name, "");
 	char *end = "";
 	uint64_t value = term ? strtoull(term, &end, 0) : 1;
 
 	if (*end || end == term)
 		return false;
 	if (strcmp(name, "any") != 0)
-		return place_term(format, value, config);
+		return place_term(pmu_term_mask(folder, name), value, config);
 	*scale *= value ? 2 : 1;
 	return true;
 }
@@ -97,8 +74,9 @@ static bool apply_term(const char *folder, char *term, uint64_t *config, double 
 /* From terms such as `event=0xd,umask=0x3,cmask=1`. */
 static bool find_event(const char *folder, const char *name, uint64_t *config, double *scale)
 {
-	AUTO_FREE char *terms = read_entry(folder, "events/", name, "");
-	AUTO_FREE char *factor = read_entry(folder, "events/", name, ".scale");
+	AUTO_FREE char *terms = pmu_read(folder, "events/", name);
+	AUTO_FREE char *scale_name = xasprintf("%s.scale", name);
+	AUTO_FREE char *factor = pmu_read(folder, "events/", scale_name);
 
 	*scale = factor ? strtod(factor, NULL) : 1;
 	for (char *rest = terms; rest;) {
@@ -110,7 +88,7 @@ static bool find_event(const char *folder, const char *name, uint64_t *config, d
 
 static bool find_group(const char *folder, enum counter_source source, struct pmu_events *events)
 {
-	AUTO_FREE char *type = read_entry(folder, "", "type", "");
+	AUTO_FREE char *type = pmu_read(folder, "", "type");
 
 	*events = (struct pmu_events){
 		.source = source,

@@ -34,14 +34,14 @@ struct error *ftrace_list_tracepoints(string_vector *names)
 static struct error *refuse_tracepoint(const char *wanted, const string_vector *all)
 {
 	AUTO_TEXT struct text advice = {0};
-	struct nearest nearest;
+	AUTO_NEAREST struct nearest nearest;
 
 	nearest_init(&nearest, wanted);
 	vector_for_each(name, all)
 		nearest_offer(&nearest, *name);
 	if (!nearest_suggest(&nearest, "", &advice))
 		text_puts(&advice, "; 'ftr --list-event' lists them");
-	nearest_deinit(&nearest);
+
 	return error_create(ERROR_USAGE, "the kernel has no such tracepoint%s",
 			    text_string(&advice));
 }

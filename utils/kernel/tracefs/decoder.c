@@ -4,6 +4,7 @@
 
 #include "arch/x86_64/syscalls.h"
 #include "libmcount/own_syscall.h"
+#include "utils/base/strings.h"
 #include "utils/kernel/tracefs/symbols.h"
 #include "utils/kernel/tracefs/syscall_names.h"
 
@@ -172,8 +173,7 @@ const char *kernel_function_name(const char *symbol, bool is_outermost)
 	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
 		size_t length = strlen(prefixes[i]);
 
-		if (strncmp(symbol, prefixes[i], length) == 0 &&
-		    strncmp(symbol + length, "sys_", strlen("sys_")) == 0 &&
+		if (starts_with(symbol, prefixes[i]) && starts_with(symbol + length, "sys_") &&
 		    (is_outermost || strcmp(prefixes[i], SYSCALL_BODY_PREFIX) != 0))
 			return symbol + length;
 	}

@@ -5,6 +5,7 @@
 #include <sys/file.h>
 
 #include "utils/base/memory.h"
+#include "utils/base/strings.h"
 #include "utils/kernel/ftrace.h"
 
 #define INSTANCE_PREFIX "ftr-"
@@ -13,7 +14,7 @@ static bool is_ours(const char *name)
 {
 	size_t length = strlen(INSTANCE_PREFIX);
 
-	return strncmp(name, INSTANCE_PREFIX, length) == 0 && name[length] &&
+	return starts_with(name, INSTANCE_PREFIX) && name[length] &&
 	       !name[length + strspn(name + length, "0123456789")];
 }
 
