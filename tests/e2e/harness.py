@@ -131,6 +131,17 @@ class Compiler:
                 run(*command, "-o", binary, cwd=folder)
         return binary
 
+    def rust(self, source, *flags):
+        """Returns the binary, built with rustc's counterpart of -pg."""
+        require("rustc")
+        binary = self.cache / f"rust{''.join(flags)}-{Path(source).stem}" / Path(source).stem
+        binary.parent.mkdir(parents=True, exist_ok=True)
+        run("rustc", "-g", "-Zinstrument-mcount", "-Cforce-frame-pointers=yes", *flags, "-o",
+            binary, PROGRAMS / source, env={"RUSTC_BOOTSTRAP": "1"})
+        if "mcount" not in run("nm", "--undefined-only", binary).stdout:
+            pytest.skip("this rustc ignores -Zinstrument-mcount")
+        return binary
+
     def require_flags(self, *flags, cc="gcc"):
         """Skips the test unless the flags, and the libraries they name, build an empty program."""
         try:

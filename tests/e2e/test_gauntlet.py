@@ -119,15 +119,9 @@ def test_case(ftr, build, case, cc, flags, extra_flags, options, arguments):
         check_unwound(ftr, case)
 
 
-def test_rust_panics(ftr):
-    require("rustc")
+def test_rust_panics(ftr, build):
     case = Case("rust_panic.rs")
-    program = ftr.folder / "rust_panic"
-    run("rustc", "-g", "-Zinstrument-mcount", "-Cforce-frame-pointers=yes", "-o", program,
-        case.source, env={"RUSTC_BOOTSTRAP": "1"})
-    if "mcount" not in run("nm", "--undefined-only", program).stdout:
-        pytest.skip("this rustc ignores -Zinstrument-mcount")
-    check_recording(ftr, case, program)
+    check_recording(ftr, case, build.rust(case.source))
     check_unwound(ftr, case)
 
 

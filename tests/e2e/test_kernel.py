@@ -45,6 +45,8 @@ def instances():
     """Those of tracefs, which need not be mounted."""
     require("unshare")
     script = "mount -t tracefs tracefs /mnt && ls /mnt/instances"
+    if run("unshare", "--mount", "true", status=None).returncode:
+        pytest.skip("this user cannot mount in a private namespace")
     return run("unshare", "--mount", "sh", "-c", script).stdout.split()
 
 

@@ -98,6 +98,6 @@ def test_a_stock_shell_and_its_children(ftr):
 
 def test_a_library_call_has_the_address_of_its_stub_in_the_program(ftr, build):
     ftr.record(build("library_calls.c", "-pg", "-pie", "-fPIE"))
-    addresses = [int(line.split()[0], 16) for line in ftr("replay", "-f", "addr").stdout.splitlines()
-                 if line.endswith(("();", "() {"))]
+    lines = ftr("replay", "-f", "addr").stdout.splitlines()
+    addresses = [int(line.split()[0], 16) for line in lines if line.endswith(("();", "() {"))]
     assert len(addresses) > 1 and max(addresses) - min(addresses) < 1 << 20

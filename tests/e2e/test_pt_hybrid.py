@@ -59,7 +59,7 @@ def test_no_call_twice_and_no_hook(ftr, build, emulator, cc, flags):
     ftr.record("--pt=emu", "-a", program)
     rows = ftr.report("-f", "call,module")
     assert not [name for name, row in rows.items() if HOOK_NAMES.search(f"{name} {row}")]
-    calls = ftr.calls("-F", "main", "-N", "_dl_runtime_resolve.*", "-T", "printf@depth=1",
+    calls = ftr.calls("-F", "main", "-N", ".*@ld-linux", "-T", "printf@depth=1",
                       "-T", "pthread_setname_np@depth=1")
     assert calls == {**recorded, "vendor_inner": 2}
     assert not (ftr.folder / "gmon.out").exists()

@@ -209,12 +209,7 @@ def test_cxx(ftr, build, cc, flags):
 
 
 @pytest.mark.parametrize("level", [pytest.param(0, marks=MATRIX), 2])
-def test_rust(ftr, level):
-    require("rustc")
-    run("rustc", "-g", f"-Copt-level={level}", "-Zinstrument-mcount", "-Cforce-frame-pointers=yes",
-        PROGRAMS / "values/scalars.rs", cwd=ftr.folder, env={"RUSTC_BOOTSTRAP": "1"})
-    if "mcount" not in run("nm", "--undefined-only", ftr.folder / "scalars").stdout:
-        pytest.skip("this rustc ignores -Zinstrument-mcount")
-    ftr.record("-a", "./scalars")
+def test_rust(ftr, build, level):
+    ftr.record("-a", build.rust("values/scalars.rs", f"-Copt-level={level}"))
     assert shown(ftr, "-F", "^scalars::(mix|measure)", "-D1") == [
         "scalars::mix(-9, 2.5, true) = -6;", 'scalars::measure("héllo", 1) = 7;']

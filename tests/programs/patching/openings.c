@@ -10,14 +10,31 @@
 
 #define TRAP_FLAG 0x100
 
-#define DIRECT(X)                                                                                 \
-	X(loads_relative)                                                                         \
-	X(compares_relative) X(starts_with_endbr64) X(branches_short) X(branches_far)             \
-		X(branches_on_rcx) X(jumps_short) X(calls_first) X(calls_through_memory)          \
-			X(calls_traced) X(calls_library) X(short_and_padded) X(tiny)              \
-				X(tiny_with_pointer) X(calls_tiny_first) X(loops_to_start)        \
-					X(loops_to_second) X(switches_to_second) X(computes_goto) \
-						X(entered_by_another) X(enters_another) X(splits)
+/* clang-format off */
+#define DIRECT(X) \
+	X(loads_relative) \
+	X(compares_relative) \
+	X(starts_with_endbr64) \
+	X(branches_short) \
+	X(branches_far) \
+	X(branches_on_rcx) \
+	X(jumps_short) \
+	X(calls_first) \
+	X(calls_through_memory) \
+	X(calls_traced) \
+	X(calls_library) \
+	X(short_and_padded) \
+	X(tiny) \
+	X(tiny_with_pointer) \
+	X(calls_tiny_first) \
+	X(loops_to_start) \
+	X(loops_to_second) \
+	X(switches_to_second) \
+	X(computes_goto) \
+	X(entered_by_another) \
+	X(enters_another) \
+	X(splits)
+/* clang-format on */
 
 #define DECLARE(name) long name(long);
 DIRECT(DECLARE)

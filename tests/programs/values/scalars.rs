@@ -1,4 +1,6 @@
 // The values of Rust. An optimised build takes the constant arguments out of `mix`.
+#![allow(stable_features)]
+#![feature(bench_black_box)]
 use std::hint::black_box;
 
 #[inline(never)]
