@@ -23,7 +23,7 @@ from collections import Counter
 import pytest
 
 import outputs
-from harness import PROGRAMS, limit, require, require_cpu, require_feature, run
+from harness import PROGRAMS, limit, require_cpu, require_feature
 
 GAUNTLET = PROGRAMS / "gauntlet"
 HOOKS = ["-pg", "-pg -mfentry", "-finstrument-functions"]

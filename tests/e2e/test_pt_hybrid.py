@@ -59,7 +59,9 @@ def test_no_call_twice_and_no_hook(ftr, build, emulator, cc, flags):
     ftr.record("--pt=emu", "-a", program)
     rows = ftr.report("-f", "call,module")
     assert not [name for name, row in rows.items() if HOOK_NAMES.search(f"{name} {row}")]
-    calls = ftr.calls("-F", "main", "-N", ".*@ld-linux", "-T", "printf@depth=1",
+    if "lazy" in flags and not any(name.startswith("_dl_runtime_resolve") for name in rows):
+        pytest.skip("the loader's functions have no names without libc's debug files")
+    calls = ftr.calls("-F", "main", "-N", "_dl_runtime_resolve.*", "-T", "printf@depth=1",
                       "-T", "pthread_setname_np@depth=1")
     assert calls == {**recorded, "vendor_inner": 2}
     assert not (ftr.folder / "gmon.out").exists()
