@@ -36,11 +36,16 @@ test:
 test-random: all
 	@FTR_RANDOM_SEEDS=$(SEEDS) $(RUN_TESTS) -- -k test_random_
 
-# The matrix varies only what runs in the traced program, where no sanitizer goes.
+# The unit tests and the reading side. The other tests mostly vary what runs in the traced program,
+# where no sanitizer goes.
+SANITIZED = not matrix and (test_command_line or test_count.py or test_dump or test_faults or \
+	test_filters or test_flight or test_pt_commands or test_pt_import or test_released or \
+	test_tui or test_values or test_views)
+
 # -Og compiles in under half the time of -O1.
 test-sanitize:
 	$(call variant,sanitize,--sanitize 'CFLAGS=-Og -g1')
-	+@$(SUBMAKE) -C build/sanitize test PYTEST_FLAGS='-m "not matrix"'
+	+@$(SUBMAKE) -C build/sanitize test PYTEST_FLAGS='-k "$(SANITIZED)"'
 
 bench: all
 	@$(PYTHON) -B $(srcdir)/tests/bench/main.py --ftr ./ftr --work build/bench $(BENCH)
