@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "arch/x86_64/jump_tables.h"
+#include "utils/base/strings.h"
 
 /* A value that is still alive after so many instructions is given up on. */
 #define MAX_STEPS 20000
@@ -175,7 +176,7 @@ static bool overwrites_first_operand(const cs_insn *instruction)
 	if (x86->operands[0].type != X86_OP_REG)
 		return false;
 	for (size_t i = 0; i < ARRAY_SIZE(families); i++) {
-		if (!strncmp(instruction->mnemonic, families[i], strlen(families[i])))
+		if (starts_with(instruction->mnemonic, families[i]))
 			return true;
 	}
 	return instruction->id == X86_INS_IMUL && x86->op_count == 3;

@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#define ARCH_NAME "x86_64"
 #define ARCH_ELF_MACHINE EM_X86_64
 #define ARCH_ELF_CLASS ELFCLASS64
 #define ARCH_RELOCATION_JUMP_SLOT R_X86_64_JUMP_SLOT

@@ -180,15 +180,10 @@ static void read_range(struct sweep *sweep, const struct address_range *range)
 	read_function(sweep, done, range->end);
 }
 
-static bool read_data(const void *file, uint64_t address, size_t size, void *out)
-{
-	return elf_file_read(file, address, size, out);
-}
-
 /* Nothing states a table's size. It goes on while it leads into code, up to the next datum. */
 static void read_jump_table(struct sweep *sweep, uint64_t table)
 {
-	const struct data_reader data = {read_data, sweep->file};
+	const struct data_reader data = elf_file_data_reader(sweep->file);
 	struct code_map *map = &sweep->census->map;
 
 	for (size_t i = 0; !i || !map_find(&sweep->references, table + i * JUMP_TABLE_ENTRY_SIZE);

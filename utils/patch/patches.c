@@ -69,9 +69,7 @@ static void build(struct patches *patches, const struct census *census)
 
 		trampolines_add(all, symbols[i].address, &opening, verdicts[i].is_entry_only);
 	}
-	if (all->patches.count)
-		qsort(all->patches.items, all->patches.count, sizeof(*all->patches.items),
-		      compare_patches);
+	vector_sort(&all->patches, compare_patches);
 }
 
 static bool has_symbol(const symbol_vector *symbols, const char *name)

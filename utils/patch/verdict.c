@@ -4,6 +4,7 @@
 
 #include "arch/x86_64/patch/frame_use.h"
 #include "utils/base/macros.h"
+#include "utils/base/strings.h"
 
 const char *reason_text(enum reason reason)
 {
@@ -36,11 +37,7 @@ static bool is_start_up_code(const char *name)
 		"_dl_relocate_static_pie",
 	};
 
-	for (size_t i = 0; name && i < ARRAY_SIZE(names); i++) {
-		if (!strcmp(name, names[i]))
-			return true;
-	}
-	return false;
+	return name && is_among(name, names);
 }
 
 static bool is_nameless_cold_part(const struct symbol *function, uint8_t ways, uint8_t traits)

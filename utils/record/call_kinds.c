@@ -1,5 +1,6 @@
 #include "utils/record/call_kinds.h"
 
+#include "utils/base/strings.h"
 #include "utils/record/fates.h"
 #include "utils/record/planner.h"
 
@@ -46,11 +47,7 @@ static bool is_start_up_call(const char *name, const struct symbol *caller)
 
 	if (strcmp(name, "__cxa_atexit") != 0 && strcmp(name, "__cxa_finalize") != 0)
 		return false;
-	for (size_t i = 0; caller && caller->name && i < ARRAY_SIZE(callers); i++) {
-		if (strcmp(caller->name, callers[i]) == 0)
-			return true;
-	}
-	return false;
+	return caller && caller->name && is_among(caller->name, callers);
 }
 
 static void resolve_import(struct call_kinds *kinds, const struct definition *definition,

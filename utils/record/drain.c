@@ -89,8 +89,7 @@ bool drain_in_order(struct tasks *tasks, uint64_t time)
 		ring_look_ahead(tasks->shop, &task->cursor, time);
 	for (struct task *task; (task = find_next_switch(tasks));) {
 		drain_until(tasks, task, task->cursor.switch_time);
-		/* The filter must see a switch before any later event, even if it is a library
-		 * call. */
+		/* The filter must see a switch before later events, even a library call. */
 		if (task->stack)
 			outlet_release(&tasks->shop->outlet, &task->stack->stream);
 		ring_look_ahead(tasks->shop, &task->cursor, time);

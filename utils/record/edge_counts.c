@@ -89,9 +89,7 @@ void edge_counts_write(struct edge_counts *counts, struct trace_writer *writer)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(counts->cache); i++)
 		evict(counts, &counts->cache[i]);
-	if (counts->edges.count)
-		qsort(counts->edges.items, counts->edges.count, sizeof(struct trace_edge),
-		      by_callee);
+	vector_sort(&counts->edges, by_callee);
 	vector_for_each(edge, &counts->edges)
 		trace_writer_add_edge(writer, edge);
 	counts->edges.count = 0;

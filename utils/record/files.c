@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "utils/base/strings.h"
+
 #define FIRST_LOCATION 4096
 #define DELETED " (deleted)"
 
@@ -91,7 +93,7 @@ static int open_mapped(int tid, struct mapping *mapping, const char *name)
 
 	if (fd < 0 && !*name && suffix)
 		fd = open_path("/proc/%d/exe", tid);
-	if (fd < 0 && strncmp(name, "/proc/self/", strlen("/proc/self/")) == 0)
+	if (fd < 0 && starts_with(name, "/proc/self/"))
 		fd = open_path("/proc/%d/%s", tid, name + strlen("/proc/self/"));
 	if (fd < 0)
 		fd = open_path("%s", mapping->path);

@@ -29,7 +29,7 @@ static void notice_slow_call(struct recording *recording, uint64_t now)
 
 	const char *name = recording->functions.known.items[call->function].name;
 
-	text_escape(&reason, name, strlen(name), 0);
+	text_escape_string(&reason, name);
 	text_puts(&reason, " took ");
 	text_duration_short(&reason, call->duration);
 	call->duration = 0;

@@ -23,7 +23,7 @@ static size_t describe_call(const struct stack *stack, size_t depth,
 	while (rest && frames[rest - 1].function == function)
 		rest--;
 	text_printf(out, "  [%zu] ", stack->frames.count - depth);
-	text_escape(out, name, strlen(name), 0);
+	text_escape_string(out, name);
 	if (depth - rest > 1)
 		text_printf(out, " (%zu calls deep)", depth - rest);
 	text_putc(out, '\n');
@@ -36,7 +36,7 @@ static char *describe_thread(const struct task *task, const struct functions *fu
 	size_t depth = task->stack->frames.count;
 
 	text_printf(&out, "thread %d (", task->owner.tid);
-	text_escape(&out, task->name, strlen(task->name), 0);
+	text_escape_string(&out, task->name);
 	text_puts(&out, "):\n");
 	for (int line = 0; depth && line < MOST_LINES; line++)
 		depth = describe_call(task->stack, depth, functions, &out);

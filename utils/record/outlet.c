@@ -1,17 +1,5 @@
 #include "utils/record/outlet.h"
 
-static void apply_switches(const struct outlet *outlet, const struct event *events, size_t count)
-{
-	for (const struct event *event = events; event < events + count; event++) {
-		enum trace_switch change = event->kind == EVENT_ENTRY
-						   ? filter_switch_of(outlet->filter, event)
-						   : SWITCH_NONE;
-
-		if (change != SWITCH_NONE)
-			filter_switch(outlet->filter, change, event->time);
-	}
-}
-
 static void write_events(struct outlet *outlet, struct outlet_stream *stream,
 			 const struct event *kept, size_t count)
 {
@@ -19,7 +7,7 @@ static void write_events(struct outlet *outlet, struct outlet_stream *stream,
 		find_slow_calls(outlet->filter, &stream->entry_times, kept, count,
 				&outlet->slow_call);
 	if (filter_has_switches(outlet->filter))
-		apply_switches(outlet, kept, count);
+		filter_notice_switches(outlet->filter, kept, count);
 	if (!filter_passes_all(outlet->filter)) {
 		stream->filter = stream->filter ?: stream_filter_create(outlet->filter);
 		count = stream_filter_run(stream->filter, kept, count, &kept);
@@ -181,10 +169,8 @@ uint64_t outlet_weave(struct outlet *outlet, struct outlet_stream *stream, struc
 void outlet_close(struct outlet *outlet, struct outlet_stream *stream)
 {
 	outlet_release(outlet, stream);
-	if (stream->writer)
-		stream_writer_destroy(stream->writer);
-	if (stream->filter)
-		stream_filter_destroy(stream->filter);
+	stream_writer_destroy(stream->writer);
+	stream_filter_destroy(stream->filter);
 	vector_deinit(&stream->starts);
 	text_deinit(&stream->held_payload);
 	vector_deinit(&stream->callers);

@@ -1,5 +1,6 @@
 #include "utils/record/patcher.h"
 
+#include "utils/base/strings.h"
 #include "utils/filter/hook_rules.h"
 #include "utils/patch/patches.h"
 #include "utils/record/facts.h"
@@ -82,7 +83,7 @@ static void count(const struct job *job, const struct symbol *function,
 static void put_tally(struct text *out, const struct tally *tally)
 {
 	text_printf(out, "patched %zu function%s, skipped %zu", tally->patched,
-		    tally->patched == 1 ? "" : "s", tally->skipped);
+		    plural(tally->patched), tally->skipped);
 	if (tally->hooked)
 		text_printf(out, "; %zu had hooks already", tally->hooked);
 	if (tally->partial)

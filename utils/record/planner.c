@@ -4,6 +4,7 @@
 #include <signal.h>
 
 #include "utils/base/monotonic.h"
+#include "utils/base/strings.h"
 #include "utils/filter/counter_rules.h"
 #include "utils/record/foreign_pids.h"
 #include "utils/record/tail_calls.h"
@@ -12,21 +13,12 @@
 /* Matching more takes longer than the questions that it saves. */
 #define MOST_SYMBOLS_TO_MATCH 10000
 
-static bool is_one_of(const char *name, const char *const *names)
-{
-	for (; *names; names++) {
-		if (strcmp(name, *names) == 0)
-			return true;
-	}
-	return false;
-}
-
 bool import_returns_twice(const char *name)
 {
-	static const char *const names[] = {"setjmp",      "_setjmp",    "sigsetjmp",
-					    "__sigsetjmp", "getcontext", NULL};
+	static const char *const names[] = {"setjmp", "_setjmp", "sigsetjmp", "__sigsetjmp",
+					    "getcontext"};
 
-	return is_one_of(name, names);
+	return is_among(name, names);
 }
 
 /* Sanitizers and coverage take their callers' addresses as data. */
@@ -35,11 +27,7 @@ static bool is_instrumentation(const char *name)
 	static const char *const prefixes[] = {"__asan_", "__tsan_",  "__msan_",
 					       "__lsan_", "__ubsan_", "__sanitizer_"};
 
-	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
-		if (strncmp(name, prefixes[i], strlen(prefixes[i])) == 0)
-			return true;
-	}
-	return false;
+	return starts_with_any(name, prefixes);
 }
 
 /* Even under --no-libcall, the filter is left to drop the calls that show where a jump landed. */

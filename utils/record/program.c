@@ -1,11 +1,11 @@
 #include "utils/record/program.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <libgen.h>
 #include <string.h>
 #include <sys/stat.h>
 
+#include "arch/x86_64/linkage.h"
 #include "utils/symbols/elf_module.h"
 
 /* 0, or why it cannot be run. */
@@ -58,7 +58,8 @@ static struct error *check_module(struct elf_module *module, const char *path)
 	if (!elf_module_is_native(module))
 		return error_create(
 			ERROR_UNSUPPORTED,
-			"'%s' is built for another CPU or word size; ftr traces x86_64 programs",
+			"'%s' is built for another CPU or word size; ftr traces " ARCH_NAME
+			" programs",
 			path);
 	/* The loader has no loader, but it does preload into the program that it is given. */
 	if (!elf_module_is_dynamic(module) && !elf_module_exports(module, "_r_debug"))
@@ -69,29 +70,19 @@ static struct error *check_module(struct elf_module *module, const char *path)
 	return NULL;
 }
 
-/* NULL for a script, and for a program that may only be executed. */
-static struct elf_module *open_program(const char *path)
-{
-	struct elf_module *module = NULL;
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
-
-	if (fd >= 0)
-		error_destroy(elf_module_create(fd, path, &module));
-	return module;
-}
-
 bool program_has_paired_hooks(const char *path)
 {
-	struct elf_module *module = open_program(path);
+	struct elf_module *module = elf_module_try_open(path);
 	bool has_them = module && elf_module_refers_to(module, "__cyg_profile_func_enter");
 
 	elf_module_destroy(module);
 	return has_them;
 }
 
+/* A script passes, and so does a program that may only be executed. */
 struct error *check_program(const char *path)
 {
-	struct elf_module *module = open_program(path);
+	struct elf_module *module = elf_module_try_open(path);
 	struct error *error = module ? check_module(module, path) : NULL;
 
 	elf_module_destroy(module);

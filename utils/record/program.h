@@ -14,6 +14,5 @@ MUST_CHECK struct error *check_program(const char *path);
 /* True if it was built with -finstrument-functions. */
 bool program_has_paired_hooks(const char *path);
 
-/* A file that comes with ftr: in `folder` if it is not NULL, else beside ftr or where it is
- * installed. */
+/* A file that comes with ftr: in `folder`, or if that is NULL, beside ftr or as installed. */
 MUST_CHECK struct error *find_own_file(const char *name, const char *folder, char **path);

@@ -166,8 +166,7 @@ static void destroy_recording(struct recording *recording)
 	culler_deinit(&recording->shop.outlet.culler);
 	call_kinds_deinit(&recording->shop.kinds);
 	tasks_deinit(&recording->tasks);
-	if (recording->filter)
-		filter_destroy(recording->filter);
+	filter_destroy(recording->filter);
 	functions_deinit(&recording->functions);
 	code_files_deinit(&recording->files);
 	arena_deinit(&recording->arena);

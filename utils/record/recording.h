@@ -2,8 +2,8 @@
 #pragma once
 
 #include "utils/record/child.h"
-#include "utils/record/counters.h"
 #include "utils/record/flight.h"
+#include "utils/record/in_place_counts.h"
 #include "utils/record/planner.h"
 #include "utils/record/recorder.h"
 #include "utils/record/tasks.h"

@@ -141,8 +141,7 @@ void tasks_adopt(struct tasks *tasks)
 		if (!tasks->by_ring.items[i] && LOAD(rings[i].state) == RING_ACTIVE)
 			*vector_add(&newcomers) = (struct newcomer){rings[i].serial, i};
 	}
-	if (newcomers.count)
-		qsort(newcomers.items, newcomers.count, sizeof(struct newcomer), compare_serials);
+	vector_sort(&newcomers, compare_serials);
 	vector_for_each(newcomer, &newcomers) {
 		if (!tasks->by_ring.items[newcomer->ring])
 			adopt(tasks, newcomer->ring);

@@ -1,4 +1,4 @@
-#include "utils/record/counters.h"
+#include "utils/record/in_place_counts.h"
 
 /* Counters are never reset, not even when another thread takes over the ring. */
 static void sum_up(const struct arena *arena, uint64_t *totals, uint32_t count)
@@ -66,8 +66,8 @@ static bool edge_of_definition(struct call_kinds *kinds, uint32_t id, struct tra
 	return true;
 }
 
-void collect_counters(struct call_kinds *kinds, collected_counts *collected,
-		      struct edge_counts *counts)
+void collect_counts(struct call_kinds *kinds, collected_counts *collected,
+		    struct edge_counts *counts)
 {
 	uint32_t last = LOAD(kinds->arena->session->last_definition);
 	uint32_t count = MIN(last, MAX_DEFINITIONS - 1) + 1;

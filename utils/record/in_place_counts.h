@@ -7,5 +7,5 @@
 /* By definition, what has been collected so far. All zeros is nothing. */
 typedef VECTOR(uint64_t) collected_counts;
 
-void collect_counters(struct call_kinds *kinds, collected_counts *collected,
-		      struct edge_counts *counts);
+void collect_counts(struct call_kinds *kinds, collected_counts *collected,
+		    struct edge_counts *counts);
