@@ -8,6 +8,7 @@
 #include "libmcount/modules.h"
 #include "libmcount/patches.h"
 #include "libmcount/payload.h"
+#include "utils/base/macros.h"
 
 static void put_symbol_note(struct payload *payload, uintptr_t address, bool search_all)
 {
@@ -28,7 +29,7 @@ static void put_symbol_note(struct payload *payload, uintptr_t address, bool sea
 static void add_notes(struct capture *capture, struct capture_step step, uintptr_t address,
 		      uint64_t length)
 {
-	size_t counted_size = length < step.size ? length : step.size;
+	size_t counted_size = MIN(length, step.size);
 
 	switch (step.operation) {
 	case CAPTURE_MEMORY:
@@ -52,7 +53,7 @@ static void add_notes(struct capture *capture, struct capture_step step, uintptr
 }
 
 /* Not inlined, so that its large frame is not added to the deepest path. */
-static __attribute__((noinline)) uint64_t load_float(struct capture_step step)
+static NOT_INLINED uint64_t load_float(struct capture_step step)
 {
 	if (step.operation == CAPTURE_VECTOR)
 		return vector_register_half(step.number, step.operand);
@@ -85,7 +86,7 @@ static uint64_t load(struct capture *capture, struct capture_step step, uint64_t
 static void put_word(struct payload *payload, uint64_t word, size_t size)
 {
 	if (size)
-		payload_put_number(payload, word, size < sizeof(word) ? size : sizeof(word));
+		payload_put_number(payload, word, MIN(size, sizeof(word)));
 }
 
 /* The program lies in shared memory, so any bytes must be harmless. */

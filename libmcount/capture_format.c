@@ -3,6 +3,7 @@
 #include "arch/x86_64/argument_order.h"
 #include "arch/x86_64/runtime/float_registers.h"
 #include "libmcount/payload.h"
+#include "utils/base/macros.h"
 
 #define MAX_ARGUMENTS 32
 #define MAX_FORMAT_SIZE 16384
@@ -263,7 +264,7 @@ static void put_variadic_note(struct payload *payload, uint8_t kind, const void 
 static void put_string(struct capture *capture, const uint64_t value[2], size_t string_size)
 {
 	put_variadic_note(capture->payload, VARIADIC_STRING, value, 2 * sizeof(*value));
-	capture_memory(capture, value[0], value[1] < string_size ? value[1] : string_size, true);
+	capture_memory(capture, value[0], MIN(value[1], string_size), true);
 }
 
 void capture_format_arguments(struct capture *capture, uintptr_t address, struct capture_step step)

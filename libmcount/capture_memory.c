@@ -3,13 +3,9 @@
 #include "libmcount/capture_program.h"
 #include "libmcount/payload.h"
 #include "libmcount/peek.h"
+#include "utils/base/macros.h"
 
 #define SMALLEST_PAGE 4096
-
-static size_t smaller(size_t a, size_t b)
-{
-	return a < b ? a : b;
-}
 
 static bool share_a_page(uintptr_t a, uintptr_t b)
 {
@@ -29,23 +25,23 @@ size_t capture_view(struct capture *capture, uintptr_t address, size_t wanted,
 		return 0;
 	if (is_on_live_stack(capture, address)) {
 		*bytes = (const uint8_t *)address;
-		return smaller(wanted, SMALLEST_PAGE - address % SMALLEST_PAGE);
+		return MIN(wanted, SMALLEST_PAGE - address % SMALLEST_PAGE);
 	}
 	if (address - capture->window_start >= capture->window_size) {
 		capture->window_start = address;
 		capture->window_size =
-			peek(capture->window, address, smaller(wanted, CAPTURE_WINDOW_SIZE));
+			peek(capture->window, address, MIN(wanted, CAPTURE_WINDOW_SIZE));
 	}
 	size_t skipped = address - capture->window_start;
 	*bytes = capture->window + skipped;
-	return smaller(wanted, capture->window_size - skipped);
+	return MIN(wanted, capture->window_size - skipped);
 }
 
 uint64_t capture_fetch(struct capture *capture, uintptr_t address, size_t size)
 {
 	uint64_t word = 0;
 
-	size = smaller(size, sizeof(word));
+	size = MIN(size, sizeof(word));
 	for (size_t done = 0; done < size;) {
 		const uint8_t *bytes;
 		size_t count = capture_view(capture, address + done, size - done, &bytes);

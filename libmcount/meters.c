@@ -50,8 +50,7 @@ static struct meter *take_free_meter(void)
 	for (uint32_t i = 0; i < MAX_METERS; i++) {
 		if (!REPLACE(meters[i].tid, 0, CHANGING_HANDS))
 			continue;
-		for (uint32_t used; (used = LOAD(meters_used)) <= i;)
-			REPLACE(meters_used, used, i + 1);
+		raise_to(&meters_used, i + 1);
 		return &meters[i];
 	}
 	return NULL;

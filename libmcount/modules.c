@@ -52,8 +52,7 @@ static struct module *claim_module(void)
 	for (uint32_t i = 0; i < MAX_MODULES; i++) {
 		if (!REPLACE(modules[i].state, MODULE_FREE, MODULE_CHANGING))
 			continue;
-		for (uint32_t used; (used = LOAD(modules_used)) <= i;)
-			REPLACE(modules_used, used, i + 1);
+		raise_to(&modules_used, i + 1);
 		return &modules[i];
 	}
 	return NULL;

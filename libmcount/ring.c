@@ -32,8 +32,7 @@ static struct ring *take_free_ring(void)
 		if (LOAD(ring->state) != RING_FREE ||
 		    !REPLACE(ring->state, RING_FREE, RING_CLAIMED))
 			continue;
-		for (uint32_t used; (used = LOAD(session->rings_used)) <= i;)
-			REPLACE(session->rings_used, used, i + 1);
+		raise_to(&session->rings_used, i + 1);
 		return ring;
 	}
 	return NULL;

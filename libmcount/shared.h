@@ -275,6 +275,14 @@ static inline uint64_t ring_offset(const struct session_settings *settings, uint
 #define EXCHANGE(place, value) __atomic_exchange_n(&(place), value, __ATOMIC_SEQ_CST)
 #define REPLACE(place, old, value) __sync_bool_compare_and_swap(&(place), old, value)
 
+/* For a high-water mark that several threads may raise. */
+static inline void raise_to(uint32_t *mark,
+			    uint32_t value) /* NOLINT(readability-non-const-parameter) */
+{
+	for (uint32_t old; (old = LOAD(*mark)) < value;)
+		REPLACE(*mark, old, value);
+}
+
 /*
  * Requests come in bursts and take microseconds, much less than a sleep and a wake-up. So both
  * sides first wait awake for the word to change. That is in vain if they share a core: `misses`

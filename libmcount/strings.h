@@ -1,5 +1,4 @@
-/* The runtime's own string functions: libc's use vector registers, and the program may replace
- * them. */
+/* The runtime's own string functions. libc's use vector registers, and may be replaced. */
 #pragma once
 
 #include <stdbool.h>
