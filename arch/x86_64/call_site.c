@@ -3,12 +3,7 @@
 #include <string.h>
 
 #include "arch/x86_64/decoder.h"
-
-enum opcode {
-	OPCODE_CALL = 0xe8,
-	OPCODE_JUMP = 0xe9,
-	OPCODE_SHORT_JUMP = 0xeb,
-};
+#include "arch/x86_64/opcodes.h"
 
 bool next_call_site(const struct code *code, size_t *offset, struct call_site *site)
 {

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "arch/x86_64/jump_tables.h"
+#include "arch/x86_64/operands.h"
 #include "utils/base/strings.h"
 
 /* A value that is still alive after so many instructions is given up on. */
@@ -12,37 +13,18 @@
 
 /* Sets of general registers. */
 enum {
-	RAX = 1 << 0,
-	RDX = 1 << 1,
-	RCX = 1 << 2,
-	RSI = 1 << 3,
-	RDI = 1 << 4,
-	R8 = 1 << 5,
-	R9 = 1 << 6,
-	R10 = 1 << 7,
-	R11 = 1 << 8,
+	RAX = REGISTER_BIT(GPR_RAX),
+	RDX = REGISTER_BIT(GPR_RDX),
+	RCX = REGISTER_BIT(GPR_RCX),
+	RSI = REGISTER_BIT(GPR_RSI),
+	RDI = REGISTER_BIT(GPR_RDI),
+	R8 = REGISTER_BIT(GPR_R8),
+	R9 = REGISTER_BIT(GPR_R9),
+	R10 = REGISTER_BIT(GPR_R10),
+	R11 = REGISTER_BIT(GPR_R11),
 	ARGUMENTS = RDI | RSI | RDX | RCX | R8 | R9,
 	RESULTS = RAX | RDX,
 	CALLER_SAVED = ARGUMENTS | RAX | R10 | R11,
-};
-
-/* The names of each register's parts, in the order of the bits above. */
-static const x86_reg register_parts[][5] = {
-	{X86_REG_RAX, X86_REG_EAX, X86_REG_AX, X86_REG_AL, X86_REG_AH},
-	{X86_REG_RDX, X86_REG_EDX, X86_REG_DX, X86_REG_DL, X86_REG_DH},
-	{X86_REG_RCX, X86_REG_ECX, X86_REG_CX, X86_REG_CL, X86_REG_CH},
-	{X86_REG_RSI, X86_REG_ESI, X86_REG_SI, X86_REG_SIL},
-	{X86_REG_RDI, X86_REG_EDI, X86_REG_DI, X86_REG_DIL},
-	{X86_REG_R8, X86_REG_R8D, X86_REG_R8W, X86_REG_R8B},
-	{X86_REG_R9, X86_REG_R9D, X86_REG_R9W, X86_REG_R9B},
-	{X86_REG_R10, X86_REG_R10D, X86_REG_R10W, X86_REG_R10B},
-	{X86_REG_R11, X86_REG_R11D, X86_REG_R11W, X86_REG_R11B},
-	{X86_REG_RBX, X86_REG_EBX, X86_REG_BX, X86_REG_BL, X86_REG_BH},
-	{X86_REG_RBP, X86_REG_EBP, X86_REG_BP, X86_REG_BPL},
-	{X86_REG_R12, X86_REG_R12D, X86_REG_R12W, X86_REG_R12B},
-	{X86_REG_R13, X86_REG_R13D, X86_REG_R13W, X86_REG_R13B},
-	{X86_REG_R14, X86_REG_R14D, X86_REG_R14W, X86_REG_R14B},
-	{X86_REG_R15, X86_REG_R15D, X86_REG_R15W, X86_REG_R15B},
 };
 
 struct code_flow {
@@ -80,11 +62,12 @@ struct code_flow *code_flow_create(struct data_reader data)
 		free(flow);
 		return NULL;
 	}
-	for (size_t i = 0; i < ARRAY_SIZE(register_parts); i++) {
-		for (size_t part = 0; part < ARRAY_SIZE(register_parts[i]); part++)
-			flow->register_bits[register_parts[i][part]] = 1 << i;
+	for (unsigned int name = 0; name < X86_REG_ENDING; name++) {
+		unsigned int number = register_number(name);
+
+		if (number < GPR_COUNT && number != GPR_RSP)
+			flow->register_bits[name] = REGISTER_BIT(number);
 	}
-	flow->register_bits[X86_REG_INVALID] = 0;
 	flow->data = data;
 	return flow;
 }
@@ -318,7 +301,7 @@ static bool step(struct search *search, struct path path)
 	default:
 		break;
 	}
-	if (cs_insn_group(decoder->handle, instruction, CS_GRP_JUMP) ||
+	if (is_jump(decoder, instruction) ||
 	    cs_insn_group(decoder->handle, instruction, CS_GRP_BRANCH_RELATIVE))
 		return step_jump(search, instruction, path.holders);
 	return step_plain(search, instruction, path.holders);

@@ -3,13 +3,10 @@
 #include <emmintrin.h>
 #include <string.h>
 
+#include "arch/x86_64/opcodes.h"
 #include "utils/base/macros.h"
 
 enum {
-	OPCODE_INDIRECT = 0xff,
-	OPCODE_LOAD = 0x8b,
-	MODRM_CALL = 0x15,
-	MODRM_JUMP = 0x25,
 	MODRM_MEMORY_MASK = 0xc7,
 	MODRM_RIP_RELATIVE = 0x05,
 	PREFIX_WIDE = 0x48,
@@ -83,7 +80,6 @@ bool next_got_reference(const struct code *code, uint64_t low, uint64_t high, si
 
 uint64_t stub_start(const struct code *code, const struct got_reference *jump)
 {
-	static const uint8_t endbr64[] = {0xf3, 0x0f, 0x1e, 0xfa};
 	static const uint8_t mov_to_r11d[] = {0x41, 0xbb}; /* mold passes the import's number so */
 	const size_t mov_size = sizeof(mov_to_r11d) + sizeof(uint32_t);
 	/* Stubs are aligned, so what lies before the boundary belongs to another. */

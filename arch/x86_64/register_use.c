@@ -17,8 +17,7 @@ struct search {
 	unsigned int steps;
 };
 
-/* The x87 registers are a stack. Unless the first instruction to touch it loads, it was not empty.
- */
+/* The x87 registers are a stack. It was not empty unless the first use of it is a load. */
 static register_set step_extended(struct search *search, const cs_insn *instruction,
 				  register_set live)
 {

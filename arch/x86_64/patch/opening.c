@@ -2,14 +2,13 @@
 
 #include <string.h>
 
+#include "arch/x86_64/opcodes.h"
 #include "utils/base/macros.h"
 
-#define OPCODE_BREAKPOINT 0xcc
 #define OPCODE_XBEGIN_OPERAND 0xf8
 
 static uint64_t skip_endbr64(const struct code *code, uint64_t address)
 {
-	static const uint8_t endbr64[] = {0xf3, 0x0f, 0x1e, 0xfa};
 	struct code head = code_slice(code, address, address + sizeof(endbr64));
 
 	if (head.size == sizeof(endbr64) && !memcmp(head.bytes, endbr64, sizeof(endbr64)))

@@ -1,9 +1,10 @@
 #include "arch/x86_64/patch/trampoline.h"
 
+#include "arch/x86_64/opcodes.h"
+
 #define PUT(emitter, literal) put(emitter, literal, sizeof(literal) - 1)
 
 enum {
-	OPCODE_BREAKPOINT = 0xcc,
 	OPCODE_LONG_BRANCH = 0x80,
 	CONDITION_MASK = 0x0f,
 	MODRM_CALL_TO_JUMP = (0x2 ^ 0x4) << 3,

@@ -1,20 +1,11 @@
 #include "arch/x86_64/runtime/code_edit.h"
 
+#include "arch/x86_64/opcodes.h"
 #include "libmcount/strings.h"
 
 #define JUMP_SIZE 5
 /* endbr64 and mold's `mov $number, %r11d` may come before a stub's jump. */
 #define LONGEST_STUB_LEAD 10
-
-enum {
-	OPCODE_CALL = 0xe8,
-	OPCODE_JUMP = 0xe9,
-	OPCODE_TEST_EAX = 0xa9,
-	OPCODE_INDIRECT = 0xff,
-	OPCODE_COMPARE = 0x3b,
-	MODRM_CALL = 0x15,
-	MODRM_JUMP = 0x25,
-};
 
 typedef int32_t __attribute__((aligned(1), may_alias)) distance;
 

@@ -1,5 +1,6 @@
 #include "arch/x86_64/runtime/code_shape.h"
 
+#include "arch/x86_64/opcodes.h"
 #include "libmcount/peek.h"
 #include "libmcount/strings.h"
 
@@ -97,7 +98,7 @@ bool follows_a_call(uintptr_t return_address)
 		if (indirect_call_size(end - size) == size)
 			return true;
 	}
-	return end[-5] == 0xe8;
+	return end[-5] == OPCODE_CALL;
 }
 
 bool returns_from_signal(uintptr_t return_address)

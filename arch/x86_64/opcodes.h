@@ -1,0 +1,23 @@
+/* Bytes of the instructions that are found or written without a disassembler. */
+#pragma once
+
+#include <stdint.h>
+
+enum opcode {
+	OPCODE_COMPARE = 0x3b,
+	OPCODE_LOAD = 0x8b,
+	OPCODE_TEST_EAX = 0xa9,
+	OPCODE_BREAKPOINT = 0xcc,
+	OPCODE_CALL = 0xe8,
+	OPCODE_JUMP = 0xe9,
+	OPCODE_SHORT_JUMP = 0xeb,
+	OPCODE_INDIRECT = 0xff,
+};
+
+/* After OPCODE_INDIRECT, with a %rip-relative operand. */
+enum {
+	MODRM_CALL = 0x15,
+	MODRM_JUMP = 0x25,
+};
+
+static const uint8_t endbr64[] = {0xf3, 0x0f, 0x1e, 0xfa};
