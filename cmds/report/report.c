@@ -69,7 +69,7 @@ static struct error *read_table(const struct report *report, const struct reader
 		say_warning(
 			"on-cpu and off-cpu are empty, because %s has no scheduling events (%s)",
 			reader->trace->directory,
-			trace_fact(reader->trace, SCHEDULING_FACT) ?: "its source has none");
+			trace_fact(reader->trace, FACT_SCHEDULING) ?: "its source has none");
 	return report->by_task ? read_tasks(reader, table) : read_functions(report, reader, table);
 }
 

@@ -21,7 +21,7 @@ static void add_kernel_function(struct trace_builder *builder, const char *name,
 
 static void build(struct trace_builder *builder, const char *script)
 {
-	trace_writer_add_fact(builder->writer, &(struct trace_fact){"process", SCHEDULING_FACT,
+	trace_writer_add_fact(builder->writer, &(struct trace_fact){"process", FACT_SCHEDULING,
 								    SCHEDULING_RECORDED});
 	add_kernel_function(builder, "sleep", ORIGIN_BLOCKED, false);
 	add_kernel_function(builder, "yield", ORIGIN_PREEMPTED, false);

@@ -100,7 +100,7 @@ struct error *kernel_activity_follow(struct kernel_activity *activity, pid_t pid
 void kernel_activity_write_facts(const struct kernel_activity *activity,
 				 struct trace_writer *writer)
 {
-	struct trace_fact scheduling = {"process", SCHEDULING_FACT,
+	struct trace_fact scheduling = {"process", FACT_SCHEDULING,
 					activity->why_no_switches ?: SCHEDULING_RECORDED};
 
 	trace_writer_add_fact(writer, &scheduling);

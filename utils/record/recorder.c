@@ -153,7 +153,7 @@ static void write_clock_facts(struct recording *recording)
 	const char *source =
 		recording->shop.clock.counts_cycles ? "cycle counter" : "clock_gettime";
 
-	write_fact(recording->writer, "process", CLOCK_FACT, "%s",
+	write_fact(recording->writer, "process", FACT_CLOCK, "%s",
 		   recording->settings->counts_only ? CLOCK_NONE : source);
 }
 

@@ -25,11 +25,6 @@ enum function_origin {
 
 #define KERNEL_MODULE "[kernel]"
 #define SCHEDULER_MODULE "[event]"
-/* The key of a fact that is "recorded", or else says why not. */
-#define CLOCK_FACT "clock source"
-#define CLOCK_NONE "none: calls were only counted"
-#define SCHEDULING_FACT "scheduling"
-#define SCHEDULING_RECORDED "recorded"
 
 static inline bool is_off_cpu(enum function_origin origin)
 {
@@ -128,6 +123,11 @@ struct trace_status {
 	uint64_t wait_time;
 };
 
+#define FACT_CLOCK "clock source"
+#define CLOCK_NONE "none: calls were only counted"
+/* The value is "recorded", or else says why not. */
+#define FACT_SCHEDULING "scheduling"
+#define SCHEDULING_RECORDED "recorded"
 /* Only a trace whose calls have weights has a fact with this key. */
 #define FACT_INSTRUCTIONS "instructions"
 /* Only one whose times are not the program's own. The value ends "the times are ...". */

@@ -303,10 +303,10 @@ uint64_t trace_stream_end_time(const struct trace *trace, const struct trace_str
 
 bool trace_has_only_counts(const struct trace *trace)
 {
-	return strcmp(trace_fact(trace, CLOCK_FACT) ?: "", CLOCK_NONE) == 0;
+	return strcmp(trace_fact(trace, FACT_CLOCK) ?: "", CLOCK_NONE) == 0;
 }
 
 bool trace_has_scheduling(const struct trace *trace)
 {
-	return strcmp(trace_fact(trace, SCHEDULING_FACT) ?: "", SCHEDULING_RECORDED) == 0;
+	return strcmp(trace_fact(trace, FACT_SCHEDULING) ?: "", SCHEDULING_RECORDED) == 0;
 }
