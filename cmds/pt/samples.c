@@ -115,9 +115,7 @@ static struct error *show_samples(struct view *view, void *context)
 	struct profile *profile = &report->profile;
 
 	TRY(profile_init(profile, &request, report->period));
-	if (profile->rows.count)
-		qsort_r(profile->rows.items, profile->rows.count, sizeof(struct profile_row),
-			compare_rows, &report->keys);
+	vector_sort_with(&profile->rows, compare_rows, &report->keys);
 	if (report->format == FORMAT_NORMAL)
 		print_text(report, view->output);
 	else

@@ -10,10 +10,10 @@
 #include "utils/kernel/perf.h"
 #include "utils/pt/import.h"
 #include "utils/pt/perf/writer.h"
+#include "utils/pt/source/bare_run.h"
 #include "utils/pt/source/encoder.h"
 #include "utils/pt/source/hw/pmu.h"
 #include "utils/pt/source/hw/ring.h"
-#include "utils/pt/source/plain_run.h"
 #include "utils/trace/directory.h"
 
 #define PMU "intel_pt"
@@ -317,7 +317,7 @@ static void capture(const char *packets)
 	struct pt_source *source;
 
 	assert_no_error(hardware_source_create(&settings, &source));
-	assert_no_error(run_plainly(&settings, source, press_ctrl_c, &(struct record_result){0}));
+	assert_no_error(run_bare(&settings, source, press_ctrl_c, &(struct record_result){0}));
 	assert_no_error(source->finish(source, &outcome));
 	assert_int_equal(outcome.write_failure, 0);
 }

@@ -206,7 +206,7 @@ static void add_warnings(const struct importer *importer, string_vector *warning
 	vector_for_each(image, &importer->decoder.images.images) {
 		if (!image->problem || !image->was_missed)
 			continue;
-		text_escape(&sentence, image->problem, strlen(image->problem), 0);
+		text_escape_string(&sentence, image->problem);
 		text_puts(&sentence, ", so its code is left out");
 		if (image->file->path[0] == '/')
 			text_puts(&sentence, "; say where it is with 'ftr import --symfs DIR'");

@@ -33,7 +33,7 @@ char *playback_name(const struct pt_request *request, const char *symbol)
 	AUTO_FREE char *name = demangle(symbol, request->demangle);
 	struct text safe = {0};
 
-	text_escape(&safe, name, strlen(name), 0);
+	text_escape_string(&safe, name);
 	return text_take(&safe);
 }
 
@@ -65,12 +65,7 @@ static void take_event(void *context, const struct event *event)
 	size_t count = 1;
 
 	if (!playback->passes_all) {
-		enum trace_switch change = event->kind == EVENT_ENTRY
-						   ? filter_switch_of(playback->filter, event)
-						   : SWITCH_NONE;
-
-		if (change != SWITCH_NONE)
-			filter_switch(playback->filter, change, event->time);
+		filter_notice_switches(playback->filter, event, 1);
 		count = stream_filter_run(stream_of(playback, event->thread), event, 1, &kept);
 	}
 	for (; count && visitor->event && !playback->is_stopped; count--, kept++) {

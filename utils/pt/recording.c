@@ -1,5 +1,6 @@
 #include "utils/pt/recording.h"
 
+#include "utils/base/strings.h"
 #include "utils/symbols/elf_file.h"
 
 #define TSC_PACKET_BITS 56
@@ -34,7 +35,7 @@ static void read_cpu(struct recording *recording)
 	AUTO_FREE char *id = perf_counted_string(&feature);
 	unsigned long numbers[3] = {0};
 
-	if (strncmp(id, vendor, strlen(vendor)) != 0)
+	if (!starts_with(id, vendor))
 		return;
 
 	char *next = id + strlen(vendor);

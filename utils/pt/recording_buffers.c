@@ -170,9 +170,7 @@ static void finish_buffer(struct packet_buffer *buffer)
 		span->position = position;
 		position += span->size;
 	}
-	if (buffer->switches.count)
-		qsort(buffer->switches.items, buffer->switches.count, sizeof(struct task_switch),
-		      compare_switches);
+	vector_sort(&buffer->switches, compare_switches);
 }
 
 /* A process inherits the calls of its creator, whose buffer must so be decoded first. */
@@ -207,9 +205,7 @@ void recording_read_buffers(struct recording *recording)
 
 	vector_for_each(buffer, &recording->buffers)
 		finish_buffer(buffer);
-	if (recording->buffers.count)
-		qsort_r(recording->buffers.items, recording->buffers.count,
-			sizeof(struct packet_buffer), compare_buffers, recording);
+	vector_sort_with(&recording->buffers, compare_buffers, recording);
 	vector_for_each(progress, &reader.progress)
 		vector_deinit(&progress->losses);
 	vector_deinit(&reader.progress);

@@ -263,8 +263,7 @@ void recording_read_tasks(struct recording *recording)
 			*vector_add(&sorted) = (struct timed_record){
 				time_of(&recording->file, &record), record.whole};
 	}
-	if (sorted.count)
-		qsort(sorted.items, sorted.count, sizeof(*sorted.items), compare_records);
+	vector_sort(&sorted, compare_records);
 	add_space(recording);
 	vector_for_each(timed, &sorted)
 		if (perf_next_record(&timed->place, &record))

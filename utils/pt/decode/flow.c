@@ -1,7 +1,6 @@
 #include "utils/pt/decode/flow.h"
 
 #include <pthread.h>
-#include <sched.h>
 
 #include "utils/base/thread.h"
 
@@ -241,16 +240,14 @@ static void list_segments(struct pipeline *pipeline)
 	/* A thread that moves between CPUs is in several buffers. */
 	pipeline->merges = recording->has_time &&
 			   (pipeline->flow->in_time_order || recording->info.is_per_cpu);
-	if (pipeline->merges && segments->count)
-		qsort(segments->items, segments->count, sizeof(struct segment), compare_segments);
+	if (pipeline->merges)
+		vector_sort(segments, compare_segments);
 }
 
 static size_t wanted_workers(const struct pipeline *pipeline)
 {
-	cpu_set_t cpus;
-	size_t count = sched_getaffinity(0, sizeof(cpus), &cpus) == 0 ? CPU_COUNT(&cpus) : 1;
+	size_t count = MIN(usable_cores(), MIN(pipeline->segments.count, MAX_WORKERS));
 
-	count = MIN(count, MIN(pipeline->segments.count, MAX_WORKERS));
 	return count ? count - 1 : 0;
 }
 

@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "utils/base/strings.h"
 #include "utils/pt/instruction.h"
 
 static bool is_anonymous(const char *path)
@@ -9,10 +10,7 @@ static bool is_anonymous(const char *path)
 	static const char *const starts[] = {ANONYMOUS_PATH, "[anon", "[heap]", "[stack",
 					     "/dev/zero"};
 
-	for (size_t i = 0; i < ARRAY_SIZE(starts); i++)
-		if (!strncmp(path, starts[i], strlen(starts[i])))
-			return true;
-	return false;
+	return starts_with_any(path, starts);
 }
 
 void image_set_init(struct image_set *set, const struct recording *recording,

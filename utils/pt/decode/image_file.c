@@ -65,8 +65,7 @@ void image_sort_parts(struct code_image *image)
 {
 	struct code_part *parts = image->parts.items;
 
-	if (image->parts.count)
-		qsort(parts, image->parts.count, sizeof(*parts), compare_parts);
+	vector_sort(&image->parts, compare_parts);
 	for (size_t i = 1; i < image->parts.count; i++)
 		parts[i - 1].size = MIN(parts[i - 1].size, parts[i].address - parts[i - 1].address);
 }
@@ -167,11 +166,7 @@ bool image_reopen(struct code_image *image)
 	if (image->module || !image->found_path || !image->build_id ||
 	    stat(image->found_path, &status) != 0 || !S_ISREG(status.st_mode))
 		return image->module;
-
-	int fd = open(image->found_path, O_RDONLY | O_CLOEXEC);
-
-	if (fd >= 0)
-		error_destroy(elf_module_create(fd, image->found_path, &image->module));
+	image->module = elf_module_try_open(image->found_path);
 	if (image->module && strcmp(elf_module_build_id(image->module), image->build_id) != 0)
 		elf_module_destroy(TAKE(image->module));
 	return image->module;

@@ -15,7 +15,7 @@ void code_place_put_module(const struct code_place *place, struct text *out)
 {
 	const char *name = place->image ? place->image->name : "[unknown]";
 
-	text_escape(out, name, strlen(name), 0);
+	text_escape_string(out, name);
 }
 
 void code_place_put(const struct code_place *place, enum demangle_style style, struct text *out)
@@ -27,7 +27,7 @@ void code_place_put(const struct code_place *place, enum demangle_style style, s
 	} else if (part && part->symbol) {
 		AUTO_FREE char *name = demangle(part->symbol, style);
 
-		text_escape(out, name, strlen(name), 0);
+		text_escape_string(out, name);
 		text_printf(out, "+0x%" PRIx64, place->address - part->address);
 	} else if (place->image && (int64_t)place->address >= 0) {
 		code_place_put_module(place, out);

@@ -15,9 +15,7 @@ static uint8_t *copy_of(const struct code_watch *watch, uint64_t page)
 
 void code_watch_deinit(struct code_watch *watch)
 {
-	for (size_t i = 0; i < watch->pages.capacity; i++)
-		if (watch->pages.entries[i].used)
-			free((void *)(uintptr_t)watch->pages.entries[i].value);
+	map_for_each(page, &watch->pages) free((void *)(uintptr_t)page->value);
 	map_deinit(&watch->pages);
 	process_maps_deinit(&watch->announced);
 }

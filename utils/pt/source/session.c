@@ -1,16 +1,16 @@
 #include "utils/pt/source/session.h"
 
 #include <errno.h>
-#include <fcntl.h>
 
 #include "utils/filter/counter_rules.h"
 #include "utils/pt/hybrid/skeleton.h"
 #include "utils/pt/import.h"
+#include "utils/pt/source/bare_run.h"
 #include "utils/pt/source/hw/pmu.h"
-#include "utils/pt/source/plain_run.h"
 #include "utils/record/facts.h"
 #include "utils/record/program.h"
 #include "utils/symbols/elf_module.h"
+#include "utils/symbols/hook_names.h"
 #include "utils/trace/directory.h"
 
 static const struct source_row {
@@ -87,32 +87,18 @@ static const char *beyond_packets(const struct record_settings *settings)
 	return settings->counts_only ? "--count" : NULL;
 }
 
-static bool calls_hooks(struct elf_module *module)
-{
-	static const char *const hooks[] = {"mcount", "_mcount", "__fentry__",
-					    "__cyg_profile_func_enter"};
-
-	for (size_t i = 0; i < ARRAY_SIZE(hooks); i++)
-		if (elf_module_refers_to(module, hooks[i]))
-			return true;
-	return false;
-}
-
 /* Without libmcount, an instrumented program would run libc's profiler. */
 static struct error *choose_hybrid(struct source_settings *settings)
 {
-	int fd = open(settings->program, O_RDONLY | O_CLOEXEC);
-	struct elf_module *module = NULL;
+	struct elf_module *module = elf_module_try_open(settings->program);
 	struct error *error = NULL;
 
 	settings->with_hooks = filter_rules_have_wishes(settings->rules);
-	if (fd >= 0)
-		error_destroy(elf_module_create(fd, settings->program, &module));
 	if (!module)
 		return NULL;
 	if (!elf_module_is_native(module))
 		error = check_program(settings->program);
-	settings->with_hooks |= elf_module_is_dynamic(module) && calls_hooks(module);
+	settings->with_hooks |= elf_module_is_dynamic(module) && module_calls_entry_hook(module);
 	elf_module_destroy(module);
 	return error;
 }
@@ -122,11 +108,8 @@ static struct error *run_with_hooks(struct pt_session *session, struct pt_source
 {
 	struct record_settings settings = *session->settings.record;
 	struct filter_options filter = *settings.filter;
-	AUTO_FREE char *folder = xasprintf("%s/ftr-hooks-XXXXXX", getenv("TMPDIR") ?: "/tmp");
 
-	if (!mkdtemp(folder))
-		return error_from_errno("cannot make %s (set TMPDIR to another folder)", folder);
-	session->skeleton_folder = TAKE(folder);
+	TRY(trace_create_temporary("hooks", &session->skeleton_folder));
 	filter.only_values = true;
 	filter.kernel.no_sched = true;
 	settings.filter = &filter;
@@ -145,7 +128,7 @@ static struct error *run(struct pt_session *session)
 	struct error *of_launch =
 		session->settings.with_hooks
 			? run_with_hooks(session, source)
-			: run_plainly(&session->settings, source, session->notice, session->result);
+			: run_bare(&session->settings, source, session->notice, session->result);
 	struct error *of_source = source->finish(source, &session->outcome);
 
 	/* A source that cannot attach cancels the launch, and knows why. */

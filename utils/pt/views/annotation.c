@@ -4,6 +4,7 @@
 
 #include "utils/analysis/colors.h"
 #include "utils/analysis/functions.h"
+#include "utils/base/strings.h"
 #include "utils/base/units.h"
 #include "utils/pt/views/disassembler.h"
 #include "utils/pt/views/source_text.h"
@@ -129,8 +130,8 @@ static void put_heading(struct annotator *annotator, const struct function_tally
 	vector_for_each(tally, &function->instructions)
 		instructions += tally->runs;
 	text_printf(out, "# %s in %s: %" PRIu64 " call%s, %" PRIu64 " instruction%s\n", name,
-		    module, function->calls, function->calls == 1 ? "" : "s", instructions,
-		    instructions == 1 ? "" : "s");
+		    module, function->calls, plural(function->calls), instructions,
+		    plural(instructions));
 	text_printf(out, "#%*s%*s%*s  %8s  INSTRUCTION\n", COUNT_WIDTH - 1, "COUNT", COUNT_WIDTH,
 		    "TAKEN", COUNT_WIDTH, "NOT TAKEN", "ADDRESS");
 }
@@ -167,7 +168,7 @@ static struct error *annotate(struct annotator *annotator, struct pt_decoder *de
 	TRY(disassembler_create(annotator->request->user, &annotator->disassembler));
 	TRY(function_find(trace, typed, &name_id));
 
-	const char *name = trace->functions.items[trace->names.items[name_id]].name;
+	const char *name = trace_function_named(trace, name_id)->name;
 	struct error *error = tallies_init(&tallies, decoder, annotator->request, name);
 
 	if (!error && !tallies.count)

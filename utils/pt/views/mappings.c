@@ -3,11 +3,6 @@
 #include "utils/base/escape.h"
 #include "utils/pt/views/listing.h"
 
-static void put_escaped(struct text *out, const char *string)
-{
-	text_escape(out, string, strlen(string), 0);
-}
-
 static void put_space(const struct pt_decoder *decoder, uint32_t space, int32_t pid,
 		      const char *name, struct output *output)
 {
@@ -20,14 +15,14 @@ static void put_space(const struct pt_decoder *decoder, uint32_t space, int32_t 
 
 		text_printf(out, "%9" PRId32 "  ", pid);
 		column = out->length;
-		put_escaped(out, name);
+		text_escape_string(out, name);
 		text_repeat(out, ' ', 15 - MIN(out->length - column, 15));
 		text_printf(out, "  %16" PRIx64 "  %16" PRIx64 "  %8" PRIx64 "  ", mapping->start,
 			    mapping->end, mapping->file_offset);
-		put_escaped(out, image->file->path);
+		text_escape_string(out, image->file->path);
 		if (build_id && *build_id) {
 			text_puts(out, "  build id ");
-			put_escaped(out, build_id);
+			text_escape_string(out, build_id);
 		}
 		text_puts(out, image->problem ? "  (missing)\n" : "\n");
 		output_pump(output);

@@ -46,11 +46,10 @@ void source_texts_put(struct source_texts *texts, struct source_location locatio
 	const string_vector *lines =
 		&texts->files.items[*string_map_find(&texts->by_path, location.file)];
 
-	text_escape(out, name, strlen(name), 0);
+	text_escape_string(out, name);
 	text_printf(out, ":%u", location.line);
 	if (location.line - 1 >= lines->count)
 		return;
 	text_puts(out, "  ");
-	text_escape(out, lines->items[location.line - 1], strlen(lines->items[location.line - 1]),
-		    0);
+	text_escape_string(out, lines->items[location.line - 1]);
 }

@@ -2,8 +2,9 @@
 
 #include <inttypes.h>
 
-#include "utils/base/small_file.h"
+#include "utils/base/memory.h"
 #include "utils/base/units.h"
+#include "utils/kernel/pmu_files.h"
 
 #define NOT_GIVEN (-1)
 #define MAX_PERIOD 15
@@ -50,46 +51,23 @@ static const struct term_row {
 	[TERM_KERNEL] = {"k", NULL, NULL},
 };
 
-static char *read_entry(const char *folder, const char *below, const char *name)
-{
-	AUTO_FREE char *path = xasprintf("%s/%s%s", folder, below, name);
-
-	return read_small_file(path) ?: xstrdup("");
-}
-
 static uint64_t capability(const char *folder, const char *name)
 {
-	AUTO_FREE char *text = read_entry(folder, "caps/", name);
+	AUTO_FREE char *text = pmu_read(folder, "caps/", name);
 
-	return strtoull(text, NULL, 16);
+	return strtoull(text ?: "", NULL, 16);
 }
 
 /* `5` or `100:2`. What is missing is 0. */
 static uint64_t read_ratio(const char *folder, const char *name, uint64_t *denominator)
 {
-	AUTO_FREE char *text = read_entry(folder, "", name);
+	AUTO_FREE char *text = pmu_read(folder, "", name);
 	char *rest;
-	uint64_t numerator = strtoull(text, &rest, 10);
+	uint64_t numerator = strtoull(text ?: "", &rest, 10);
 
 	if (denominator)
 		*denominator = *rest == ':' ? strtoull(rest + 1, NULL, 10) : 0;
 	return numerator;
-}
-
-/* From `config:10` or `config:14-17`. 0 if the kernel does not know the term. */
-static uint64_t mask_of(const char *folder, const char *name)
-{
-	static const char field[] = "config:";
-	AUTO_FREE char *text = read_entry(folder, "format/", name);
-	char *rest;
-
-	if (strncmp(text, field, strlen(field)) != 0)
-		return 0;
-
-	uint64_t first = strtoull(text + strlen(field), &rest, 10);
-	uint64_t last = *rest == '-' ? strtoull(rest + 1, NULL, 10) : first;
-
-	return first <= last && last < 64 ? UINT64_MAX >> (63 - last) & UINT64_MAX << first : 0;
 }
 
 struct error *pmu_check(const char *folder)
@@ -214,10 +192,10 @@ static struct error *check_value(const char *folder, const struct term_row *row,
 /* Without its `pt` bit, the driver ignores `branch` and traces branches. */
 static struct error *make_config(const char *folder, const int64_t *values, __u64 *config)
 {
-	*config = mask_of(folder, "pt");
+	*config = pmu_term_mask(folder, "pt");
 	for (size_t term = 0; term < TERM_USER; term++) {
 		const struct term_row *row = &term_rows[term];
-		uint64_t mask = mask_of(folder, row->name);
+		uint64_t mask = pmu_term_mask(folder, row->name);
 		int64_t without_mask = term == TERM_BRANCH;
 
 		if (values[term] == NOT_GIVEN)
@@ -240,14 +218,14 @@ static void describe(const struct pmu_wishes *wishes, struct auxtrace_info *info
 	*info = (struct auxtrace_info){
 		.type = AUXTRACE_INTEL_PT,
 		.pmu_type = read_ratio(folder, "type", NULL),
-		.tsc_mask = mask_of(folder, "tsc"),
-		.noretcomp_mask = mask_of(folder, "noretcomp"),
+		.tsc_mask = pmu_term_mask(folder, "tsc"),
+		.noretcomp_mask = pmu_term_mask(folder, "noretcomp"),
 		.switch_source = SWITCH_SOURCE_TASK_RECORDS,
 		.is_snapshot = wishes->is_snapshot,
 		.is_per_cpu = true,
-		.mtc_mask = mask_of(folder, "mtc"),
-		.mtc_period_mask = mask_of(folder, "mtc_period"),
-		.cyc_mask = mask_of(folder, "cyc"),
+		.mtc_mask = pmu_term_mask(folder, "mtc"),
+		.mtc_period_mask = pmu_term_mask(folder, "mtc_period"),
+		.cyc_mask = pmu_term_mask(folder, "cyc"),
 		.nominal_ratio = read_ratio(folder, "max_nonturbo_ratio", NULL),
 	};
 	info->tsc_ctc_numerator = read_ratio(folder, "tsc_art_ratio", &info->tsc_ctc_denominator);

@@ -1,6 +1,7 @@
 #include "utils/pt/source/hw/ring.h"
 
 #include "utils/base/memory.h"
+#include "utils/kernel/perf.h"
 #include "utils/pt/perf/writer.h"
 
 struct aux_notice {
@@ -25,11 +26,8 @@ static void store_tail(__u64 *tail, uint64_t position)
 static void unroll(const uint8_t *ring, uint64_t ring_size, uint64_t position, uint64_t size,
 		   struct text *out)
 {
-	uint64_t start = position & (ring_size - 1);
-	uint64_t first_part = MIN(size, ring_size - start);
-
-	text_append(out, ring + start, first_part);
-	text_append(out, ring, size - first_part);
+	perf_ring_copy(ring, ring_size, position, size, text_reserve(out, size));
+	out->length += size;
 }
 
 static bool tells_of_full_ring(const char *records, size_t size)

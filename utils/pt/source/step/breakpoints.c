@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <string.h>
 
+#include "utils/base/strings.h"
+
 #define INT3 0xcc
 
 void breakpoints_write(const struct breakpoints *breakpoints, uint64_t address,
@@ -81,7 +83,7 @@ static void drop_unmapped(struct breakpoints *breakpoints, const process_maps *m
 		const struct process_mapping *mapping = process_maps_find(maps, old.address);
 
 		/* The path gains a suffix if the file is deleted. */
-		if (mapping && !strncmp(mapping->path, old.file->path, strlen(old.file->path)))
+		if (mapping && starts_with(mapping->path, old.file->path))
 			keep(breakpoints, &old);
 	}
 }

@@ -7,6 +7,7 @@
 #include <sys/syscall.h>
 
 #include "utils/base/monotonic.h"
+#include "utils/base/strings.h"
 #include "utils/pt/perf/writer.h"
 
 #define MAX_ERRNO 4095
@@ -170,7 +171,7 @@ static struct emulator_arena *attach(const char *path)
 
 static const char *setting_of(const char *word, const char *name)
 {
-	return strncmp(word, name, strlen(name)) == 0 ? word + strlen(name) : NULL;
+	return starts_with(word, name) ? word + strlen(name) : NULL;
 }
 
 static void begin_program(const char *path)

@@ -1,4 +1,4 @@
-#include "utils/pt/source/plain_run.h"
+#include "utils/pt/source/bare_run.h"
 
 #include <time.h>
 
@@ -44,8 +44,8 @@ static void await_descendants(struct child *child, struct pt_source *source, not
 	}
 }
 
-struct error *run_plainly(const struct source_settings *settings, struct pt_source *source,
-			  notice_fn *notice, struct record_result *result)
+struct error *run_bare(const struct source_settings *settings, struct pt_source *source,
+		       notice_fn *notice, struct record_result *result)
 {
 	struct launch launch = {
 		.path = settings->program,
