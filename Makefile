@@ -29,9 +29,9 @@ WITHOUT_PT := $(if $(filter pt,$(FEATURES)),,utils/pt/% cmds/pt/% tests/unit/tes
 PLUGIN := $(if $(filter pt,$(FEATURES)),libftr-qemu.so)
 PLUGIN_SOURCES := $(call find,utils/pt/source/emu/plugin,%.c)
 PLUGIN_OBJECTS := $(patsubst %,build/plugin/%.o,$(basename $(PLUGIN_SOURCES)) \
-	$(addprefix utils/base/,error map memory output text thread vector write_behind) \
+	$(addprefix utils/base/,error map memory output process_maps text thread vector write_behind) \
 	$(addprefix utils/pt/,instruction perf/writer) \
-	$(addprefix utils/pt/source/,code_watch emu/arena emu/command encoder process_maps))
+	$(addprefix utils/pt/source/,code_watch emu/arena emu/command encoder))
 WITHOUT_KERNEL := $(if $(filter kernel,$(FEATURES)),,utils/kernel/tracefs/%)
 UTILS_SOURCES := $(filter-out $(RUNTIME_SOURCES) $(PLUGIN_SOURCES) $(WITHOUT_PT) $(WITHOUT_KERNEL), \
 	$(call find,utils arch/$(ARCH),%.c))

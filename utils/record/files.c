@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "utils/base/process_maps.h"
 #include "utils/base/strings.h"
 
 #define FIRST_LOCATION 4096
@@ -15,7 +16,6 @@
 struct mapping {
 	uint64_t start;
 	uint64_t end;
-	uint64_t inode;
 	uint64_t file_start; /* where the first byte of that file is mapped */
 	char *path;
 };
@@ -29,48 +29,21 @@ void code_files_deinit(struct code_files *files)
 	vector_deinit(&files->all);
 }
 
-/* A line is `START-END PERMISSIONS OFFSET DEVICE INODE PATH`. Returns the path. */
-static char *parse_mapping(char *line, struct mapping *mapping)
-{
-	mapping->start = strtoull(line, &line, 16);
-	mapping->end = strtoull(line + 1, &line, 16);
-	line += 1 + strcspn(line + 1, " ");
-	if (strtoull(line, &line, 16) == 0)
-		mapping->file_start = mapping->start;
-	line += 1 + strcspn(line + 1, " ");
-	mapping->inode = strtoull(line, &line, 10);
-	line += strspn(line, " ");
-	line[strcspn(line, "\n")] = '\0';
-	return line;
-}
-
 static bool find_mapping(int tid, uint64_t address, struct mapping *mapping)
 {
-	AUTO_FREE char *maps_path = xasprintf("/proc/%d/maps", tid);
-	AUTO_FREE char *line = NULL;
-	FILE *maps = fopen(maps_path, "re");
-	size_t capacity = 0;
+	AUTO_MAPS process_maps maps;
 
-	if (!maps)
+	process_maps_init_up_to(&maps, tid, address);
+	const struct process_mapping *found = process_maps_find(&maps, address);
+
+	if (!found || *found->path != '/')
 		return false;
-	while (!mapping->path && getline(&line, &capacity, maps) > 0) {
-		const char *path = parse_mapping(line, mapping);
-
-		if (address >= mapping->start && address < mapping->end && *path == '/')
-			mapping->path = xstrdup(path);
+	*mapping = (struct mapping){found->start, found->end, 0, xstrdup(found->path)};
+	for (const struct process_mapping *earlier = maps.items; earlier <= found; earlier++) {
+		if (!earlier->file_offset)
+			mapping->file_start = earlier->start;
 	}
-	fclose(maps);
-	return mapping->path;
-}
-
-bool maps_segment(int pid, uint64_t address, int id)
-{
-	struct mapping mapping = {0};
-	bool is_found = find_mapping(pid, address, &mapping) && mapping.start == address &&
-			mapping.inode == (uint64_t)id && strstr(mapping.path, "/SYSV");
-
-	free(mapping.path);
-	return is_found;
+	return true;
 }
 
 PRINTF_LIKE(1, 2) static int open_path(const char *format, ...)

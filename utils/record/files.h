@@ -44,6 +44,3 @@ const struct symbol *code_file_function(struct code_file *file, uint64_t address
 const struct import *code_file_import(struct code_file *file, uint64_t address);
 /* The library that an import is likely to come from. */
 const char *code_files_provider(const struct code_files *files, const struct import *import);
-
-/* Whether that System V segment starts at this address of the process. */
-bool maps_segment(int pid, uint64_t address, int id);

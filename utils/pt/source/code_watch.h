@@ -5,9 +5,9 @@
 #pragma once
 
 #include "utils/base/map.h"
+#include "utils/base/process_maps.h"
 #include "utils/base/text.h"
 #include "utils/pt/perf/format.h"
-#include "utils/pt/source/process_maps.h"
 
 /* Copies a page of the process's memory. */
 typedef bool page_reader_fn(void *context, uint64_t address, uint8_t *page);

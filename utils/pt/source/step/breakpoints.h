@@ -1,7 +1,7 @@
 /* The breakpoints in one address space: on the functions that -F names, and on the loader's. */
 #pragma once
 
-#include "utils/pt/source/process_maps.h"
+#include "utils/base/process_maps.h"
 #include "utils/pt/source/step/targets.h"
 
 struct breakpoint {

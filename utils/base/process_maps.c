@@ -1,10 +1,10 @@
-#include "utils/pt/source/process_maps.h"
+#include "utils/base/process_maps.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
-void process_maps_init(process_maps *maps, int32_t tid)
+void process_maps_init_up_to(process_maps *maps, int32_t tid, uint64_t address)
 {
 	AUTO_FREE char *path = xasprintf("/proc/%d/maps", tid);
 	AUTO_FREE char *line = NULL;
@@ -19,15 +19,23 @@ void process_maps_init(process_maps *maps, int32_t tid)
 		char access[5];
 		int path_start = 0;
 
-		sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %*s %*s %n", &mapping.start,
-		       &mapping.end, access, &mapping.file_offset, &path_start);
+		sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %*s %" SCNu64 " %n",
+		       &mapping.start, &mapping.end, access, &mapping.file_offset, &mapping.inode,
+		       &path_start);
 		if (!path_start)
 			continue;
 		mapping.is_executable = strchr(access, 'x');
 		mapping.path = xstrndup(line + path_start, strcspn(line + path_start, "\n"));
 		vector_push(maps, mapping);
+		if (mapping.end > address)
+			break;
 	}
 	fclose(file);
+}
+
+void process_maps_init(process_maps *maps, int32_t tid)
+{
+	process_maps_init_up_to(maps, tid, UINT64_MAX);
 }
 
 void process_maps_deinit(process_maps *maps)
