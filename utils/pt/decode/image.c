@@ -94,7 +94,7 @@ const struct code_part *image_part_from(const struct code_image *image, uint64_t
 	return low < image->parts.count ? &image->parts.items[low] : NULL;
 }
 
-static const struct code_part *part_at(const struct code_image *image, uint64_t address)
+const struct code_part *image_part_at(const struct code_image *image, uint64_t address)
 {
 	const struct code_part *part = image_part_from(image, address);
 
@@ -116,10 +116,10 @@ static enum function_role role_of(const char *symbol)
 struct code_function *image_set_function(struct image_set *set, struct code_image *image,
 					 uint64_t address)
 {
-	const struct code_part *part = part_at(image, address);
+	const struct code_part *part = image_part_at(image, address);
 
 	if (part) {
-		part = part_at(image, part->owner) ?: part;
+		part = image_part_at(image, part->owner) ?: part;
 		address = part->address;
 	}
 

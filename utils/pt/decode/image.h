@@ -104,6 +104,8 @@ uint64_t image_address(const struct code_image *image, uint64_t file_offset);
 uint64_t image_file_offset(const struct code_image *image, uint64_t address);
 /* The first part that ends after an address, or NULL. */
 const struct code_part *image_part_from(const struct code_image *image, uint64_t address);
+/* The part that holds an address, or NULL. */
+const struct code_part *image_part_at(const struct code_image *image, uint64_t address);
 /* Copies code up to the first missing page, and returns its size. */
 size_t image_read(struct code_image *image, uint64_t address, size_t size, uint8_t *out);
 

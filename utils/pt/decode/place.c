@@ -6,9 +6,7 @@
 
 struct code_place image_place(const struct code_image *image, uint64_t address)
 {
-	const struct code_part *part = image_part_from(image, address);
-
-	return (struct code_place){image, part && part->address <= address ? part : NULL, address};
+	return (struct code_place){image, image_part_at(image, address), address};
 }
 
 void code_place_put_module(const struct code_place *place, struct text *out)

@@ -43,12 +43,6 @@ void packet_encoder_attach(struct packet_encoder *encoder, const char *path)
 	pt_enc_sync_set(encoder->libipt, encoder->record.size);
 }
 
-void packet_encoder_deinit(struct packet_encoder *encoder)
-{
-	packet_encoder_flush(encoder);
-	pt_free_encoder(encoder->libipt);
-}
-
 static void put(struct packet_encoder *encoder, const struct pt_packet *packet)
 {
 	int size = pt_enc_next(encoder->libipt, packet);
@@ -71,7 +65,7 @@ static void flush_bits(struct packet_encoder *encoder)
 	put(encoder, &packet);
 }
 
-void packet_encoder_flush(struct packet_encoder *encoder)
+static void flush_buffer(struct packet_encoder *encoder)
 {
 	AUTO_TEXT struct text record = {0};
 
@@ -84,6 +78,12 @@ void packet_encoder_flush(struct packet_encoder *encoder)
 	encoder->record.offset += perf_padded(encoder->record.size);
 	encoder->record.size = 0;
 	pt_enc_sync_set(encoder->libipt, 0);
+}
+
+void packet_encoder_deinit(struct packet_encoder *encoder)
+{
+	flush_buffer(encoder);
+	pt_free_encoder(encoder->libipt);
 }
 
 static void encode_packet(struct packet_encoder *encoder, const struct pt_packet *packet)
@@ -147,7 +147,7 @@ static void put_sync(struct packet_encoder *encoder, uint64_t next, uint64_t tim
 {
 	flush_bits(encoder);
 	if (encoder->record.size >= FLUSH_SIZE)
-		packet_encoder_flush(encoder);
+		flush_buffer(encoder);
 	encoder->last_sync = encoder->record.size;
 	encoder->last_ip = 0;
 	encoder->returns.depth = 0;

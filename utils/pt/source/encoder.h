@@ -45,10 +45,8 @@ void packet_encoder_init(struct packet_encoder *encoder, const struct encoder_se
 			 const char *path, int32_t tid, uint32_t number);
 /* Takes over an encoder that another process left. */
 void packet_encoder_attach(struct packet_encoder *encoder, const char *path);
-/* Flushes too. */
+/* Saves what is still in the buffer. */
 void packet_encoder_deinit(struct packet_encoder *encoder);
-/* Saves the buffer, between an exit to the kernel and the next start. */
-void packet_encoder_flush(struct packet_encoder *encoder);
 
 /* The thread enters user space. */
 void encode_start(struct packet_encoder *encoder, uint64_t address, uint64_t time);
