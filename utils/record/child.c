@@ -107,6 +107,24 @@ static struct error *prepare_child(const struct child *child, const struct launc
 	return error;
 }
 
+/* The child writes errno to the line if it cannot run the program. */
+static pid_t spawn(const struct child *child, const struct launch *launch, const char *path,
+		   char **environment, const int ends[2])
+{
+	/* NOLINTBEGIN(clang-analyzer-unix.Vfork): the plain child only makes system calls */
+	pid_t pid = launch->prepare || launch->launcher ? fork() : vfork();
+
+	if (pid)
+		return pid;
+	if (launch->prepare)
+		await_parent(ends);
+
+	int failure = become_program(child, launch, path, environment);
+
+	_exit(write(ends[1], &failure, sizeof(failure)) > 0 ? EXIT_CANNOT_RUN : EXIT_FAILURE);
+	/* NOLINTEND(clang-analyzer-unix.Vfork) */
+}
+
 struct error *child_start(struct child *child, const struct launch *launch)
 {
 	AUTO_FREE char **environment = make_environment(launch->assignments);
@@ -117,14 +135,7 @@ struct error *child_start(struct child *child, const struct launch *launch)
 
 	if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
 		return error_from_errno("cannot start '%s'", launch->path);
-	child->pid = fork();
-	if (child->pid == 0) {
-		if (launch->prepare)
-			await_parent(ends);
-		failure = become_program(child, launch, path, environment);
-		_exit(write(ends[1], &failure, sizeof(failure)) > 0 ? EXIT_CANNOT_RUN
-								    : EXIT_FAILURE);
-	}
+	child->pid = spawn(child, launch, path, environment, ends);
 	if (child->pid < 0)
 		failure = errno;
 	close(ends[1]);

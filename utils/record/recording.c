@@ -8,7 +8,7 @@
 #include "utils/record/kernel_events.h"
 
 /* A busy thread fills a large ring in about 4 ms. */
-#define SHORTEST_SLEEP (100 * NS_PER_US)
+#define SHORTEST_SLEEP (50 * NS_PER_US)
 #define BUSY_SLEEP (500 * NS_PER_US)
 #define LONGEST_SLEEP (10 * NS_PER_MS)
 #define CHORE_PERIOD NS_PER_MS
@@ -252,7 +252,7 @@ static void do_chores(struct loop *loop)
 static uint64_t sleep_time(const struct loop *loop)
 {
 	uint64_t age = loop->now - loop->recording->shop.clock.start_ns;
-	uint64_t shortest = MIN(MAX(age / 16, SHORTEST_SLEEP), BUSY_SLEEP);
+	uint64_t shortest = MIN(MAX(age / 64, SHORTEST_SLEEP), BUSY_SLEEP);
 
 	return MIN(MAX((loop->now - loop->last_activity) / 4, shortest), LONGEST_SLEEP);
 }

@@ -31,11 +31,10 @@
 	add %edx, %eax
 	imul $EDGE_HASH_FACTOR, %eax, %eax
 	shr $32 - EDGE_BUCKET_BITS, %eax
-	lea edge_buckets(%rip), %rsi
-	mov (%rsi, %rax, 8), %rsi
-	jmp 2f
+	lea edge_buckets - EDGE_NEXT(%rip), %rsi	/* a bucket serves as the link before the first */
+	lea (%rsi, %rax, 8), %rsi
 1:	mov EDGE_NEXT(%rsi), %rsi
-2:	test %rsi, %rsi
+	test %rsi, %rsi
 	jz \missing
 	cmp %rcx, EDGE_SITE(%rsi)
 	jne 1b
