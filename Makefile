@@ -87,7 +87,7 @@ build/late_stubs.S: config.mk $(LATE_LIBRARIES)
 	$(call show,GEN) echo '$(HASH)include "arch/$(ARCH)/late_binding.h"' >$@ && \
 	for library in $(LATE_LIBRARIES); do \
 		soname=$$(objdump -p $$library | awk '$$1 == "SONAME" { print $$2 }'); \
-		nm -D --defined-only $$library | sed -n "s/.* [TWi] \([a-z][^@]*\).*/late $$soname, \1/p"; \
+		nm -D --defined-only $$library | sed -n "s/.* [TWi] \([A-Za-z][^@]*\).*/late $$soname, \1/p"; \
 	done | sort -u >>$@
 
 build/late_stubs.o: build/late_stubs.S $(srcdir)/arch/$(ARCH)/late_binding.h

@@ -1,6 +1,6 @@
 /*
- * Loading every optional library takes longer than recording a short program. So the Makefile links
- * ftr with a stub for each of their functions, which loads its library when it is first called.
+ * Loading every library takes longer than recording a short program. So the Makefile links
+ * ftr with a stub for each function of most, which loads its library when it is first called.
  */
 #pragma once
 

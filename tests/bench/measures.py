@@ -52,8 +52,9 @@ def scheduling_cost(run: Runner, workload: Workload) -> Figures:
 
 def recording_time(run: Runner, workload: Workload, share: float,
                    options: Sequence[str] = ()) -> Figures:
+    """Such short runs are cheap and noisy, so there are more of them."""
     ftr, uftrace = run.medians(lambda: run.record(run.ftr, workload, *options),
-                               lambda: run.record(run.uftrace, workload, *options))
+                               lambda: run.record(run.uftrace, workload, *options), times=7)
     yield Figure("whole recording", "ms", ftr * 1e3, uftrace * 1e3, ratio_at_most=share)
 
 

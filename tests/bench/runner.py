@@ -79,9 +79,9 @@ class Runner:
         seconds = self.seconds([require("time"), "-f", "%M", "-o", report, *command])
         return seconds, int(report.read_text()) * 1024
 
-    def medians(self, *trials: Callable[[], float]) -> list[float]:
+    def medians(self, *trials: Callable[[], float], times: int = 1) -> list[float]:
         """The trials take turns, so that a busy spell slows them all."""
-        rounds = [[trial() for trial in trials] for _ in range(self.runs)]
+        rounds = [[trial() for trial in trials] for _ in range(self.runs * times)]
         return [median(samples) for samples in zip(*rounds)]
 
     def binary(self, program: Program) -> Path:

@@ -26,7 +26,7 @@ struct forge {
 	struct bytes input;
 	struct text files[TRACE_FILES];
 	struct trace_chunk last[STREAMS];
-	ZSTD_CCtx *compressor;
+	struct chunk_packer packer;
 };
 
 static struct bytes take_piece(struct bytes *input)
@@ -98,7 +98,7 @@ static void add_chunk(struct forge *forge)
 	}
 	struct chunk_header header = next_header(forge, columns[COLUMN_DELTAS].length);
 
-	put_chunk_columns(&packed, forge->compressor, columns);
+	put_chunk_columns(&packed, &forge->packer, columns);
 	header.chunk.file_size = packed.length;
 	put_chunk_header(&forge->files[FILE_EVENTS], &header);
 	text_append(&forge->files[FILE_EVENTS], packed.data, packed.length);
@@ -198,8 +198,7 @@ static void remove_directory(void)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-	struct forge forge = {.input = bytes_of(data, size),
-			      .compressor = chunk_compressor_create()};
+	struct forge forge = {.input = bytes_of(data, size)};
 	uint8_t choice = bytes_u8(&forge.input);
 	struct trace *trace = NULL;
 
@@ -211,7 +210,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 	add_prelude(&forge);
 	while (forge.input.left)
 		take_step(&forge);
-	ZSTD_freeCCtx(forge.compressor);
+	chunk_packer_deinit(&forge.packer);
 	for (enum trace_file file = 0; file < TRACE_FILES; file++) {
 		store_file(builder->directory, trace_file_name(file), forge.files[file].data,
 			   forge.files[file].length);

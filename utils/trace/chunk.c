@@ -57,7 +57,7 @@ bool chunk_header_parse(struct bytes body, struct chunk_header *header)
 	       chunk->file_size <= RECORD_HEADER_SIZE + RECORD_MAX_BODY;
 }
 
-ZSTD_CCtx *chunk_compressor_create(void)
+static ZSTD_CCtx *create_compressor(void)
 {
 	ZSTD_CCtx *compressor = ZSTD_createCCtx();
 
@@ -106,7 +106,14 @@ static void put_column(struct text *out, ZSTD_CCtx *compressor, const struct tex
 	out->length += size;
 }
 
-void put_chunk_columns(struct text *out, ZSTD_CCtx *compressor, const struct text columns[COLUMNS])
+void chunk_packer_deinit(struct chunk_packer *packer)
+{
+	if (packer->compressor)
+		ZSTD_freeCCtx(TAKE(packer->compressor));
+}
+
+void put_chunk_columns(struct text *out, struct chunk_packer *packer,
+		       const struct text columns[COLUMNS])
 {
 	size_t start = record_begin(out, RECORD_COLUMNS);
 
@@ -115,8 +122,11 @@ void put_chunk_columns(struct text *out, ZSTD_CCtx *compressor, const struct tex
 			continue;
 		put_varint(out, id);
 		put_varint(out, columns[id].length);
-		tune(compressor, id);
-		put_column(out, compressor, &columns[id]);
+		if (columns[id].length >= SMALLEST_TO_COMPRESS) {
+			packer->compressor = packer->compressor ?: create_compressor();
+			tune(packer->compressor, id);
+		}
+		put_column(out, packer->compressor, &columns[id]);
 	}
 	record_end(out, start);
 }

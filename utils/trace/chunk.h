@@ -25,8 +25,14 @@ void put_chunk_header(struct text *out, const struct chunk_header *header);
 /* False if the fields make no sense. */
 bool chunk_header_parse(struct bytes body, struct chunk_header *header);
 
-ZSTD_CCtx *chunk_compressor_create(void);
-void put_chunk_columns(struct text *out, ZSTD_CCtx *compressor, const struct text columns[COLUMNS]);
+/* What one thread needs to pack chunks. All zeros is ready for use. */
+struct chunk_packer {
+	ZSTD_CCtx *compressor;
+};
+
+void chunk_packer_deinit(struct chunk_packer *packer);
+void put_chunk_columns(struct text *out, struct chunk_packer *packer,
+		       const struct text columns[COLUMNS]);
 
 /* The columns of one chunk, unpacked. All zeros is empty. */
 struct chunk_data {

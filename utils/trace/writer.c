@@ -41,7 +41,7 @@ struct trace_writer {
 	VECTOR(struct stream_writer *) open_streams;
 	size_t memory;
 	size_t budget;
-	ZSTD_CCtx *compressor;
+	struct chunk_packer packer;
 	struct text columns;
 	struct text chunk;
 };
@@ -59,7 +59,7 @@ static void free_writer(struct trace_writer *writer)
 	vector_deinit(&writer->open_streams);
 	history_destroy(writer->history);
 	free(writer->directory);
-	ZSTD_freeCCtx(writer->compressor);
+	chunk_packer_deinit(&writer->packer);
 	text_deinit(&writer->pending_meta);
 	text_deinit(&writer->columns);
 	text_deinit(&writer->chunk);
@@ -75,7 +75,6 @@ struct error *trace_writer_create(const char *directory, struct trace_writer **w
 	(*writer)->store = store;
 	(*writer)->directory = xstrdup(directory);
 	(*writer)->budget = BUFFER_BUDGET;
-	(*writer)->compressor = chunk_compressor_create();
 	return NULL;
 }
 
@@ -197,7 +196,7 @@ static struct chunk_header pack_chunk(struct trace_writer *writer,
 	};
 
 	writer->columns.length = 0;
-	put_chunk_columns(&writer->columns, writer->compressor, encoder->columns);
+	put_chunk_columns(&writer->columns, &writer->packer, encoder->columns);
 	header.chunk.file_size = writer->columns.length;
 	return header;
 }
