@@ -37,9 +37,9 @@ class Terminal:
         return self.tmux("display", "-p", " ".join(f"#{{{name}}}" for name in names)).split()
 
     def wait_for(self, condition):
-        """Returns the first screen that fulfils it."""
+        """Returns the first screen that fulfils it, and is not in the middle of a redraw."""
         deadline = time.monotonic() + TIMEOUT / 3
-        while not condition(screen := self.screen()):
+        while not condition(screen := self.screen()) or screen != self.screen():
             assert time.monotonic() < deadline, f"the screen stays at\n{screen}"
             time.sleep(0.01)
         return screen

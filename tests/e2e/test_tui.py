@@ -174,8 +174,9 @@ def test_choosing_a_thread(tui):
     window.press("t").shows("Thread to replay")
     window.press("Home", "Enter").shows("(browsed)", without=["Thread to replay"])
     window.press("1", "S").shows("All threads", "worker")
-    screen = window.press("End", "Enter").shows(" tid ", without=["main"])
-    assert set(names(screen)) == {"browsed", "work", "parse", "pthread_self", "pthread_setname_np"}
+    window.press("End", "Enter").shows(" tid ", without=["main"])
+    window.wait_for(lambda screen: set(names(screen)) == {
+        "browsed", "work", "parse", "pthread_self", "pthread_setname_np"})
     window.press("t", "Home", "Enter").shows("main", without=[" tid "])
 
 
