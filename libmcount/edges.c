@@ -21,6 +21,8 @@ extern INTERNAL const char return_thunks[];
 
 struct edge edges[MAX_EDGES] __attribute__((aligned(sizeof(struct edge))));
 struct edge *edge_buckets[1 << EDGE_BUCKET_BITS];
+/* What the exit hook adds to the scaled address of a thunk's jump, to get that of its edge. */
+uintptr_t edge_bias;
 /* The first thunk is not used: its address is that of the pool, and the hooks leave it around. */
 static uint32_t edges_used = 1;
 
@@ -78,6 +80,8 @@ const struct edge *edge_add(const struct edge *wanted, bool with_thunk)
 
 	struct edge *edge = &edges[index];
 
+	edge_bias = (uintptr_t)edges -
+		    (((uintptr_t)return_thunks + STUB_CALL_SIZE) << (EDGE_SHIFT - STUB_SHIFT));
 	*edge = *wanted;
 	if (with_thunk)
 		edge->thunk = (uintptr_t)return_thunks + ((uintptr_t)index << STUB_SHIFT);

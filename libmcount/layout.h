@@ -1,15 +1,16 @@
 /* What the hooks' assembly knows of the runtime's structs. The C files assert that it is true. */
 #pragma once
 
-#define WRITER_FAST_GENERATION 0
-#define WRITER_HEAD 8
-#define WRITER_TAIL 16
-#define WRITER_SIZE 24
-#define WRITER_MASK 32
-#define WRITER_WORDS 40
-#define WRITER_CLOCK_BASE 48
-#define WRITER_SLOT_BASE 56
-#define WRITER_SKIPS_CLOCK 64
+#define WRITER_TIMED_GENERATION 0
+#define WRITER_UNTIMED_GENERATION 8
+#define WRITER_HEAD 16
+#define WRITER_TAIL 24
+#define WRITER_LIMIT 32
+#define WRITER_SIZE 40
+#define WRITER_MASK 48
+#define WRITER_FIRST_WORD 56
+#define WRITER_CLOCK_BASE 64
+#define WRITER_SLOT_BASE 72
 
 #define EDGE_SITE 0
 #define EDGE_KEY 8

@@ -1,14 +1,15 @@
 /*
  * The records in a ring: one 64-bit word each. Assembly includes this file too.
  *
- *   63..61 kind | 60..41 definition | 40..21 slot | 20..1 clock | 0 lap
+ *   a call    63..44 definition | 43..24 clock | 23..4 slot | 3..1 kind | 0 lap
+ *   a value   63..8 value                      | 7..4 detail | 3..1 kind | 0 lap
  *
  * The slot is where the call's return address lies. It and the clock count from bases that earlier
  * records set. The lap bit differs each time round the ring, which tells new words from old ones.
  */
 #pragma once
 
-#define WORD_KIND_SHIFT 61
+#define WORD_KIND_SHIFT 1
 
 #define WORD_ENTRY 1
 #define WORD_EXIT 2
@@ -18,16 +19,19 @@
 #define WORD_SLOT 6    /* a new slot base */
 #define WORD_NOTE 7
 
-#define WORD_DEFINITION_SHIFT 41
-#define WORD_SLOT_SHIFT 21
+#define WORD_DEFINITION_SHIFT 44
+#define WORD_CLOCK_SHIFT 24
+#define WORD_SLOT_SHIFT 4
 #define WORD_FIELD_MASK 0xfffff
 
-/* Slots count in words, and the clock in steps of 8 ticks. */
+/* Slots and bases count in eights. */
 #define WORD_UNIT_SHIFT 3
-#define WORD_FIELD_SPAN ((WORD_FIELD_MASK + 1) << WORD_UNIT_SHIFT)
+#define WORD_CLOCK_SPAN (WORD_FIELD_MASK + 1)
+#define WORD_SLOT_SPAN ((WORD_FIELD_MASK + 1) << WORD_UNIT_SHIFT)
 
 /* Payloads and notes have 4 bits that describe a value of 56. */
-#define WORD_DETAIL_SHIFT 57
+#define WORD_DETAIL_SHIFT 4
+#define WORD_VALUE_SHIFT 8
 #define WORD_PAYLOAD_BYTES 7
 /* A payload word's detail is its number of bytes less one. An eighth byte repeats the sign. */
 #define PAYLOAD_FIRST 8 /* added in a payload's first word */
@@ -52,28 +56,32 @@
 
 static inline uint64_t word_of_call(unsigned int kind, uint32_t definition)
 {
-	return (uint64_t)kind << WORD_KIND_SHIFT | (uint64_t)definition << WORD_DEFINITION_SHIFT;
+	return kind << WORD_KIND_SHIFT | (uint64_t)definition << WORD_DEFINITION_SHIFT;
+}
+
+static inline uint64_t word_of_offsets(uint64_t slot_offset, uint64_t clock_offset)
+{
+	return slot_offset >> WORD_UNIT_SHIFT << WORD_SLOT_SHIFT | clock_offset << WORD_CLOCK_SHIFT;
 }
 
 static inline uint64_t word_of_base(unsigned int kind, uint64_t base)
 {
-	return (uint64_t)kind << WORD_KIND_SHIFT | base >> WORD_UNIT_SHIFT << 1;
+	return kind << WORD_KIND_SHIFT | base >> WORD_UNIT_SHIFT << WORD_SLOT_SHIFT;
 }
 
 static inline uint64_t word_of_value(unsigned int kind, unsigned int detail, uint64_t value)
 {
-	return (uint64_t)kind << WORD_KIND_SHIFT | (uint64_t)detail << WORD_DETAIL_SHIFT |
-	       value << 8 >> 7;
+	return kind << WORD_KIND_SHIFT | detail << WORD_DETAIL_SHIFT | value << WORD_VALUE_SHIFT;
 }
 
 static inline unsigned int word_kind(uint64_t word)
 {
-	return word >> WORD_KIND_SHIFT;
+	return (word >> WORD_KIND_SHIFT) & 7;
 }
 
 static inline uint32_t word_definition(uint64_t word)
 {
-	return (word >> WORD_DEFINITION_SHIFT) & WORD_FIELD_MASK;
+	return word >> WORD_DEFINITION_SHIFT;
 }
 
 static inline uint64_t word_slot_offset(uint64_t word)
@@ -83,12 +91,12 @@ static inline uint64_t word_slot_offset(uint64_t word)
 
 static inline uint64_t word_clock_offset(uint64_t word)
 {
-	return ((word >> 1) & WORD_FIELD_MASK) << WORD_UNIT_SHIFT;
+	return (word >> WORD_CLOCK_SHIFT) & WORD_FIELD_MASK;
 }
 
 static inline uint64_t word_base(uint64_t word)
 {
-	return word << 3 >> 4 << WORD_UNIT_SHIFT;
+	return word >> WORD_SLOT_SHIFT << WORD_UNIT_SHIFT;
 }
 
 static inline unsigned int word_detail(uint64_t word)
@@ -98,7 +106,7 @@ static inline unsigned int word_detail(uint64_t word)
 
 static inline uint64_t word_value(uint64_t word)
 {
-	return word << 7 >> 8;
+	return word >> WORD_VALUE_SHIFT;
 }
 
 static inline uint64_t word_of_bytes(uint64_t bytes, unsigned int count)
@@ -108,7 +116,7 @@ static inline uint64_t word_of_bytes(uint64_t bytes, unsigned int count)
 
 static inline uint64_t word_bytes(uint64_t word)
 {
-	return (int64_t)(word << 7) >> 8;
+	return (int64_t)word >> WORD_VALUE_SHIFT;
 }
 
 static inline unsigned int word_byte_count(uint64_t word)

@@ -12,15 +12,16 @@
 /* A wait, two bases and the call. */
 #define LONGEST_CALL_RECORD 4
 
-static_assert(offsetof(struct writer, fast_generation) == WRITER_FAST_GENERATION &&
+static_assert(offsetof(struct writer, timed_generation) == WRITER_TIMED_GENERATION &&
+		      offsetof(struct writer, untimed_generation) == WRITER_UNTIMED_GENERATION &&
 		      offsetof(struct writer, head) == WRITER_HEAD &&
 		      offsetof(struct writer, tail) == WRITER_TAIL &&
+		      offsetof(struct writer, limit) == WRITER_LIMIT &&
 		      offsetof(struct writer, size) == WRITER_SIZE &&
 		      offsetof(struct writer, mask) == WRITER_MASK &&
-		      offsetof(struct writer, words) == WRITER_WORDS &&
+		      offsetof(struct writer, first_word) == WRITER_FIRST_WORD &&
 		      offsetof(struct writer, clock_base) == WRITER_CLOCK_BASE &&
-		      offsetof(struct writer, slot_base) == WRITER_SLOT_BASE &&
-		      offsetof(struct writer, skips_clock) == WRITER_SKIPS_CLOCK,
+		      offsetof(struct writer, slot_base) == WRITER_SLOT_BASE,
 	      "layout.h describes struct writer");
 
 /* The first rings are the large ones, and their memory is likely to be in use already. */
@@ -56,11 +57,12 @@ void writer_use_words(struct writer *writer, uint64_t *words, uint64_t size, uin
 	writer->size = size;
 	writer->mask = size - 1;
 	writer->words = words;
+	writer->first_word = (uintptr_t)words / sizeof(*words);
 	writer->tail = position;
+	writer->limit = position + size;
 	writer->head = position;
 	writer->clock_base = NO_BASE;
 	writer->slot_base = NO_BASE;
-	writer->skips_clock = settings.counts_only;
 }
 
 bool writer_claim_ring(struct writer *writer)
@@ -89,18 +91,24 @@ bool writer_claim_ring(struct writer *writer)
 	return true;
 }
 
-/* The caller's position may be behind the tail, if a handler has written since it was taken. */
 static bool has_room(const struct writer *writer, uint64_t end)
 {
-	return (int64_t)(end - writer->tail) <= (int64_t)writer->size;
+	return end <= writer->limit;
+}
+
+/* A position must never go back behind what a handler has seen meanwhile. */
+static void advance(uint64_t *position, uint64_t wanted)
+{
+	for (uint64_t old; (old = LOAD(*position)) < wanted;)
+		replace_in_thread(position, old, wanted);
 }
 
 static bool has_room_now(struct writer *writer, uint64_t end)
 {
-	uint64_t known = LOAD(writer->tail);
+	uint64_t tail = LOAD(writer->ring->tail);
 
-	/* It must never go back behind what a handler has seen meanwhile. */
-	replace_in_thread(&writer->tail, known, MAX(LOAD(writer->ring->tail), known));
+	advance(&writer->tail, tail);
+	advance(&writer->limit, tail + writer->size);
 	return has_room(writer, end);
 }
 
@@ -189,32 +197,43 @@ static void set_base(struct run *run, uint64_t *base, unsigned int kind, uint64_
 		replace_in_thread(base, changing, value);
 }
 
-/* `margin` leaves room below the value in a new base. */
-static uint64_t field_of(struct run *run, uint64_t *base, unsigned int kind, uint64_t value,
-			 uint64_t margin)
+/* Returns the value's offset. `margin` leaves room below it, for later values. */
+static uint64_t rebase(struct run *run, uint64_t *base, unsigned int kind, uint64_t value,
+		       uint64_t margin)
 {
-	uint64_t offset = value - LOAD(*base);
+	uint64_t wanted = word_base(word_of_base(kind, value - MIN(value, margin)));
 
-	if (UNLIKELY(offset >= WORD_FIELD_SPAN)) {
-		uint64_t wanted = (value - MIN(value, margin)) >> WORD_UNIT_SHIFT
-									  << WORD_UNIT_SHIFT;
+	set_base(run, base, kind, wanted);
+	return value - wanted;
+}
 
-		set_base(run, base, kind, wanted);
-		offset = value - wanted;
-	}
-	return offset >> WORD_UNIT_SHIFT;
+static uint64_t slot_offset(struct run *run, uintptr_t slot)
+{
+	uint64_t *base = &run->writer->slot_base;
+	uint64_t offset = slot - LOAD(*base);
+
+	if (LIKELY(offset < WORD_SLOT_SPAN))
+		return offset;
+	return rebase(run, base, WORD_SLOT, slot, WORD_SLOT_SPAN / 2);
+}
+
+static uint64_t clock_offset(struct run *run)
+{
+	uint64_t now = read_clock();
+	uint64_t *base = &run->writer->clock_base;
+	uint64_t offset = now - LOAD(*base);
+
+	return LIKELY(offset < WORD_CLOCK_SPAN) ? offset : rebase(run, base, WORD_CLOCK, now, 0);
 }
 
 void run_append_call(struct run *run, uint64_t word, uintptr_t slot)
 {
-	struct writer *writer = run->writer;
-
 	need_room(run);
-	word |= field_of(run, &writer->slot_base, WORD_SLOT, slot, WORD_FIELD_SPAN / 2)
-		<< WORD_SLOT_SHIFT;
-	if (!writer->skips_clock)
-		word |= field_of(run, &writer->clock_base, WORD_CLOCK, read_clock(), 0) << 1;
-	write_word(run, word);
+
+	uint64_t place = slot_offset(run, slot);
+	uint64_t time = settings.counts_only ? 0 : clock_offset(run);
+
+	write_word(run, word | word_of_offsets(place, time));
 }
 
 void writer_note(struct writer *writer, unsigned int note, uint64_t value)

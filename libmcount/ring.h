@@ -11,15 +11,18 @@
 #include "libmcount/shared.h"
 
 struct writer {
-	uint64_t fast_generation; /* the hooks' fast paths run while this is the process's */
-	uint64_t head;            /* never past the first free position, but it may lag */
-	uint64_t tail;            /* the ring's, when it was last looked at */
+	/* The fast paths run, with the clock or without, while one of these is the process's. */
+	uint64_t timed_generation;
+	uint64_t untimed_generation;
+	uint64_t head;  /* never past the first free position, but it may lag */
+	uint64_t tail;  /* the ring's, when it was last looked at */
+	uint64_t limit; /* never past `tail + size` */
 	uint64_t size;
 	uint64_t mask;
-	uint64_t *words;
+	uint64_t first_word; /* `words` in units of a word, which saves the fast paths a register */
 	uint64_t clock_base;
 	uint64_t slot_base;
-	bool skips_clock;
+	uint64_t *words;
 	struct ring *ring; /* NULL if there was none to be had */
 	uint64_t generation;
 };

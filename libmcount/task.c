@@ -26,7 +26,8 @@ struct task {
 	uint32_t last_fork_ring;
 };
 
-__thread struct writer own_writer;
+__thread struct writer own_writer = {.timed_generation = NEVER_FAST,
+				     .untimed_generation = NEVER_FAST};
 static __thread struct task task;
 static struct guest guests[MAX_GUESTS];
 
@@ -72,10 +73,12 @@ static void start_writer(struct writer *writer, int32_t tid, uint32_t address_sp
 
 static void update_fast_path(void)
 {
-	bool can_be_fast = own_writer.ring && !task.guests_expected && !task.surveys_left &&
-			   (settings.clock == CLOCK_CPU_TICKS || settings.counts_only);
+	bool can_be_fast = own_writer.ring && !task.guests_expected && !task.surveys_left;
+	bool reads_ticks = settings.clock == CLOCK_CPU_TICKS && !settings.counts_only;
+	uint64_t generation = can_be_fast ? own_writer.generation : NEVER_FAST;
 
-	own_writer.fast_generation = can_be_fast ? own_writer.generation : NEVER_FAST;
+	own_writer.timed_generation = reads_ticks ? generation : NEVER_FAST;
+	own_writer.untimed_generation = settings.counts_only ? generation : NEVER_FAST;
 }
 
 static NOT_INLINED void start_own_writer(void)

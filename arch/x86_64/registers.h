@@ -24,17 +24,19 @@ enum general_register {
 	GPR_COUNT,
 };
 
-#define REGISTER_NOT_SAVED 7
+/* That word is the return address of put_values. */
+#define REGISTER_NOT_SAVED 1
 
-/* Where the fast paths' `enter` leaves a register, in words above the stack pointer. */
+/* Where put_values finds a register that it or its hook has saved, in words above the lowest. */
 static inline unsigned int saved_register_index(unsigned int number)
 {
-	static const uint8_t distances[GPR_COUNT] = {
+	static const uint8_t pushes[GPR_COUNT] = {
 		[GPR_RAX] = 1, [GPR_RCX] = 2, [GPR_RDX] = 3, [GPR_RSI] = 4,
-		[GPR_RDI] = 5, [GPR_R8] = 6,  [GPR_R9] = 7,
+		[GPR_RDI] = 5, [GPR_R8] = 6,  [GPR_R9] = 8,
 	};
+	unsigned int push = pushes[number % GPR_COUNT];
 
-	return REGISTER_NOT_SAVED - distances[number % GPR_COUNT];
+	return push ? 8 - push : REGISTER_NOT_SAVED;
 }
 
 /*

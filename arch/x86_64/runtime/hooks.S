@@ -2,19 +2,18 @@
  * The hooks' fast paths. Each keeps every register but the flags. Whatever is out of the ordinary
  * goes to libmcount/hooks.c, which starts afresh: nothing is changed until the record is written.
  */
+#include "arch/x86_64/runtime/append.h"
 #include "arch/x86_64/runtime/macros.h"
-#include "libmcount/layout.h"
-#include "libmcount/record_word.h"
 
-#define SAVED (7 * 8)
+#define SAVED (6 * 8)
 
 /* saved_register_index in registers.h knows this order. */
 .macro enter
-	save rax, rcx, rdx, rsi, rdi, r8, r9
+	save rax, rcx, rdx, rsi, rdi, r8
 .endm
 
 .macro unsave
-	restore r9, r8, rdi, rsi, rdx, rcx, rax
+	restore r8, rdi, rsi, rdx, rcx, rax
 .endm
 
 /* Returns, but lets the code below go on with the registers saved. */
@@ -31,91 +30,80 @@
 	add %edx, %eax
 	imul $EDGE_HASH_FACTOR, %eax, %eax
 	shr $32 - EDGE_BUCKET_BITS, %eax
-	lea edge_buckets - EDGE_NEXT(%rip), %rsi	/* a bucket serves as the link before the first */
-	lea (%rsi, %rax, 8), %rsi
-1:	mov EDGE_NEXT(%rsi), %rsi
-	test %rsi, %rsi
+	lea edge_buckets(%rip), %rsi
+	mov (%rsi, %rax, 8), %rsi
+1:	test %rsi, %rsi
 	jz \missing
 	cmp %rcx, EDGE_SITE(%rsi)
-	jne 1b
+	jne 2f
 	cmp %rdx, EDGE_KEY(%rsi)
-	jne 1b
+	jne 2f
+.endm
+
+/* The rest of find_edge, which goes out of the usual way. */
+.macro try_next_edge
+2:	mov EDGE_NEXT(%rsi), %rsi
+	jmp 1b
 .endm
 
 /*
- * Appends a record for the edge in rsi and the slot in rdi. A signal handler that appends first
- * makes this fail, so the bases that were read are those in force: see libmcount/ring.c.
+ * Writes the record for the edge in rsi at the position in rdi, with the clock's offset in rdx. The
+ * bases must be read after the position: a signal handler that changes them then makes this fail.
  */
-.macro append kind, failed, with_values=0
-	mov own_writer@gottpoff(%rip), %rcx
-	mov process_generation(%rip), %rax
-	cmp %fs:WRITER_FAST_GENERATION(%rcx), %rax
-	jne \failed
-.if \with_values
-	mov $\kind - WORD_ENTRY, %edx
-	call put_values
-	test %r8, %r8
-	jz \failed
-.else
-	mov %fs:WRITER_HEAD(%rcx), %r8
-.endif
-
-	sub %fs:WRITER_SLOT_BASE(%rcx), %rdi
-	test $~(WORD_FIELD_SPAN - 8), %rdi
+.macro put_call kind, slot, failed
+	lea \slot, %rax
+	sub %fs:WRITER_SLOT_BASE(%rcx), %rax
+	test $~(WORD_SLOT_SPAN - 8), %rax
 	jnz \failed
-	shl $WORD_SLOT_SHIFT - WORD_UNIT_SHIFT, %rdi
-	or EDGE_WORD(%rsi), %rdi
-	bts $WORD_KIND_SHIFT + \kind - 1, %rdi
-	xor %eax, %eax
-	test %r8, %fs:WRITER_SIZE(%rcx)
-	setnz %al
-	or %rax, %rdi
+	add EDGE_WORD(%rsi), %rdx
+	put_word \kind, %r8, \failed
+.endm
 
-	testb $1, %fs:WRITER_SKIPS_CLOCK(%rcx)
-	jnz .Ltimed\@
+.macro read_clock failed
 	rdtsc
 	shl $32, %rdx
-	or %rdx, %rax
-	sub %fs:WRITER_CLOCK_BASE(%rcx), %rax
-	cmp $WORD_FIELD_SPAN, %rax
+	or %rax, %rdx
+	sub %fs:WRITER_CLOCK_BASE(%rcx), %rdx
+	cmp $WORD_CLOCK_SPAN, %rdx
 	jae \failed
-	shr $WORD_UNIT_SHIFT, %eax
-	lea (%rdi, %rax, 2), %rdi
-.Ltimed\@:
+	shl $WORD_CLOCK_SHIFT, %rdx
+.endm
 
-	mov %r8, %rdx
-	and %fs:WRITER_MASK(%rcx), %rdx
-	shl $3, %rdx
-	add %fs:WRITER_WORDS(%rcx), %rdx
-	mov (%rdx), %rax
-	mov %eax, %r9d
-	xor %edi, %r9d
-	test $1, %r9b
-	jz \failed			/* written in this lap already */
-	mov %r8, %r9
-	sub %fs:WRITER_TAIL(%rcx), %r9
-	cmp %fs:WRITER_SIZE(%rcx), %r9
-	jae \failed			/* not yet read */
-	cmpxchg %rdi, (%rdx)
-	jne \failed
-	inc %r8
-	mov %r8, %fs:WRITER_HEAD(%rcx)
-	prefetchw 512(%rdx)
+/* These append a record for the edge in rsi. */
+.macro append kind, slot, failed
+	find_writer WRITER_TIMED_GENERATION, \failed
+	mov %fs:WRITER_HEAD(%rcx), %rdi
+	read_clock \failed
+	put_call \kind, \slot, \failed
+.endm
+
+.macro append_untimed kind, slot, failed
+	find_writer WRITER_UNTIMED_GENERATION, \failed
+	mov %fs:WRITER_HEAD(%rcx), %rdi
+	xor %edx, %edx
+	put_call \kind, \slot, \failed
+.endm
+
+.macro append_with_values kind, slot, failed
+	find_writer WRITER_TIMED_GENERATION, \failed
+	mov $\kind - WORD_ENTRY, %edx
+	call put_values
+	test %rdi, %rdi
+	jz \failed
+	read_clock \failed
+	put_call \kind, \slot, \failed
 .endm
 
 /* Counts a call of the edge in rsi. */
 .macro count failed
-	mov own_writer@gottpoff(%rip), %rcx
-	mov process_generation(%rip), %rax
-	cmp %fs:WRITER_FAST_GENERATION(%rcx), %rax
-	jne \failed
+	find_writer WRITER_UNTIMED_GENERATION, \failed
 	mov EDGE_WORD(%rsi), %rax
 	shr $WORD_DEFINITION_SHIFT, %rax
 	cmp %fs:WRITER_SIZE(%rcx), %rax
 	jae \failed
 	add %fs:WRITER_SIZE(%rcx), %rax
-	mov %fs:WRITER_WORDS(%rcx), %rdx
-	incq (%rdx, %rax, 8)
+	add %fs:WRITER_FIRST_WORD(%rcx), %rax
+	incq (, %rax, 8)
 .endm
 
 /* Goes on if the hook was called by a sleeper: see libmcount/unhooking.h. */
@@ -135,53 +123,64 @@
 	jz \awake			/* now and then, so that the slow path gets to run */
 .endm
 
-/* An entry hook for a function whose return address is at `offset(base)`. */
-.macro entry_hook offset, base, slow_path, how=ret
+/* An entry hook for a function whose return address is in `slot`. */
+.macro entry_hook slot, slow_path, how=ret
 	cmpq $0, hook_holds(%rip)
 	je .Ldoze\@
 .Lawake\@:
 	enter
 	mov SAVED(%rsp), %rcx
-	lea \offset(\base), %rdi
-	mov (%rdi), %rdx
+	mov \slot, %rdx
 	lea return_thunks(%rip), %rsi
 	mov %rdx, %rax
 	sub %rsi, %rax
 	cmp $MAX_EDGES << STUB_SHIFT, %rax
-	jb 7f
-6:	find_edge 8f
+	jb .Ltail_call\@
+.Lfind\@:
+	find_edge .Lslow\@
 	testb $DETOUR_ENTRY, EDGE_DETOURS(%rsi)
-	jnz 9f
-	append WORD_ENTRY, 8f
-5:	mov EDGE_THUNK(%rsi), %rax
-	mov %rax, \offset(\base)
-	return "\how"
-
-9:	testb $DETOUR_QUICK_COUNT, EDGE_DETOURS(%rsi)
-	jz 4f
-	count 8f
+	jnz .Ldetour\@
+	append WORD_ENTRY, \slot, .Luntimed\@
+.Lrecorded\@:
 	mov EDGE_THUNK(%rsi), %rax
-	test %rax, %rax
-	cmovz (%rdi), %rax
-	mov %rax, (%rdi)
+	mov %rax, \slot
 	return "\how"
-
-4:	testb $DETOUR_QUICK_ENTRY, EDGE_DETOURS(%rsi)
-	jz 8f
-	append WORD_ENTRY, 8f, with_values=1
-	jmp 5b
+	try_next_edge
 
 	/* A tail call goes on where the function that made it would have. */
-7:	cmpb $0, settings + SETTINGS_COUNTS_IN_PLACE(%rip)
-	jne 6b				/* see remember_tail_call */
+.Ltail_call\@:
+	cmpb $0, settings + SETTINGS_COUNTS_IN_PLACE(%rip)
+	jne .Lfind\@			/* see remember_tail_call */
 	lea edges(%rip), %rsi
 	lea (%rsi, %rax, 1 << (EDGE_SHIFT - STUB_SHIFT)), %rsi
 	mov EDGE_JUMP(%rsi), %rdx
 	bts $KEY_TAIL_BIT, %rdx
 	testb $DETOUR_EXIT, EDGE_DETOURS(%rsi)
-	jz 6b
+	jz .Lfind\@
+	jmp .Lslow\@
 
-8:	unsave
+.Ldetour\@:
+	testb $DETOUR_QUICK_COUNT, EDGE_DETOURS(%rsi)
+	jz .Lvalues\@
+	count .Lslow\@
+	mov EDGE_THUNK(%rsi), %rax
+	test %rax, %rax
+	cmovz \slot, %rax
+	mov %rax, \slot
+	return "\how"
+
+.Lvalues\@:
+	testb $DETOUR_QUICK_ENTRY, EDGE_DETOURS(%rsi)
+	jz .Lslow\@
+	append_with_values WORD_ENTRY, \slot, .Lslow\@
+	jmp .Lrecorded\@
+
+.Luntimed\@:
+	append_untimed WORD_ENTRY, \slot, .Lslow\@
+	jmp .Lrecorded\@
+
+.Lslow\@:
+	unsave
 	call_with_registers \slow_path
 	\how
 
@@ -190,24 +189,39 @@
 	\how
 .endm
 
+/* The rest of a hook of -finstrument-functions, with the site in rcx and the key in rdx. */
+.macro paired_hook kind, slow_path
+	find_edge .Lslow\@
+	append \kind, SAVED+8(%rsp), .Luntimed\@
+	return
+	try_next_edge
+.Luntimed\@:
+	append_untimed \kind, SAVED+8(%rsp), .Lslow\@
+	return
+.Lslow\@:
+	unsave
+	call_with_registers \slow_path
+	ret
+.endm
+
 	.text
 
 /* -pg: called after the prologue. */
 function mcount
-	entry_hook 8, %rbp, hook_after_prologue
+	entry_hook 8(%rbp), hook_after_prologue
 end mcount
 	.globl _mcount
 	.set _mcount, mcount
 
 /* -pg -mfentry: called before it. */
 function __fentry__
-	entry_hook SAVED+8, %rsp, hook_before_prologue
+	entry_hook SAVED+8(%rsp), hook_before_prologue
 end __fentry__
 
 /* Called by a library call stub, on the way to the real function. */
 	.hidden library_hook
 function library_hook
-	entry_hook SAVED+8, %rsp, hook_library_call, "jmp return_to_stub"
+	entry_hook SAVED+8(%rsp), hook_library_call, "jmp return_to_stub"
 end library_hook
 
 /* Leaves the function's address in the red zone, as the stub has no register to spare. */
@@ -232,40 +246,39 @@ end return_to_stub
 	.hidden exit_hook
 function exit_hook
 	cmpb $0, settings + SETTINGS_COUNTS_IN_PLACE(%rip)
-	jne 7f
+	jne .Lexit_done
 	enter
-	lea SAVED(%rsp), %rdi
-	mov (%rdi), %rax
-	lea return_thunks + STUB_CALL_SIZE(%rip), %rsi
-	sub %rsi, %rax
-	lea edges(%rip), %rsi
-	lea (%rsi, %rax, 1 << (EDGE_SHIFT - STUB_SHIFT)), %rsi
+	mov SAVED(%rsp), %rsi
+	shl $EDGE_SHIFT - STUB_SHIFT, %rsi
+	add edge_bias(%rip), %rsi
 	testb $DETOUR_EXIT, EDGE_DETOURS(%rsi)
-	jnz 9f
-	append WORD_EXIT, 8f
+	jnz .Lexit_values
+	append WORD_EXIT, SAVED(%rsp), .Lexit_untimed
 	return
-9:	testb $DETOUR_QUICK_EXIT, EDGE_DETOURS(%rsi)
-	jz 8f
-	append WORD_EXIT, 8f, with_values=1
+.Lexit_values:
+	testb $DETOUR_QUICK_EXIT, EDGE_DETOURS(%rsi)
+	jz .Lexit_slow
+	append_with_values WORD_EXIT, SAVED(%rsp), .Lexit_slow
 	return
-8:	unsave
+.Lexit_untimed:
+	append_untimed WORD_EXIT, SAVED(%rsp), .Lexit_slow
+	return
+.Lexit_slow:
+	unsave
 	call_with_registers hook_return
-7:	ret
+.Lexit_done:
+	ret
 end exit_hook
 
 /* -finstrument-functions: rdi is the function and rsi its return address. */
 function __cyg_profile_func_enter
-	enter
 	cmpb $0, settings + SETTINGS_COUNTS_IN_PLACE(%rip)
-	jne 8f
+	jne 7f
+	enter
 	mov SAVED(%rsp), %rcx
 	mov %rsi, %rdx
-	find_edge 8f
-	lea SAVED + 8(%rsp), %rdi
-	append WORD_ENTRY, 8f
-	return
-8:	unsave
-	call_with_registers hook_paired_entry
+	paired_hook WORD_ENTRY, hook_paired_entry
+7:	call_with_registers hook_paired_entry
 	ret
 end __cyg_profile_func_enter
 
@@ -278,12 +291,7 @@ function __cyg_profile_func_exit
 	cmp SAVED(%rsp), %rsi
 	sete %dl
 	add $KEY_PAIRED_EXIT, %edx
-	find_edge 8f
-	lea SAVED + 8(%rsp), %rdi
-	append WORD_EXIT, 8f
-	return
-8:	unsave
-	call_with_registers hook_paired_exit
+	paired_hook WORD_EXIT, hook_paired_exit
 7:	ret
 end __cyg_profile_func_exit
 

@@ -1,22 +1,20 @@
 /* The fast paths' way to write the values of a call. See libmcount/quick_payload.h. */
+#include "arch/x86_64/runtime/append.h"
 #include "arch/x86_64/runtime/macros.h"
-#include "libmcount/layout.h"
-#include "libmcount/record_word.h"
 
-/* The hook's saved registers lie above two of ours and the return address. */
-#define HOOK_REGISTERS (3 * 8)
+/* r9 is saved first. Above it lie the return address, and then the hook's saved registers. */
+#define PROGRAM_REGISTERS (2 * 8)
 
 	.text
 
 /*
- * Takes the edge in rsi, the writer's offset in rcx, and in edx 1 for an exit or 0. Leaves in r8
+ * Takes the edge in rsi, the writer's offset in rcx, and in edx 1 for an exit or 0. Leaves in rdi
  * the position that follows the values, or 0 to leave them to the slow path. Besides, it changes
- * only rax, rdx and r9.
+ * only rax, rdx and r8.
  */
 	.hidden put_values
 function put_values
-	save rsi, rdi
-	xor %r9d, %r9d
+	save r9, r10, rsi
 	lea edges(%rip), %rax
 	sub %rax, %rsi
 	shr $EDGE_SHIFT - 1, %rsi
@@ -24,85 +22,59 @@ function put_values
 	lea quick_values(%rip), %rax
 	mov (%rax, %rsi, 8), %rsi
 	test %rsi, %rsi
-	jz 6f
-	mov %fs:WRITER_HEAD(%rcx), %r8
-	movabs $WORD_PAYLOAD << WORD_KIND_SHIFT | PAYLOAD_FIRST << WORD_DETAIL_SHIFT, %rdi
+	jz .Lfailed
+	mov %fs:WRITER_HEAD(%rcx), %rdi
+	mov $PAYLOAD_FIRST << QUICK_DETAIL_SHIFT, %r10d
 
-1:	mov %esi, %eax
+.Lnext_value:
+	mov %esi, %eax
 	and $QUICK_REGISTER, %eax
-	mov HOOK_REGISTERS(%rsp, %rax, 8), %rax
+	mov PROGRAM_REGISTERS(%rsp, %rax, 8), %r9
 	test $QUICK_IS_POINTER, %sil
-	jz 3f
-	mov %eax, %edx
-	shr $REGION_SHIFT, %edx
-	and $REGION_COUNT - 1, %edx
-	lea file_regions(%rip), %r9
-	movzbl (%r9, %rdx), %r9d
-	test %r9d, %r9d
-	jnz 6f
-3:	mov %rax, %rdx
-	shl $8, %rdx
-	sar $8, %rdx
-	cmp %rax, %rdx
-	jne 7f
-2:	shl $8, %rax
-	shr $7, %rax
-	or %rax, %rdi
+	jz 1f
+	mov %r9d, %eax
+	shr $REGION_SHIFT, %eax
+	lea file_regions(%rip), %rdx
+	cmpb $0, (%rdx, %rax)
+	jne .Lfailed
+1:	mov %r9, %rdx
+	shl $WORD_VALUE_SHIFT, %rdx
+	mov %rdx, %rax
+	sar $WORD_VALUE_SHIFT, %rax
+	cmp %rax, %r9
+	jne .Ltop_byte_is_no_sign
+.Llast_word:
 	mov %esi, %eax
 	and $QUICK_DETAIL, %eax
-	shl $WORD_DETAIL_SHIFT - QUICK_DETAIL_SHIFT, %rax
-	or %rax, %rdi
-	xor %eax, %eax
-	test %r8, %fs:WRITER_SIZE(%rcx)
-	setnz %al
-	or %rax, %rdi
-
-	mov %r8, %rdx
-	and %fs:WRITER_MASK(%rcx), %rdx
-	shl $3, %rdx
-	add %fs:WRITER_WORDS(%rcx), %rdx
-	mov (%rdx), %rax
-	xor %rax, %rdi
-	test $1, %dil
-	jz 6f				/* written in this lap already */
-	xor %rax, %rdi
-	sub %fs:WRITER_SIZE(%rcx), %r8
-	cmp %fs:WRITER_TAIL(%rcx), %r8
-	jae 6f				/* not yet read */
-	add %fs:WRITER_SIZE(%rcx), %r8
-	cmp %fs:WRITER_TAIL(%rcx), %r8
-	jb 6f				/* a handler's words took it, and have been read */
-	cmpxchg %rdi, (%rdx)
-	jne 6f
-	inc %r8
-	mov %r8, %fs:WRITER_HEAD(%rcx)
-
-	movabs $WORD_PAYLOAD << WORD_KIND_SHIFT, %rdi
-	test %r9, %r9
-	jnz 8f
+	or %r10d, %eax
+	put_word WORD_PAYLOAD, %r8, .Lfailed
+	xor %r10d, %r10d
 	shr $8, %rsi
-	jnz 1b
-5:	.cfi_remember_state
-	restore rdi, rsi
+	jnz .Lnext_value
+.Ldone:
+	.cfi_remember_state
+	restore rsi, r10, r9
 	ret
 	.cfi_restore_state
 
-6:	xor %r8d, %r8d
-	jmp 5b
+.Lfailed:
+	xor %edi, %edi
+	jmp .Ldone
 
-	/* The top byte is no sign. If it is wanted, it waits in r9 for a word of its own. */
-7:	mov %esi, %edx
-	not %edx
-	test $QUICK_DETAIL, %dl
-	jnz 2b
-	sub $1 << QUICK_DETAIL_SHIFT, %sil
-	mov %rax, %r9
-	jmp 2b
-8:	mov %r9, %rax
-	shr $8 * WORD_PAYLOAD_BYTES, %rax
-	xor %r9d, %r9d
+	/* If that byte is wanted, it gets a word of its own. */
+.Ltop_byte_is_no_sign:
+	mov %esi, %eax
+	not %eax
+	test $QUICK_DETAIL, %al
+	jnz .Llast_word
+	lea (WORD_PAYLOAD_BYTES - 1) << QUICK_DETAIL_SHIFT(%r10), %eax
+	put_word WORD_PAYLOAD, %r8, .Lfailed
+	xor %r10d, %r10d
 	and $~QUICK_DETAIL, %sil
-	jmp 2b
+	shr $8 * WORD_PAYLOAD_BYTES, %r9
+	mov %r9, %rdx
+	shl $WORD_VALUE_SHIFT, %rdx
+	jmp .Llast_word
 end put_values
 
 	.section .note.GNU-stack, "", @progbits
