@@ -131,7 +131,10 @@ static const struct option_row record[] = {
 	OPTION(0, "cull", NULL, FLAG(record.cull),
 	       "Stop tracing each function that turns out to be very hot and very short"),
 	OPTION(0, "keep-hooks", NULL, FLAG(record.keep_hooks),
-	       "Change no code while the program runs, not even hooks that the filters rule out"),
+	       "Change no code while the program runs: neither busy hooks, nor those that the "
+	       "filters rule out"),
+	OPTION(0, "reroute-all", NULL, FLAG(record.reroute_all),
+	       "Give each hook its faster form at its first call, not only once it is busy"),
 	OPTION('a', "auto-args", NULL, FLAG(filter.auto_args),
 	       "Record all arguments and return values, typed by DWARF or a built-in prototype"),
 	OPTION('A', "argument", "FUNC[@SPEC,...]", RULE(RULE_ARGUMENT),

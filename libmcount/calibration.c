@@ -22,7 +22,7 @@ static bool add_edge(void)
 		.slot_rule = SLOT_ON_TOP,
 	};
 
-	return edge_add(&edge, true);
+	return edge_add(&edge, THUNK_PLAIN);
 }
 
 /* Zeros unless the words end in nothing but calls, as a new clock base would spoil the sums. */

@@ -6,8 +6,8 @@
 #include "libmcount/capture_memory.h"
 #include "libmcount/capture_program.h"
 #include "libmcount/modules.h"
-#include "libmcount/patches.h"
 #include "libmcount/payload.h"
+#include "libmcount/trampolines.h"
 #include "utils/base/macros.h"
 
 static void put_symbol_note(struct payload *payload, uintptr_t address, bool search_all)

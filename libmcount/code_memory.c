@@ -26,6 +26,11 @@ static void *map_at(uintptr_t wanted, size_t size)
 	return NULL;
 }
 
+bool is_near(struct span file, struct span other)
+{
+	return MAX(file.end, other.end) - MIN(file.start, other.start) <= REACH;
+}
+
 /* Below it or else far above, because the heap grows upward from an executable's end. */
 void *map_near(struct span file, size_t size)
 {
@@ -48,17 +53,26 @@ bool make_executable(void *memory, size_t size)
 	return SYSCALL(mprotect, memory, size, PROT_READ | PROT_EXEC) == 0;
 }
 
-void code_editor_begin(struct code_editor *editor, enum edit_count edits)
+bool code_editor_try(struct code_editor *editor, enum edit_count edits)
 {
+	uint64_t generation = current_generation();
+
 	editor->edits = edits;
 	editor->old_signal_mask = block_signals();
 	editor->count = 0;
-	for (uint64_t generation = current_generation();; SYSCALL(sched_yield)) {
-		uint64_t owner = LOAD(editor_owner);
 
-		if (owner != generation && REPLACE(editor_owner, owner, generation))
-			return;
-	}
+	uint64_t owner = LOAD(editor_owner);
+
+	if (owner != generation && REPLACE(editor_owner, owner, generation))
+		return true;
+	restore_signals(&editor->old_signal_mask);
+	return false;
+}
+
+void code_editor_begin(struct code_editor *editor, enum edit_count edits)
+{
+	while (!code_editor_try(editor, edits))
+		SYSCALL(sched_yield);
 }
 
 void code_editor_flush(struct code_editor *editor)

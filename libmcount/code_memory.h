@@ -19,6 +19,8 @@ static inline bool span_holds(struct span span, uintptr_t address)
 	return address >= span.start && address < span.end;
 }
 
+/* True if a 32-bit distance reaches from all of the file to all of the other. */
+bool is_near(struct span file, struct span other);
 /* Zeroed, writable memory that a 32-bit distance reaches from all of the file, or NULL. */
 void *map_near(struct span file, size_t size);
 /* False if the system forbids it. */
@@ -38,6 +40,8 @@ struct code_editor {
 };
 
 void code_editor_begin(struct code_editor *editor, enum edit_count edits);
+/* The same, but false instead of waiting. */
+bool code_editor_try(struct code_editor *editor, enum edit_count edits);
 /* Makes what it has opened read-only again. */
 void code_editor_flush(struct code_editor *editor);
 void code_editor_end(struct code_editor *editor);

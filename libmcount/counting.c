@@ -42,7 +42,7 @@ static void remember_tail_call(const struct edge *plain, uintptr_t callers_thunk
 	edge.word = word_of_call(0, id);
 	edge.detours = DETOUR_ENTRY | DETOUR_QUICK_COUNT;
 	if (id && has_plain_slot(plain) && !edge_find(edge.site, edge.key))
-		edge_add(&edge, false);
+		edge_add(&edge, THUNK_NONE);
 }
 
 /* Any other thunk may be that of a distant ancestor, as most functions have none. */

@@ -10,7 +10,7 @@
 
 struct edge {
 	uintptr_t site;
-	uintptr_t key;   /* the return address; for a tail call, `jump` with KEY_TAIL_BIT */
+	uintptr_t key;   /* the return address; for a tail call, `jump` and KEY_ bits */
 	uint64_t word;   /* its definition, in place for a record */
 	uintptr_t thunk; /* 0 if the return address is left alone */
 	uintptr_t jump;  /* where the thunk goes: `real_return`, or the thunk of an earlier call */
@@ -18,18 +18,27 @@ struct edge {
 	struct edge *next;
 	uint32_t plan; /* its function plan's offset, or 0 */
 	uint8_t detours;
+	bool opens; /* its entry goes on through its thunk's opener */
 	uint8_t slot_rule;
-	uint8_t chain_length; /* the thunks that follow `jump` */
-	bool wakes_hooks;
+	uint8_t chain_length : 7; /* the thunks that follow `jump` */
+	bool wakes_hooks : 1;
+};
+
+enum thunk_kind {
+	THUNK_NONE,
+	THUNK_PLAIN,
+	THUNK_PREDICTED, /* a plain one stands in if there are no more, and then `opens` is cleared
+			  */
 };
 
 const struct edge *edge_find(uintptr_t site, uintptr_t key);
 
-/* Keeps a copy, with a thunk if one is wanted. NULL if the pool is full. */
-const struct edge *edge_add(const struct edge *wanted, bool with_thunk);
+/* Keeps a copy. NULL if the pool is full. */
+const struct edge *edge_add(const struct edge *wanted, enum thunk_kind thunk);
 bool edges_are_full(void);
-/* Of one that is kept. */
+/* Both are for one that is kept. */
 size_t edge_index(const struct edge *edge);
+bool edge_is_predicted(const struct edge *edge);
 
 /* The edge whose thunk holds this address, or NULL. */
 const struct edge *edge_of_thunk(uintptr_t address);

@@ -1,12 +1,12 @@
 #include "libmcount/file_changes.h"
 
 #include <link.h>
-#include <sys/stat.h>
 
 #include "libmcount/library_calls.h"
 #include "libmcount/patches.h"
 #include "libmcount/request.h"
 #include "libmcount/session.h"
+#include "libmcount/task.h"
 
 /* The loader's lock guards these: dl_iterate_phdr holds it, and so keeps files from going away. */
 static unsigned long long seen_loads;
@@ -17,19 +17,6 @@ struct visit {
 	uintptr_t starting;
 	size_t files_seen;
 };
-
-static bool is_only_thread(void)
-{
-	struct stat tasks = {0};
-
-	/* `.`, `..` and one for each thread. Without /proc, libc knows of those that it started. */
-	if (SYSCALL(stat, "/proc/self/task", &tasks) == 0)
-		return tasks.st_nlink == 3;
-
-	const char *is_single = next_definition("__libc_single_threaded");
-
-	return is_single && *is_single;
-}
 
 /* A thread that is in the middle of a function's first bytes would go on in the middle of a jump.
  */
@@ -43,7 +30,7 @@ static void patch_file(struct module *module, bool is_program, uintptr_t startin
 	if (!module->patches || !needs_patches(module, module->patches))
 		return;
 
-	bool is_safe = span_holds(module->code, starting) || is_only_thread();
+	bool is_safe = span_holds(module->code, starting) || task_is_alone();
 	uint32_t missing =
 		is_safe ? apply_patches(module, module->patches) : module->patches->patch_count;
 

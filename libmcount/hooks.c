@@ -5,6 +5,7 @@
 #include "libmcount/new_edge.h"
 #include "libmcount/payload.h"
 #include "libmcount/request.h"
+#include "libmcount/rerouting.h"
 #include "libmcount/session.h"
 #include "libmcount/survey.h"
 #include "libmcount/task.h"
@@ -40,7 +41,7 @@ static void lose_call(struct writer *writer)
 	writer_note(writer, NOTE_GAP, 0);
 }
 
-static void enter(struct writer *writer, const struct edge *edge,
+static void enter(struct writer *writer, enum hook_kind kind, const struct edge *edge,
 		  const struct hook_registers *registers)
 {
 	const struct function_plan *plan = plan_at(edge->plan);
@@ -54,6 +55,7 @@ static void enter(struct writer *writer, const struct edge *edge,
 	if (edge->wakes_hooks)
 		hold_hooks_awake();
 	unhooking_poll();
+	consider_rerouting(writer, kind, edge);
 	if (settings.counts_in_place)
 		count_entry(writer, edge, slot);
 	else
@@ -69,7 +71,7 @@ static NOT_INLINED void enter_by_new_edge(struct writer *writer, enum hook_kind 
 	const struct edge *edge = new_call_edge(kind, registers, &unkept);
 
 	if (edge)
-		enter(writer, edge, registers);
+		enter(writer, kind, edge, registers);
 	else
 		lose_call(writer);
 }
@@ -89,7 +91,7 @@ static void hook_entry(enum hook_kind kind, enum slot_rule likely_rule,
 	if (task_may_have_jumped(kind == HOOK_LIBRARY_CALL))
 		survey_from(writer, likely_slot);
 	if (edge)
-		enter(writer, edge, registers);
+		enter(writer, kind, edge, registers);
 	else
 		enter_by_new_edge(writer, kind, registers);
 }

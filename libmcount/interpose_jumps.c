@@ -5,10 +5,10 @@
 
 #include "arch/x86_64/runtime/code_shape.h"
 #include "libmcount/loader.h"
-#include "libmcount/patches.h"
 #include "libmcount/session.h"
 #include "libmcount/strings.h"
 #include "libmcount/task.h"
+#include "libmcount/trampolines.h"
 
 /* Fortified code calls this in place of the other three. */
 void __longjmp_chk(jmp_buf target, int value);
@@ -63,17 +63,15 @@ void *before_dl_iterate_phdr(const struct hook_registers *registers)
 #if __GLIBC_PREREQ(2, 35)
 EXPORTED int _dl_find_object(void *address, struct dl_find_object *result)
 {
-	const void *index = trampolines_unwind_index((uintptr_t)address);
+	const struct trampolines *block = trampolines_at((uintptr_t)address);
 	/* Trampolines pass for a part of the runtime. */
-	int failure = REAL(_dl_find_object)(index ? _DYNAMIC : address, result);
+	int failure = REAL(_dl_find_object)(block ? _DYNAMIC : address, result);
 
 	task_expect_jump();
-	if (index && !failure) {
-		struct span code = trampolines_at((uintptr_t)address);
-
-		result->dlfo_map_start = (void *)code.start;
-		result->dlfo_map_end = (void *)code.end;
-		result->dlfo_eh_frame = (void *)index;
+	if (block && !failure) {
+		result->dlfo_map_start = (void *)block->code.start;
+		result->dlfo_map_end = (void *)block->code.end;
+		result->dlfo_eh_frame = (void *)block->unwind.index;
 	}
 	return failure;
 }

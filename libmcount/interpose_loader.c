@@ -8,8 +8,8 @@
 #include "libmcount/file_changes.h"
 #include "libmcount/hooks.h"
 #include "libmcount/modules.h"
-#include "libmcount/patches.h"
 #include "libmcount/session.h"
+#include "libmcount/trampolines.h"
 #include "libmcount/unhooking.h"
 #include "utils/base/macros.h"
 
@@ -93,8 +93,7 @@ static int copy_real_frames(void **to, int size, void **frames, int count, const
 	while (first < count && frames[first] != caller)
 		first++;
 	for (int i = first < count ? first : 0; i < count && copied < size; i++) {
-		if (!edge_of_thunk((uintptr_t)frames[i]) &&
-		    !trampolines_at((uintptr_t)frames[i]).start)
+		if (!edge_of_thunk((uintptr_t)frames[i]) && !trampolines_at((uintptr_t)frames[i]))
 			to[copied++] = frames[i];
 	}
 	return copied;

@@ -20,6 +20,7 @@
 #define EDGE_RETURN 40
 #define EDGE_NEXT 48
 #define EDGE_DETOURS 60
+#define EDGE_OPENS 61
 #define EDGE_SHIFT 6
 
 /* Bits of an edge's `detours`: the work that only the slow path can do. */
@@ -46,10 +47,15 @@
 #define REGION_SHIFT 20
 #define REGION_COUNT 4096
 
-#define MAX_EDGES (1 << 19)
+/* The edges whose thunks are for predicted returns come after the others. */
+#define EDGE_BITS 19
+#define MAX_EDGES (1 << EDGE_BITS)
+#define PREDICTED_EDGES (1 << 17)
+#define ALL_EDGES (MAX_EDGES + PREDICTED_EDGES)
 #define EDGE_BUCKET_BITS 16
 #define EDGE_HASH_FACTOR 0x61c88647
 #define KEY_TAIL_BIT 63
+#define KEY_PREDICTED_BIT 61 /* the thunk that the tail call replaces is such a one */
 
 #define SLEEPER_SITES 16384
 
@@ -57,7 +63,21 @@
 #define KEY_PAIRED_EXIT 1
 #define KEY_PAIRED_TAIL_EXIT 2
 
-/* Return thunks and library call stubs: `call hook` and then a jump. */
-#define STUB_SHIFT 4
-#define STUB_CALL_SIZE 5
+/* Thunks and stubs start with a call of their hook. */
+#define THUNK_SHIFT 4
+#define THUNK_CALL_SIZE 5
+#define OPENER_SIZE 4 /* it lies just before its thunk */
+
+#define STUB_SHIFT 5
+#define STUB_SIZE (1 << STUB_SHIFT)
 #define MAX_LIBRARY_STUBS 32768
+#define LIBRARY_CALL_SIZE 5
+/* The parts of a stub, from where its hook returns to. */
+#define STUB_RESUME 4 /* an opener calls this */
+#define STUB_LEAVE 11 /* the jump to the function */
+#define STUB_SITE 18  /* if it is rerouted, where that leads */
+
+/* What the hook leaves for its stub in the red zone, from the stub's stack pointer. */
+#define LEFT_NEXT (-64) /* an opener, or the way to the function */
+#define LEFT_RESUME (-72)
+#define LEFT_FUNCTION (-80) /* for a library call */

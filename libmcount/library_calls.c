@@ -8,8 +8,6 @@
 
 #define MAX_TABLES 4096
 
-typedef int32_t __attribute__((aligned(1), may_alias)) distance;
-
 /* It is never freed: a library that is loaded again at the same address gets its old one. */
 struct table {
 	const struct imports_plan *plan;
@@ -101,7 +99,7 @@ static const struct table *find_table(const struct imports_plan *plan, const str
 static bool is_as_planned(const struct planned_use *use, uintptr_t bias)
 {
 	return ((const distance *)(bias + use->end_address))[-1] ==
-	       (int32_t)(use->got_address - use->end_address);
+	       (distance)(use->got_address - use->end_address);
 }
 
 static bool redirect_use(struct code_editor *editor, const struct table *table,
@@ -113,7 +111,7 @@ static bool redirect_use(struct code_editor *editor, const struct table *table,
 	if (!is_as_planned(use, table->bias) ||
 	    !code_editor_open(editor, (uintptr_t)field, sizeof(*field), code))
 		return false;
-	*field = (int32_t)((uintptr_t)&table->entries[use->import] - end);
+	*field = (distance)((uintptr_t)&table->entries[use->import] - end);
 	return true;
 }
 

@@ -7,11 +7,14 @@
 #include "libmcount/modules.h"
 #include "libmcount/patches.h"
 #include "libmcount/quick_payload.h"
+#include "libmcount/rerouting.h"
 #include "libmcount/session.h"
 #include "libmcount/survey.h"
+#include "libmcount/trampolines.h"
 #include "libmcount/unhooking.h"
 
 #define KEY_TAIL (UINT64_C(1) << KEY_TAIL_BIT)
+#define KEY_PREDICTED (UINT64_C(1) << KEY_PREDICTED_BIT)
 /* The paired hooks' fast paths know no detours, but they do not find a key with this bit. */
 #define KEY_SLOW (UINT64_C(1) << 62)
 /* Endless tail calls must not need endless edges. */
@@ -32,13 +35,15 @@ uintptr_t key_of_return(uintptr_t return_address)
 
 	if (!caller)
 		return return_address;
-	return (keeps_thunk(caller) ? caller->thunk : caller->jump) | KEY_TAIL;
+	if (keeps_thunk(caller))
+		return caller->thunk | KEY_TAIL;
+	return caller->jump | KEY_TAIL | (edge_is_predicted(caller) ? KEY_PREDICTED : 0);
 }
 
 static void set_return(struct edge *edge, uintptr_t return_address)
 {
 	edge->key = key_of_return(return_address);
-	edge->jump = edge->key & ~KEY_TAIL;
+	edge->jump = edge->key & ~(KEY_TAIL | KEY_PREDICTED);
 
 	const struct edge *next = edge_of_thunk(edge->jump);
 
@@ -147,6 +152,17 @@ static struct definition describe_call(struct edge *edge, enum hook_kind kind)
 	return definition;
 }
 
+/* A thunk that replaces another must leave in the same way, to keep the predictor in step. */
+static enum thunk_kind choose_thunk(struct edge *edge, enum hook_kind kind,
+				    uintptr_t return_address)
+{
+	if (edge->jump != return_address)
+		return edge->key & KEY_PREDICTED ? THUNK_PREDICTED : THUNK_PLAIN;
+	edge->opens =
+		kind == HOOK_LIBRARY_CALL ? settings.predicts_returns : is_rerouted(edge->site);
+	return edge->opens ? THUNK_PREDICTED : THUNK_PLAIN;
+}
+
 const struct edge *new_call_edge(enum hook_kind kind, const struct hook_registers *registers,
 				 struct edge *unkept)
 {
@@ -154,13 +170,18 @@ const struct edge *new_call_edge(enum hook_kind kind, const struct hook_register
 
 	*unkept = (struct edge){.site = hook_site(registers),
 				.slot_rule = slot_rule_of(kind, registers)};
-	set_return(unkept, *slot_by_rule(unkept->slot_rule, registers));
+
+	uintptr_t return_address = *slot_by_rule(unkept->slot_rule, registers);
+
+	set_return(unkept, return_address);
 
 	struct definition definition = describe_call(unkept, kind);
 	bool wants_thunk = !(definition.flags & CALL_NO_EXIT);
 
 	if (!edges_are_full() && define(unkept, &definition)) {
-		const struct edge *edge = edge_add(unkept, wants_thunk);
+		enum thunk_kind thunk =
+			wants_thunk ? choose_thunk(unkept, kind, return_address) : THUNK_NONE;
+		const struct edge *edge = edge_add(unkept, thunk);
 
 		if (edge) {
 			prepare_quick_values(edge);
@@ -181,7 +202,7 @@ static uint64_t add_paired_edge(struct edge *edge, const struct definition *defi
 	if (!define(edge, definition) || (edge->key == KEY_PAIRED_EXIT && is_unhooked(edge->word)))
 		return edge->word;
 
-	const struct edge *added = edge_add(edge, false);
+	const struct edge *added = edge_add(edge, THUNK_NONE);
 
 	if (added)
 		unhooking_learn(added);

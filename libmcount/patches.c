@@ -1,21 +1,15 @@
 #include "libmcount/patches.h"
 
 #include "arch/x86_64/runtime/code_edit.h"
-#include "arch/x86_64/runtime/trampoline_unwind.h"
-#include "libmcount/debugger.h"
 #include "libmcount/session.h"
 #include "libmcount/strings.h"
+#include "libmcount/trampolines.h"
 
 #define MAX_PATCHED_FILES 4096
 
-typedef uint32_t __attribute__((aligned(1), may_alias)) distance; /* modulo 2^32 */
-
 struct patched_file {
 	const struct patch_plan *plan;
-	uintptr_t bias;
-	struct span trampolines;
-	struct debugger_note note;
-	struct trampoline_unwind unwind;
+	struct trampolines trampolines; /* its bias is the file's */
 };
 
 void __fentry__(void);
@@ -31,7 +25,7 @@ static struct patched_file *find_file(const struct module *module, const struct 
 {
 	for_each_file(file)
 	{
-		if (file->plan == plan && file->bias == module->file.bias)
+		if (file->plan == plan && file->trampolines.bias == module->file.bias)
 			return file;
 	}
 	return NULL;
@@ -41,7 +35,7 @@ static const struct patched_file *file_with_trampoline(uintptr_t address)
 {
 	for_each_file(file)
 	{
-		if (span_holds(file->trampolines, address))
+		if (span_holds(file->trampolines.code, address))
 			return file;
 	}
 	return NULL;
@@ -67,39 +61,33 @@ static bool is_as_planned(const struct planned_patch *patch, uintptr_t address)
 			  patch->size - tail);
 }
 
-static void aim_at_file(const struct patched_file *file)
+static void aim_at_file(const struct patch_plan *plan, uintptr_t code, uintptr_t bias)
 {
-	const struct patch_plan *plan = file->plan;
-	uintptr_t code = file->trampolines.start;
-
 	for (uint32_t i = 0; i < plan->fixup_count; i++)
-		*(distance *)(code + plan_fixups(plan)[i]) += (file->bias - code);
+		*(distance *)(code + plan_fixups(plan)[i]) += bias - code;
 	*(uintptr_t *)code = (uintptr_t)__fentry__;
 }
 
 static struct patched_file *add_file(const struct module *module, const struct patch_plan *plan)
 {
-	struct patched_file *file = &files[file_count];
-	uint8_t *code =
-		file_count < MAX_PATCHED_FILES
-			? map_near((struct span){module->start, module->end}, plan_image_size(plan))
-			: NULL;
+	struct span file_span = {module->start, module->end};
+	void *memory =
+		file_count < MAX_PATCHED_FILES ? map_near(file_span, plan_image_size(plan)) : NULL;
+	struct span code = {(uintptr_t)memory, (uintptr_t)memory + plan->code_size};
 
-	if (!code)
+	if (!memory)
 		return NULL;
-	file->plan = plan;
-	file->bias = module->file.bias;
-	file->trampolines = (struct span){(uintptr_t)code, (uintptr_t)code + plan->code_size};
-	copy_bytes(code, plan_code(plan), plan_image_size(plan));
-	aim_at_file(file);
-	if (!make_executable(code, plan_image_size(plan))) {
-		unmap_memory(code, plan_image_size(plan));
+	copy_bytes(memory, plan_code(plan), plan_image_size(plan));
+	aim_at_file(plan, code.start, module->file.bias);
+	if (!make_executable(memory, plan_image_size(plan))) {
+		unmap_memory(memory, plan_image_size(plan));
 		return NULL;
 	}
-	trampoline_unwind_init(&file->unwind, (uintptr_t)code, plan->code_size, file->bias);
-	debugger_announce(
-		&file->note, file->trampolines,
-		(struct span){(uintptr_t)file->unwind.frames, (uintptr_t)(&file->unwind + 1)});
+
+	struct patched_file *file = &files[file_count];
+
+	file->plan = plan;
+	trampolines_announce(&file->trampolines, code, module->file.bias);
 	ADD(file_count, 1);
 	return file;
 }
@@ -107,25 +95,25 @@ static struct patched_file *add_file(const struct module *module, const struct p
 static uint32_t planned_operand(const struct patched_file *file, const struct planned_patch *patch)
 {
 	return *(const distance *)(plan_code(file->plan) + patch->operand_copy) +
-	       (file->bias - file->trampolines.start);
+	       (file->trampolines.bias - file->trampolines.code.start);
 }
 
 static bool has_hooked_operand(const struct patched_file *file, const struct planned_patch *patch)
 {
 	return patch->operand_copy &&
-	       *(const distance *)(file->trampolines.start + patch->operand_copy) !=
+	       *(const distance *)(file->trampolines.code.start + patch->operand_copy) !=
 		       planned_operand(file, patch);
 }
 
 static bool carry_operand(struct code_editor *editor, const struct patched_file *file,
 			  const struct planned_patch *patch)
 {
-	uint32_t shift = operand_shift(patch, file->bias + patch->address);
-	uintptr_t copy = file->trampolines.start + patch->operand_copy;
+	uint32_t shift = operand_shift(patch, file->trampolines.bias + patch->address);
+	uintptr_t copy = file->trampolines.code.start + patch->operand_copy;
 
 	if (!shift)
 		return true;
-	if (!code_editor_open(editor, copy, sizeof(distance), file->trampolines))
+	if (!code_editor_open(editor, copy, sizeof(distance), file->trampolines.code))
 		return false;
 	*(distance *)copy = planned_operand(file, patch) + shift;
 	return true;
@@ -134,13 +122,13 @@ static bool carry_operand(struct code_editor *editor, const struct patched_file 
 static bool apply(struct code_editor *editor, const struct patched_file *file,
 		  const struct planned_patch *patch, struct span code)
 {
-	uintptr_t address = file->bias + patch->address;
+	uintptr_t address = file->trampolines.bias + patch->address;
 
 	if (!is_as_planned(patch, address) || (patch->moves_call && has_shadow_stack()) ||
 	    !carry_operand(editor, file, patch) ||
 	    !code_editor_open(editor, address, patch->size, code))
 		return false;
-	write_patch(patch, address, file->trampolines.start + patch->trampoline);
+	write_patch(patch, address, file->trampolines.code.start + patch->trampoline);
 	return true;
 }
 
@@ -167,25 +155,6 @@ uint32_t apply_patches(const struct module *module, const struct patch_plan *pla
 	return failed;
 }
 
-static const struct origin *origin_at(const struct patched_file *file, uintptr_t address)
-{
-	const struct origin *origins = (const struct origin *)file->trampolines.end;
-
-	return &origins[(address - file->trampolines.start) / ORIGIN_SPAN];
-}
-
-struct site_origin origin_of_site(uintptr_t site)
-{
-	const struct patched_file *file = file_with_trampoline(site);
-
-	if (!file)
-		return (struct site_origin){site, false};
-
-	const struct origin *origin = origin_at(file, site);
-
-	return (struct site_origin){file->bias + origin->function + 1, origin->is_entry_only};
-}
-
 /* The first at or after an address in the file, or the end of the list. */
 static const struct planned_patch *patch_from(const struct patch_plan *plan, uint64_t address)
 {
@@ -206,7 +175,7 @@ bool follows_moved_call(uintptr_t return_address)
 {
 	for_each_file(file)
 	{
-		uint64_t address = return_address - file->bias;
+		uint64_t address = return_address - file->trampolines.bias;
 		const struct planned_patch *next = patch_from(file->plan, address);
 
 		if (next != file->plan->patches && next[-1].moves_call &&
@@ -216,31 +185,18 @@ bool follows_moved_call(uintptr_t return_address)
 	return false;
 }
 
-struct span trampolines_at(uintptr_t address)
-{
-	const struct patched_file *file = file_with_trampoline(address);
-
-	return file ? file->trampolines : (struct span){0};
-}
-
-const void *trampolines_unwind_index(uintptr_t address)
-{
-	const struct patched_file *file = file_with_trampoline(address);
-
-	return file ? file->unwind.index : NULL;
-}
-
 void try_to_unpatch(struct code_editor *editor, uintptr_t site)
 {
 	const struct patched_file *file = file_with_trampoline(site);
 	const struct patch_plan *plan = file->plan;
-	const struct planned_patch *patch = patch_from(plan, origin_at(file, site)->function);
+	const struct planned_patch *patch =
+		patch_from(plan, origin_at(&file->trampolines, site)->function);
 
 	if (patch == plan->patches || patch == plan->patches + plan->patch_count ||
 	    patch->must_stay)
 		return;
 
-	uintptr_t address = file->bias + patch->address;
+	uintptr_t address = file->trampolines.bias + patch->address;
 	const struct module *module = known_module_holding(address);
 
 	if (module && span_holds(module->code, address) &&

@@ -5,7 +5,7 @@
 #include "libmcount/request.h"
 
 /* For each edge's entry and exit, a byte for each value with the first lowest. See layout.h. */
-uint64_t quick_values[MAX_EDGES][2];
+uint64_t quick_values[ALL_EDGES][2];
 
 static bool loads_saved_register(struct capture_step step)
 {

@@ -61,6 +61,7 @@ void writer_use_words(struct writer *writer, uint64_t *words, uint64_t size, uin
 	writer->tail = position;
 	writer->limit = position + size;
 	writer->head = position;
+	writer->last_rerouting = position;
 	writer->clock_base = NO_BASE;
 	writer->slot_base = NO_BASE;
 }
@@ -114,12 +115,15 @@ static bool has_room_now(struct writer *writer, uint64_t end)
 
 struct run run_begin(struct writer *writer)
 {
-	uint64_t position = writer->head;
+	const uint64_t head = LOAD(writer->head);
 
-	for (;; position++) {
+	for (uint64_t position = head;; position++) {
 		position = MAX(position, writer->tail);
 		if (!is_written(writer, position, LOAD(writer->words[position & writer->mask])))
 			return (struct run){writer, position, false};
+		/* Handlers may write faster than this can follow. */
+		if (LOAD(writer->head) != head)
+			return (struct run){writer, position, true};
 	}
 }
 
@@ -236,12 +240,23 @@ void run_append_call(struct run *run, uint64_t word, uintptr_t slot)
 	write_word(run, word | word_of_offsets(place, time));
 }
 
+static bool try_to_note(struct writer *writer, uint64_t word)
+{
+	struct run run = run_begin(writer);
+
+	run_append(&run, word);
+	return !run.is_broken || !is_recording();
+}
+
 void writer_note(struct writer *writer, unsigned int note, uint64_t value)
 {
-	struct run run;
+	uint64_t word = word_of_value(WORD_NOTE, note, value);
 
-	do {
-		run = run_begin(writer);
-		run_append(&run, word_of_value(WORD_NOTE, note, value));
-	} while (run.is_broken && is_recording());
+	if (try_to_note(writer, word))
+		return;
+
+	WITHOUT_SIGNALS;
+
+	while (!try_to_note(writer, word))
+		continue;
 }

@@ -25,6 +25,7 @@ struct writer {
 	uint64_t *words;
 	struct ring *ring; /* NULL if there was none to be had */
 	uint64_t generation;
+	uint64_t last_rerouting; /* the head when that was last tried */
 };
 
 /* Words that must follow each other with no handler's words between them. */

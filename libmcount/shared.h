@@ -195,6 +195,13 @@ struct hook_ticks {
 	uint64_t outside;
 };
 
+/* See rerouting.h. */
+enum rerouting {
+	REROUTE_NONE,
+	REROUTE_BUSY,
+	REROUTE_ALL,
+};
+
 struct session_settings {
 	/* --count with no records: each ring is followed by as many counters. */
 	bool counts_in_place;
@@ -215,6 +222,8 @@ struct session_settings {
 	bool patches_program;
 	bool patches_libraries;
 	bool unhooks; /* the recorder may give definitions other fates */
+	bool predicts_returns;
+	uint8_t rerouting;
 };
 
 struct __attribute__((aligned(4096))) session {

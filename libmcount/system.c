@@ -8,20 +8,44 @@
 
 #define LONGEST_WAIT_NS 20000000
 
+#define SIGNAL_BIT(number) (UINT64_C(1) << ((number)-1))
+/* In a mask, this bit means nothing to the kernel. */
+#define WAS_STEPPING SIGNAL_BIT(SIGKILL)
+
+/* A program with no handler for the steps is being stepped by a debugger, and they are its own. */
+static bool steps_itself(void)
+{
+	struct {
+		uintptr_t handler;
+		uint64_t others[3];
+	} action = {0};
+
+	if (!is_stepping())
+		return false;
+	SYSCALL(rt_sigaction, SIGTRAP, NULL, &action, sizeof(uint64_t));
+	return action.handler > (uintptr_t)SIG_IGN;
+}
+
 uint64_t block_signals(void)
 {
-	/* A blocked SIGSEGV or SIGSYS would kill a program that handles them. */
-	uint64_t wanted = ~(UINT64_C(1) << (SIGSEGV - 1) | UINT64_C(1) << (SIGBUS - 1) |
-			    UINT64_C(1) << (SIGSYS - 1) | UINT64_C(1) << (SIGTRAP - 1));
+	/* Blocked, these would kill a program that handles them. So steps are turned off instead.
+	 */
+	uint64_t wanted = ~(SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGSYS) |
+			    SIGNAL_BIT(SIGTRAP));
+	bool was_stepping = steps_itself();
 	uint64_t old = 0;
 
+	if (was_stepping)
+		toggle_stepping();
 	SYSCALL(rt_sigprocmask, SIG_BLOCK, &wanted, &old, sizeof(old));
-	return old;
+	return was_stepping ? old | WAS_STEPPING : old;
 }
 
 void restore_signals(const uint64_t *mask)
 {
 	SYSCALL(rt_sigprocmask, SIG_SETMASK, mask, NULL, sizeof(*mask));
+	if (*mask & WAS_STEPPING)
+		toggle_stepping();
 }
 
 void futex_wait(uint32_t *word, uint32_t value)

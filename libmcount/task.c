@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <sys/prctl.h>
+#include <sys/stat.h>
 
 #include "libmcount/modules.h"
 #include "libmcount/session.h"
@@ -152,6 +153,24 @@ struct writer *current_writer(void)
 bool is_guest_writer(const struct writer *writer)
 {
 	return writer != &own_writer;
+}
+
+static bool is_only_thread(void)
+{
+	struct stat tasks = {0};
+
+	/* `.`, `..` and one for each thread. Without /proc, libc knows of those that it started. */
+	if (SYSCALL(stat, "/proc/self/task", &tasks) == 0)
+		return tasks.st_nlink == 3;
+
+	const char *is_single = next_definition("__libc_single_threaded");
+
+	return is_single && *is_single;
+}
+
+bool task_is_alone(void)
+{
+	return !task.guests_expected && is_only_thread();
 }
 
 void task_prepare_fork(void)

@@ -10,6 +10,8 @@
 struct writer *current_writer(void);
 
 bool is_guest_writer(const struct writer *writer);
+/* True if no other task runs in this address space. It takes a system call. */
+bool task_is_alone(void);
 
 /* Has the recorder remember the open calls, for the child that is about to be made. */
 void task_prepare_fork(void);

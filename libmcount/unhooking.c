@@ -4,6 +4,7 @@
 #include "libmcount/library_calls.h"
 #include "libmcount/patches.h"
 #include "libmcount/session.h"
+#include "libmcount/trampolines.h"
 #include "utils/base/macros.h"
 
 /* Hooks go to sleep for pauses that are this many times as long as switching them takes. */
@@ -18,8 +19,8 @@ __thread uint16_t dozed_calls;
 static uint32_t orders_taken;
 static uint32_t unloads;
 static bool is_asleep;
-static const struct edge *sleepers[MAX_EDGES];
-static bool is_sleeper[MAX_EDGES];
+static const struct edge *sleepers[ALL_EDGES];
+static bool is_sleeper[ALL_EDGES];
 static uint32_t sleeper_count;
 static uint64_t switching_time;
 
@@ -51,13 +52,13 @@ static bool switch_call(struct code_editor *editor, uintptr_t site, struct span 
 static bool switch_hook(struct code_editor *editor, uintptr_t site, bool is_on)
 {
 	const struct module *module = known_module_holding(site);
-	struct span trampolines = module ? (struct span){0} : trampolines_at(site);
+	const struct trampolines *trampolines = module ? NULL : trampolines_at(site);
 
 	if (module)
 		return switch_call(editor, site, (struct span){module->start, module->end},
 				   module->code, is_on);
-	if (trampolines.start)
-		return switch_call(editor, site, trampolines, trampolines, is_on);
+	if (trampolines)
+		return switch_call(editor, site, trampolines->code, trampolines->code, is_on);
 	switch_library_call(site, is_on);
 	return true;
 }
@@ -86,7 +87,7 @@ static void obey(struct code_editor *editor, const struct edge *edge)
 		return;
 	if (fate_of(edge) == FATE_UNHOOKED) {
 		switch_hook(editor, edge->site, false);
-		if (trampolines_at(edge->site).start)
+		if (trampolines_at(edge->site))
 			try_to_unpatch(editor, edge->site);
 		return;
 	}

@@ -33,6 +33,15 @@ static uint64_t ring_words(uint64_t bytes)
 	return bytes ? words : 0;
 }
 
+/* Hooks that may be switched off must stay calls. */
+static enum rerouting rerouting_of(const struct record_settings *settings,
+				   const struct session_settings *shared)
+{
+	if (!shared->predicts_returns || shared->unhooks)
+		return REROUTE_NONE;
+	return settings->reroutes_all ? REROUTE_ALL : REROUTE_BUSY;
+}
+
 static struct error *open_arena(struct recording *recording, const char *path)
 {
 	const struct record_settings *settings = recording->settings;
@@ -62,6 +71,8 @@ static struct error *open_arena(struct recording *recording, const char *path)
 		shared.counter_groups[i] = recording->counters.events[i].group;
 	shared.counters = recording->counters.sources;
 	shared.plans_functions |= shared.counters || shared.counts_in_place;
+	shared.predicts_returns = !settings->keeps_hooks && !shared.counts_in_place;
+	shared.rerouting = rerouting_of(settings, &shared);
 	return arena_init(&recording->arena, &shared);
 }
 

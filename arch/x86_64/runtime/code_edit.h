@@ -3,6 +3,9 @@
 
 #include "libmcount/patch_plan.h"
 
+/* An instruction's operand, modulo 2^32. */
+typedef uint32_t __attribute__((aligned(1), may_alias)) distance;
+
 /* Where a trampoline's hook returns to, from its start. */
 #define TRAMPOLINE_SITE_OFFSET 6
 
@@ -28,3 +31,22 @@ struct hook_switch {
 
 /* For the call that returns to `site`. It lies in this range, and so does any PLT stub. */
 struct hook_switch find_hook_switch(uintptr_t site, uintptr_t start, uintptr_t end);
+
+/* A call of a hook that is to be rerouted. */
+struct hook_call {
+	uintptr_t start;
+	uintptr_t end;
+	bool is_after_prologue;
+};
+
+/* Fills in the addresses. It takes the same as find_hook_switch. */
+bool find_hook_call(uintptr_t site, uintptr_t start, uintptr_t end, struct hook_call *call);
+/* True if jump_to_stub takes one step, whatever other threads are running. */
+bool can_jump_at_once(const struct hook_call *call);
+void jump_to_stub(const struct hook_call *call, uintptr_t stub);
+
+/* What stubs call through. It takes no more room than one of them. */
+void write_stub_hooks(uintptr_t address);
+void write_stub(uintptr_t stub, uintptr_t hooks, const struct hook_call *call);
+/* Fills the stub's origins, which start as zeros. */
+void describe_stub(struct origin *origins, uint32_t function);

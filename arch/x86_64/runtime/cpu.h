@@ -54,6 +54,10 @@ static inline uintptr_t thread_pointer(void)
 	return pointer;
 }
 
+/* True if each instruction raises SIGTRAP. A debugger's steps look the same. */
+bool is_stepping(void);
+void toggle_stepping(void);
+
 /* With a shadow stack, a replaced return address kills the program. */
 static inline bool has_shadow_stack(void)
 {

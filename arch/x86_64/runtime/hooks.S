@@ -6,6 +6,8 @@
 #include "arch/x86_64/runtime/macros.h"
 
 #define SAVED (6 * 8)
+/* While they are saved, the stack pointer of the hook's caller is this much higher. */
+#define CALLER (SAVED + 8)
 
 /* saved_register_index in registers.h knows this order. */
 .macro enter
@@ -17,10 +19,10 @@
 .endm
 
 /* Returns, but lets the code below go on with the registers saved. */
-.macro return how=ret
+.macro return
 	.cfi_remember_state
 	unsave
-	\how
+	ret
 	.cfi_restore_state
 .endm
 
@@ -123,18 +125,61 @@
 	jz \awake			/* now and then, so that the slow path gets to run */
 .endm
 
-/* An entry hook for a function whose return address is in `slot`. */
-.macro entry_hook slot, slow_path, how=ret
+/* These two leave in rdx the way from the stub in rcx to the function. */
+.macro find_rerouted_function
+	lea STUB_LEAVE(%rcx), %rdx
+.endm
+
+.macro find_library_function
+	lea library_stubs + LIBRARY_CALL_SIZE(%rip), %rax
+	mov %rcx, %rdx
+	sub %rax, %rdx
+	shr $STUB_SHIFT, %edx
+	lea library_got_entries(%rip), %rax
+	mov (%rax, %rdx, 8), %rdx
+	mov (%rdx), %rdx
+	mov %rdx, CALLER + LEFT_FUNCTION(%rsp)
+.endm
+
+/* Tells the stub that called the hook where to go: to the opener of the edge in rsi, if it opens. */
+.macro direct_stub kind
+	mov SAVED(%rsp), %rcx
+	find_\kind\()_function
+	add $STUB_RESUME, %rcx
+	mov %rcx, CALLER + LEFT_RESUME(%rsp)
+	mov EDGE_THUNK(%rsi), %rax
+	sub $OPENER_SIZE, %rax
+	cmpb $0, EDGE_OPENS(%rsi)
+	cmovne %rax, %rdx
+	mov %rdx, CALLER + LEFT_NEXT(%rsp)
+.endm
+
+/* Leaves in rax how far into the pool the return address in rdx lies, and compares that with its size. */
+.macro locate_thunk
+	lea return_thunks(%rip), %rsi
+	mov %rdx, %rax
+	sub %rsi, %rax
+	cmp $ALL_EDGES << THUNK_SHIFT, %rax
+.endm
+
+/* From that to its edge in rsi. */
+.macro edge_of_thunk
+	and $-(1 << THUNK_SHIFT), %eax
+	lea edges(%rip), %rsi
+	lea (%rsi, %rax, 1 << (EDGE_SHIFT - THUNK_SHIFT)), %rsi
+.endm
+
+/* An entry hook for a function whose return address is in `slot`. `stub` is its caller's kind, if it is one. */
+.macro entry_hook slot, slow_path, stub
+.ifnc \stub, rerouted
 	cmpq $0, hook_holds(%rip)
 	je .Ldoze\@
+.endif
 .Lawake\@:
 	enter
 	mov SAVED(%rsp), %rcx
 	mov \slot, %rdx
-	lea return_thunks(%rip), %rsi
-	mov %rdx, %rax
-	sub %rsi, %rax
-	cmp $MAX_EDGES << STUB_SHIFT, %rax
+	locate_thunk
 	jb .Ltail_call\@
 .Lfind\@:
 	find_edge .Lslow\@
@@ -143,18 +188,25 @@
 	append WORD_ENTRY, \slot, .Luntimed\@
 .Lrecorded\@:
 	mov EDGE_THUNK(%rsi), %rax
+.Lreplace\@:
 	mov %rax, \slot
-	return "\how"
+.Lleave\@:
+.ifnb \stub
+	direct_stub \stub
+.endif
+	return
 	try_next_edge
 
-	/* A tail call goes on where the function that made it would have. */
+	/* A tail call goes on where the function that made it would have: see key_of_return. */
 .Ltail_call\@:
 	cmpb $0, settings + SETTINGS_COUNTS_IN_PLACE(%rip)
 	jne .Lfind\@			/* see remember_tail_call */
-	lea edges(%rip), %rsi
-	lea (%rsi, %rax, 1 << (EDGE_SHIFT - STUB_SHIFT)), %rsi
+	edge_of_thunk
+	and $MAX_EDGES << THUNK_SHIFT, %eax
+	shl $KEY_PREDICTED_BIT - EDGE_BITS - THUNK_SHIFT, %rax
+	bts $KEY_TAIL_BIT, %rax
 	mov EDGE_JUMP(%rsi), %rdx
-	bts $KEY_TAIL_BIT, %rdx
+	or %rax, %rdx
 	testb $DETOUR_EXIT, EDGE_DETOURS(%rsi)
 	jz .Lfind\@
 	jmp .Lslow\@
@@ -166,8 +218,7 @@
 	mov EDGE_THUNK(%rsi), %rax
 	test %rax, %rax
 	cmovz \slot, %rax
-	mov %rax, \slot
-	return "\how"
+	jmp .Lreplace\@
 
 .Lvalues\@:
 	testb $DETOUR_QUICK_ENTRY, EDGE_DETOURS(%rsi)
@@ -182,21 +233,43 @@
 .Lslow\@:
 	unsave
 	call_with_registers \slow_path
-	\how
+.Lunsaved\@:
+.ifb \stub
+	ret
+.else
+	/* The slot tells the edge. An opener that is run in vain costs only time. */
+	.cfi_remember_state
+	enter
+	mov \slot, %rdx
+	locate_thunk
+	jb 3f
+	xor %eax, %eax			/* the first edge is not used */
+3:	edge_of_thunk
+	jmp .Lleave\@
+	.cfi_restore_state
+.endif
 
+.ifnc \stub, rerouted
 .Ldoze\@:
 	doze .Lawake\@
-	\how
+	jmp .Lunsaved\@
+.endif
+.endm
+
+/* Not every unwinder knows the stubs that are made at run time, so the rules lead past them. */
+.macro return_to_site
+	/* rip = *(*(CFA - 8) + STUB_SITE) */
+	.cfi_escape 0x16, 16, 6, 0x38, 0x1c, 0x06, 0x23, STUB_SITE, 0x06
 .endm
 
 /* The rest of a hook of -finstrument-functions, with the site in rcx and the key in rdx. */
 .macro paired_hook kind, slow_path
 	find_edge .Lslow\@
-	append \kind, SAVED+8(%rsp), .Luntimed\@
+	append \kind, CALLER(%rsp), .Luntimed\@
 	return
 	try_next_edge
 .Luntimed\@:
-	append_untimed \kind, SAVED+8(%rsp), .Lslow\@
+	append_untimed \kind, CALLER(%rsp), .Lslow\@
 	return
 .Lslow\@:
 	unsave
@@ -215,32 +288,26 @@ end mcount
 
 /* -pg -mfentry: called before it. */
 function __fentry__
-	entry_hook SAVED+8(%rsp), hook_before_prologue
+	entry_hook CALLER(%rsp), hook_before_prologue
 end __fentry__
+
+/* The same two, called by the stub of a rerouted site. */
+	.hidden rerouted_mcount, rerouted_fentry
+function rerouted_mcount
+	return_to_site
+	entry_hook 8(%rbp), hook_after_prologue, rerouted
+end rerouted_mcount
+
+function rerouted_fentry
+	return_to_site
+	entry_hook CALLER(%rsp), hook_before_prologue, rerouted
+end rerouted_fentry
 
 /* Called by a library call stub, on the way to the real function. */
 	.hidden library_hook
 function library_hook
-	entry_hook SAVED+8(%rsp), hook_library_call, "jmp return_to_stub"
+	entry_hook CALLER(%rsp), hook_library_call, library
 end library_hook
-
-/* Leaves the function's address in the red zone, as the stub has no register to spare. */
-	.hidden return_to_stub
-function return_to_stub
-	save rax, rax, rcx
-	mov 24(%rsp), %rax
-	lea library_stubs + STUB_CALL_SIZE(%rip), %rcx
-	sub %rcx, %rax
-	shr $STUB_SHIFT, %eax
-	lea library_got_entries(%rip), %rcx
-	mov (%rcx, %rax, 8), %rax
-	mov (%rax), %rax
-	mov %rax, 16(%rsp)
-	restore rcx, rax
-	add $8, %rsp
-	.cfi_adjust_cfa_offset -8
-	ret
-end return_to_stub
 
 /* Called by a return thunk, which so puts its own address in the function's slot. */
 	.hidden exit_hook
@@ -249,7 +316,7 @@ function exit_hook
 	jne .Lexit_done
 	enter
 	mov SAVED(%rsp), %rsi
-	shl $EDGE_SHIFT - STUB_SHIFT, %rsi
+	shl $EDGE_SHIFT - THUNK_SHIFT, %rsi
 	add edge_bias(%rip), %rsi
 	testb $DETOUR_EXIT, EDGE_DETOURS(%rsi)
 	jnz .Lexit_values

@@ -1,8 +1,13 @@
 /*
- * The two pools of small stubs. They are part of the library's text, so no code is made at run time
+ * The pools of thunks and stubs. They are part of the library's text, so no code is made for them
  * and every unwinder finds their unwind entries by itself.
  */
 #include "libmcount/layout.h"
+
+/* In an unwind expression: pc & 15 == offset. */
+#define IS_AT(offset) 0x80, 0, 0x3f, 0x1a, 0x30 + offset, 0x29
+/* With t = pc & ~15, the thunk's operand is at t + 11 + (the disp32 at t + 7). */
+#define REAL_RETURN 0x80, 0, 0x09, 0xf0, 0x1a, 0x12, 0x23, 7, 0x94, 4, 0x22, 0x23, 11 + EDGE_RETURN - EDGE_JUMP, 0x06
 
 	.text
 	.hidden return_thunks, library_stubs
@@ -18,8 +23,7 @@
 	.cfi_def_cfa %rsp, 8
 	/* ...and rsp is kept by DW_CFA_val_expression, as LLVM 14 lacks DW_CFA_val_offset. */
 	.cfi_escape 0x16, 7, 2, 0x77, 0
-	/* With t = pc & ~15, the jump's operand is at t + 11 + (the disp32 at t + 7). */
-	.cfi_escape 0x16, 16, 14, 0x80, 0, 0x09, 0xf0, 0x1a, 0x12, 0x23, 7, 0x94, 4, 0x22, 0x23, 11 + EDGE_RETURN - EDGE_JUMP, 0x06
+	.cfi_escape 0x16, 16, 14, REAL_RETURN
 	.fill 16, 1, 0xcc		/* unwinders look up pc - 1 */
 	.globl return_thunks
 	.type return_thunks, @function
@@ -31,18 +35,48 @@ return_thunks:
 	.fill 5, 1, 0xcc
 	.set offset, offset + (1 << EDGE_SHIFT)
 	.endr
+	.cfi_endproc
+
+/*
+ * For predicted returns. An entry runs the opener before its thunk: that call tells the predictor
+ * of the thunk's address. The real return address is still below it there, and so these leave by
+ * `ret`. The unwind rules are as above, but for that `ret` and the opener, which stands for its stub.
+ */
+	.cfi_startproc
+	/* rsp + (!IS_AT(12) << 3) */
+	.cfi_escape 0x0f, 11, 0x77, 8, IS_AT(12), 0x33, 0x24, 0x1c
+	/* rsp + (IS_AT(11) << 3) */
+	.cfi_escape 0x16, 7, 11, 0x77, 0, IS_AT(11), 0x33, 0x24, 0x22
+	/* IS_AT(12) ? *(rsp + LEFT_RESUME) - STUB_RESUME : REAL_RETURN */
+	.cfi_escape 0x16, 16, 32, IS_AT(12), 0x28, 17, 0, REAL_RETURN, 0x2f, 6, 0, 0x77, 0x80 | (LEFT_RESUME & 0x7f), 0x7f, 0x06, 0x30 + STUB_RESUME, 0x1c
+	.rept PREDICTED_EDGES
+	call exit_hook
+	push edges + offset(%rip)
+	ret
+	call *LEFT_RESUME(%rsp)
+	.set offset, offset + (1 << EDGE_SHIFT)
+	.endr
 	.size return_thunks, . - return_thunks
 	.cfi_endproc
 
-/* Stub i goes on through the GOT entry of import i, which only the loader ever writes. */
+/*
+ * Stub i goes on through the GOT entry of import i, which only the loader ever writes. The word that
+ * an opener pushes is spoilt, lest a survey take it for an open call, and dropped.
+ */
+	.balign STUB_SIZE
 	.cfi_startproc
+	/* rsp + 8, and 8 more while that word is there: (0x9000 >> (pc & 31) & 8) */
+	.cfi_escape 0x0f, 13, 0x0a, 0, 0x90, 0x80, 0, 0x4f, 0x1a, 0x25, 0x38, 0x1a, 0x77, 8, 0x22
 	.globl library_stubs
 	.type library_stubs, @function
 library_stubs:
 	.rept MAX_LIBRARY_STUBS
 	call library_hook
-	jmp *-16(%rsp)
-	.fill 7, 1, 0xcc
+	jmp *LEFT_NEXT(%rsp)
+	incb (%rsp)
+	add $8, %rsp
+	jmp *LEFT_FUNCTION(%rsp)
+	.fill 12, 1, 0xcc
 	.endr
 	.size library_stubs, . - library_stubs
 	.cfi_endproc

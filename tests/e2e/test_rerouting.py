@@ -1,0 +1,66 @@
+"""Busy hooks get a faster form while the program runs. test_gauntlet.py runs with it too."""
+
+import re
+
+import pytest
+
+from harness import PROGRAMS, require_feature
+
+PATCHING = PROGRAMS / "patching"
+BUILDS = {"pg": ("gcc", "-pg"), "plt": ("gcc", "-pg -fno-pic -no-pie"), "clang": ("clang", "-pg"),
+          "fentry": ("gcc", "-pg -mfentry"), "patched": ("gcc", "")}
+# The compiler pushes the flags without regard for either.
+STEPPED = ["-mno-red-zone", "-fno-omit-frame-pointer"]
+
+
+def program_and_options(build, source, kind, *flags):
+    cc, hooks = BUILDS[kind]
+    program = build(PATCHING / source, "-O2", "-fno-builtin", "-pthread", "-fcf-protection=none",
+                    *hooks.split(), *flags, cc=cc)
+    if kind != "patched":
+        return program, []
+    require_feature("disasm")
+    return program, ["-P", ".", "-U", "on_step|look_for_main"]
+
+
+def sees_change(ftr, build, kind, options, threads, *arguments):
+    program, own_options = program_and_options(build, "busy.c", kind)
+    result = ftr.record(*own_options, *options, program, threads, *arguments)
+    calls, verdict = result.stdout.split()
+    assert ftr.calls()["busy"] == int(calls)
+    assert ftr("report").stderr == ""
+    return verdict == "changed"
+
+
+@pytest.mark.parametrize("kind", ["pg", "plt", "clang", "fentry"])
+def test_a_busy_hook_is_rerouted_and_loses_no_call(ftr, build, kind):
+    assert sees_change(ftr, build, kind, [], 0)
+
+
+@pytest.mark.parametrize("options", [[], ["--reroute-all"]])
+def test_so_it_is_while_other_threads_run_it(ftr, build, options):
+    assert sees_change(ftr, build, "fentry", options, 4)
+
+
+def test_a_call_that_spans_two_words_stays_while_other_threads_run(ftr, build):
+    assert not sees_change(ftr, build, "pg", ["--reroute-all"], 2, 0)
+
+
+def test_keep_hooks_leaves_the_code_alone(ftr, build):
+    assert not sees_change(ftr, build, "pg", ["--reroute-all", "--keep-hooks"], 0, 0)
+
+
+def test_a_program_that_forbids_writable_code_runs_on(ftr, build):
+    assert not sees_change(ftr, build, "pg", ["--reroute-all"], 0, 0, "confined")
+
+
+@pytest.mark.parametrize("kind, options", [
+    *((kind, "--reroute-all") for kind in BUILDS),
+    ("pg", "-H leaf"), ("pg", "-F call_all -F count_step")])
+def test_a_handler_unwinds_and_records_at_every_instruction(ftr, build, kind, options):
+    program, own_options = program_and_options(build, "stepped.c", kind, *STEPPED)
+    result = ftr.record(*own_options, *options.split(), program, 3)
+    assert result.stdout == "sum=24 lost=0\n"
+    calls = ftr.calls()
+    assert calls["call_all"] == 3
+    assert calls["count_step"] == int(re.search(r"steps=(\d+)", result.stderr)[1])
