@@ -4,6 +4,7 @@
 #include "libmcount/session.h"
 #include "libmcount/strings.h"
 #include "libmcount/trampolines.h"
+#include "utils/base/macros.h"
 
 #define MAX_PATCHED_FILES 4096
 
@@ -158,17 +159,8 @@ uint32_t apply_patches(const struct module *module, const struct patch_plan *pla
 /* The first at or after an address in the file, or the end of the list. */
 static const struct planned_patch *patch_from(const struct patch_plan *plan, uint64_t address)
 {
-	uint32_t low = 0;
-
-	for (uint32_t high = plan->patch_count; low < high;) {
-		uint32_t middle = low + (high - low) / 2;
-
-		if (plan->patches[middle].address < address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return &plan->patches[low];
+	return &plan->patches[FIRST_WHERE(i, 0, plan->patch_count,
+					  plan->patches[i].address >= address)];
 }
 
 bool follows_moved_call(uintptr_t return_address)

@@ -3,18 +3,9 @@
 size_t stream_chunk_before(const struct trace *trace, uint32_t stream, uint64_t time)
 {
 	const struct trace_chunk *chunks = trace->streams.items[stream].chunks.items;
-	size_t low = 0;
-	size_t high = trace->streams.items[stream].chunks.count;
+	size_t count = trace->streams.items[stream].chunks.count;
 
-	while (high - low > 1) {
-		size_t middle = low + (high - low) / 2;
-
-		if (chunks[middle].start_time < time)
-			low = middle;
-		else
-			high = middle;
-	}
-	return low;
+	return FIRST_WHERE(i, 1, count, chunks[i].start_time >= time) - 1;
 }
 
 void backtrace_deinit(struct backtrace *backtrace)

@@ -17,3 +17,20 @@
 
 /* -1, 0 or 1, for sorting. */
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/*
+ * Binary search: the first `index` in [from, to) for which the condition holds, or `to`. It must
+ * then hold for all that follow.
+ */
+#define FIRST_WHERE(index, from, to, condition)                   \
+	({                                                        \
+		size_t low_ = (from);                             \
+		for (size_t high_ = (to); low_ < high_;) {        \
+			size_t index = low_ + (high_ - low_) / 2; \
+			if (condition)                            \
+				high_ = index;                    \
+			else                                      \
+				low_ = (index) + 1;               \
+		}                                                 \
+		low_;                                             \
+	})

@@ -170,18 +170,12 @@ uint32_t recording_writer(const struct recording *recording, const struct packet
 {
 	const struct task_switch *switches = buffer->switches.items;
 	size_t count = buffer->switches.count;
-	size_t low = 0;
 
 	if (!count)
 		return recording_thread(recording, buffer->tid, time);
-	for (size_t high = count; high - low > 1;) {
-		size_t middle = low + (high - low) / 2;
 
-		if (switches[middle].time <= time)
-			low = middle;
-		else
-			high = middle;
-	}
+	size_t low = FIRST_WHERE(i, 1, count, switches[i].time > time) - 1;
+
 	/* The CPU starts tracing a thread a little before the kernel notes the switch. */
 	while (switches[low].tid == -1 && low + 1 < count)
 		low++;

@@ -214,17 +214,9 @@ void recording_read_buffers(struct recording *recording)
 
 const struct packet_span *packet_buffer_span(const struct packet_buffer *buffer, uint64_t position)
 {
-	size_t low = 0;
+	const struct packet_span *spans = buffer->spans.items;
 
-	for (size_t high = buffer->spans.count; high - low > 1;) {
-		size_t middle = low + (high - low) / 2;
-
-		if (buffer->spans.items[middle].position <= position)
-			low = middle;
-		else
-			high = middle;
-	}
-	return &buffer->spans.items[low];
+	return &spans[FIRST_WHERE(i, 1, buffer->spans.count, spans[i].position > position) - 1];
 }
 
 /* Not through the mapping, whose pages would add up to the size of the file. */

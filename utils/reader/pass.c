@@ -39,18 +39,8 @@ void pass_deinit(struct pass *pass)
 /* The first chunk that ends at `time` or later, or else the last one. */
 static size_t chunk_reaching(const struct trace_stream *stream, uint64_t time)
 {
-	size_t low = 0;
-	size_t high = stream->chunks.count - 1;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (stream->chunks.items[middle].end_time < time)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return FIRST_WHERE(i, 0, stream->chunks.count - 1,
+			   stream->chunks.items[i].end_time >= time);
 }
 
 bool pass_span(const struct pass *pass, uint32_t id, struct span *span)

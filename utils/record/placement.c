@@ -8,15 +8,7 @@ static size_t depth_above(const struct frame *frames, size_t start, size_t end, 
 {
 	if (frames[end - 1].slot > slot)
 		return end;
-	while (start < end) {
-		size_t middle = start + (end - start) / 2;
-
-		if (frames[middle].slot > slot)
-			start = middle + 1;
-		else
-			end = middle;
-	}
-	return start;
+	return FIRST_WHERE(i, start, end, frames[i].slot <= slot);
 }
 
 static void seek_caller(struct place *place, size_t start, uint32_t caller)

@@ -94,18 +94,7 @@ void stack_mark(struct stack *stack, struct outlet *outlet, enum mark_type type,
 
 size_t space_fiber_index(const struct address_space *space, uint64_t address)
 {
-	size_t low = 0;
-	size_t high = space->fibers.count;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (space->fibers.items[middle]->anchor < address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return FIRST_WHERE(i, 0, space->fibers.count, space->fibers.items[i]->anchor >= address);
 }
 
 void space_add_fiber(struct address_space *space, struct stack *fiber)

@@ -128,19 +128,7 @@ static size_t ranges_up_to(struct debug_info *info, uint64_t address)
 {
 	if (!info->units_listed)
 		list_units(info);
-
-	size_t low = 0;
-	size_t high = info->ranges.count;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (info->ranges.items[middle].start <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return FIRST_WHERE(i, 0, info->ranges.count, info->ranges.items[i].start > address);
 }
 
 /* Yields each unit that covers an address. `left` starts at ranges_up_to. */
@@ -322,18 +310,12 @@ void debug_info_lines(struct debug_info *info, uint64_t address, uint64_t size, 
 	struct unit *unit = next_unit(info, address, &left);
 	Dwarf_Lines *rows;
 	size_t count;
-	size_t next = 0;
 
 	if (!unit || dwarf_getsrclines(&unit->die, &rows, &count))
 		return;
-	for (size_t high = count; next < high;) {
-		size_t middle = next + (high - next) / 2;
 
-		if (row_address(rows, middle) < address)
-			next = middle + 1;
-		else
-			high = middle;
-	}
+	size_t next = FIRST_WHERE(i, 0, count, row_address(rows, i) >= address);
+
 	for (; next < count && row_address(rows, next) - address < size; next++)
 		add_line(info, &unit->die, dwarf_onesrcline(rows, next), row_address(rows, next),
 			 lines);

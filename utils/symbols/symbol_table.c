@@ -257,19 +257,8 @@ void symbol_table_deinit(struct symbol_table *table)
 
 const struct symbol *symbol_holding(const symbol_vector *symbols, uint64_t address)
 {
-	size_t low = 0;
-	size_t high = symbols->count;
+	size_t after = FIRST_WHERE(i, 0, symbols->count, symbols->items[i].address > address);
+	const struct symbol *symbol = after ? &symbols->items[after - 1] : NULL;
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-		const struct symbol *symbol = &symbols->items[middle];
-
-		if (address < symbol->address)
-			high = middle;
-		else if (address - symbol->address >= symbol->size)
-			low = middle + 1;
-		else
-			return symbol;
-	}
-	return NULL;
+	return symbol && address - symbol->address < symbol->size ? symbol : NULL;
 }

@@ -80,18 +80,11 @@ struct code_image *image_set_open(struct image_set *set, uint32_t file)
 
 const struct code_part *image_part_from(const struct code_image *image, uint64_t address)
 {
-	size_t low = 0;
+	const struct code_part *parts = image->parts.items;
+	size_t first =
+		FIRST_WHERE(i, 0, image->parts.count, parts[i].address + parts[i].size > address);
 
-	for (size_t high = image->parts.count; low < high;) {
-		size_t middle = low + (high - low) / 2;
-		const struct code_part *part = &image->parts.items[middle];
-
-		if (part->address + part->size <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low < image->parts.count ? &image->parts.items[low] : NULL;
+	return first < image->parts.count ? &parts[first] : NULL;
 }
 
 const struct code_part *image_part_at(const struct code_image *image, uint64_t address)
