@@ -84,8 +84,8 @@ static void edges_add_up_and_notes_read_back(void **state)
 	trace_writer_add_note(builder->writer, &note);
 	const struct trace *trace = builder_open(builder);
 
-	assert_int_equal(trace->edges.count, 2);
-	assert_memory_equal(trace->edges.items, sums, sizeof(sums));
+	assert_int_equal(trace->edges.all.count, 2);
+	assert_memory_equal(trace->edges.all.items, sums, sizeof(sums));
 	assert_int_equal(trace->notes.count, 1);
 	assert_memory_equal(trace->notes.items, &note, sizeof(note));
 }

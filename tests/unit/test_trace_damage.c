@@ -11,7 +11,7 @@
 
 static struct trace_chunk chunk_of(struct trace_builder *builder, size_t index)
 {
-	return builder_open(builder)->streams.items[0].chunks.items[index];
+	return chunk_list_at(&builder_open(builder)->streams.items[0].chunks, index);
 }
 
 static void flip_byte(const struct trace_builder *builder, const char *file, size_t offset)

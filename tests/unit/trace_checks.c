@@ -98,7 +98,7 @@ static void check_metadata(const struct trace *trace)
 		assert_true(stream->thread < trace->threads.count);
 	vector_for_each(note, &trace->notes)
 		assert_true(note->function < trace->functions.count);
-	vector_for_each(edge, &trace->edges)
+	vector_for_each(edge, &trace->edges.all)
 		assert_true(edge->callee < trace->functions.count &&
 			    (edge->caller == NO_ID || edge->caller < trace->functions.count));
 }

@@ -2,10 +2,9 @@
 
 size_t stream_chunk_before(const struct trace *trace, uint32_t stream, uint64_t time)
 {
-	const struct trace_chunk *chunks = trace->streams.items[stream].chunks.items;
-	size_t count = trace->streams.items[stream].chunks.count;
+	const struct chunk_list *chunks = &trace->streams.items[stream].chunks;
 
-	return FIRST_WHERE(i, 1, count, chunks[i].start_time >= time) - 1;
+	return FIRST_WHERE(i, 1, chunks->count, chunk_list_at(chunks, i).start_time >= time) - 1;
 }
 
 void backtrace_deinit(struct backtrace *backtrace)

@@ -251,7 +251,7 @@ static void absorb_part(void *whole, void *context)
 
 static void add_counted_calls(struct function_stats *stats)
 {
-	vector_for_each(edge, &stats->trace->edges) {
+	vector_for_each(edge, &stats->trace->edges.all) {
 		struct function_sums *sums =
 			&stats->sums.items[stats->open->name_ids[edge->callee]];
 

@@ -70,7 +70,7 @@ static NOT_INLINED void turn_page(struct index_builder *builder, uint32_t stream
 		.min_depth = UINT32_MAX,
 	};
 	builder->time_limit = beyond < source->chunks.count
-				      ? source->chunks.items[beyond].start_time
+				      ? chunk_list_at(&source->chunks, beyond).start_time
 				      : UINT64_MAX;
 }
 

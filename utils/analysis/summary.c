@@ -170,8 +170,8 @@ static uint64_t *bytes_on_disk(const struct trace *trace)
 	uint64_t *sizes = xcalloc(trace->threads.count + 1, sizeof(*sizes));
 
 	vector_for_each(stream, &trace->streams)
-		vector_for_each(chunk, &stream->chunks)
-			sizes[stream->thread] += chunk->file_size;
+		for_each_chunk(at, &stream->chunks, 0, stream->chunks.count)
+			sizes[stream->thread] += at.chunk.file_size;
 	return sizes;
 }
 

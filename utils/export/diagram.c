@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "utils/analysis/call_graph.h"
-#include "utils/base/map.h"
 #include "utils/base/version.h"
 #include "utils/export/export.h"
 
@@ -11,16 +10,10 @@
 #define DOT_PIECE_SIZE 8000
 #define PROGRAM_BOX 0
 
-struct arrow {
-	uint32_t caller; /* boxes: PROGRAM_BOX, or a name_id plus 1 */
-	uint32_t callee;
-	uint64_t calls;
-};
-
 struct diagram {
 	const struct trace *trace;
 	char *program;
-	VECTOR(struct arrow) arrows; /* one for each pair of boxes */
+	struct edge_table arrows; /* between boxes: PROGRAM_BOX, or a name_id plus 1 */
 };
 
 static uint32_t box_of(const struct call_node *node)
@@ -37,24 +30,6 @@ static const char *box_name(const struct diagram *diagram, uint32_t box)
 	return trace_function_named(trace, box - 1)->name;
 }
 
-static uint64_t pair_of(const struct arrow *arrow)
-{
-	return map_pair_key(arrow->caller, arrow->callee);
-}
-
-static void add_arrow(struct diagram *diagram, struct map *places, struct arrow arrow)
-{
-	const uint64_t *place = map_find(places, pair_of(&arrow));
-
-	if (place) {
-		ASSUME(*place < diagram->arrows.count);
-		diagram->arrows.items[*place].calls += arrow.calls;
-	} else if (arrow.calls) {
-		map_set(places, pair_of(&arrow), diagram->arrows.count);
-		vector_push(&diagram->arrows, arrow);
-	}
-}
-
 static uint32_t box_of_function(const struct trace *trace, uint32_t function)
 {
 	return function == NO_ID ? PROGRAM_BOX : trace->functions.items[function].name_id + 1;
@@ -63,24 +38,23 @@ static uint32_t box_of_function(const struct trace *trace, uint32_t function)
 static void add_arrows(struct diagram *diagram, const struct call_graph *graph)
 {
 	const struct trace *trace = diagram->trace;
-	struct map places = {0};
 
 	for (uint32_t i = call_graph_next(graph, GRAPH_ROOT); i != NO_ID;
 	     i = call_graph_next(graph, i)) {
 		const struct call_node *node = &graph->nodes.items[i];
 
-		add_arrow(diagram, &places,
-			  (struct arrow){box_of(&graph->nodes.items[node->parent]), box_of(node),
-					 node->calls});
+		edge_table_add(&diagram->arrows,
+			       (struct trace_edge){box_of(&graph->nodes.items[node->parent]),
+						   box_of(node), node->calls});
 	}
-	vector_for_each(edge, &trace->edges)
-		add_arrow(diagram, &places,
-			  (struct arrow){box_of_function(trace, edge->caller),
-					 box_of_function(trace, edge->callee), edge->count});
-	map_deinit(&places);
+	vector_for_each(edge, &trace->edges.all)
+		edge_table_add(&diagram->arrows,
+			       (struct trace_edge){box_of_function(trace, edge->caller),
+						   box_of_function(trace, edge->callee),
+						   edge->count});
 }
 
-static bool is_partial(const struct diagram *diagram, const struct arrow *arrow)
+static bool is_partial(const struct diagram *diagram, const struct trace_edge *arrow)
 {
 	return trace_function_named(diagram->trace, arrow->callee - 1)->is_culled;
 }
@@ -113,7 +87,7 @@ static struct error *export_diagram(const struct export_request *request, diagra
 		put(&diagram, request->output);
 	}
 	call_graph_deinit(&graph);
-	vector_deinit(&diagram.arrows);
+	edge_table_deinit(&diagram.arrows);
 	free(diagram.program);
 	return error;
 }
@@ -156,12 +130,12 @@ static void put_graphviz(const struct diagram *diagram, struct output *output)
 	text_printf(out, "# ftr %s\n\ndigraph ", version_string());
 	put_dot_string(out, diagram->program);
 	text_puts(out, " {\n");
-	vector_for_each(arrow, &diagram->arrows) {
+	vector_for_each(arrow, &diagram->arrows.all) {
 		text_puts(out, "    ");
 		put_dot_string(out, box_name(diagram, arrow->caller));
 		text_puts(out, " -> ");
 		put_dot_string(out, box_name(diagram, arrow->callee));
-		text_printf(out, " [xlabel = \"%" PRIu64 "\"%s]\n", arrow->calls,
+		text_printf(out, " [xlabel = \"%" PRIu64 "\"%s]\n", arrow->count,
 			    is_partial(diagram, arrow) ? ", label = \"partial\"" : "");
 		output_pump(output);
 	}
@@ -205,10 +179,10 @@ static void put_mermaid(const struct diagram *diagram, struct output *output)
 	text_puts(out, "flowchart TB\n  ");
 	put_mermaid_box(out, diagram, PROGRAM_BOX);
 	text_puts(out, ";\n");
-	vector_for_each(arrow, &diagram->arrows) {
+	vector_for_each(arrow, &diagram->arrows.all) {
 		text_puts(out, "  ");
 		put_mermaid_box(out, diagram, arrow->caller);
-		text_printf(out, " -->|%" PRIu64 "%s| ", arrow->calls,
+		text_printf(out, " -->|%" PRIu64 "%s| ", arrow->count,
 			    is_partial(diagram, arrow) ? " partial" : "");
 		put_mermaid_box(out, diagram, arrow->callee);
 		text_puts(out, ";\n");

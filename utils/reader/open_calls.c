@@ -1,8 +1,18 @@
 #include "utils/reader/open_calls.h"
 
-static bool follows_directly(const struct trace_chunk *chunk)
+/* The nearest checkpoint at or before the chunk, unless chunks are missing in between. */
+static size_t earliest_needed(const struct chunk_list *chunks, size_t index)
 {
-	return chunk->earlier_events == chunk[-1].earlier_events + chunk[-1].event_count;
+	struct trace_chunk chunk = chunk_list_at(chunks, index);
+
+	for (; index && !(chunk.flags & CHUNK_CHECKPOINT); index--) {
+		struct trace_chunk before = chunk_list_at(chunks, index - 1);
+
+		if (events_through(&before) != chunk.earlier_events)
+			break;
+		chunk = before;
+	}
+	return index;
 }
 
 static void forget_all(struct open_calls_at *open)
@@ -60,22 +70,20 @@ static void apply_changes(struct open_calls_at *open, const struct trace *trace,
 struct open_calls_at find_open_calls(struct pass *pass, const struct trace_stream *stream,
 				     size_t chunk, const struct chunk_data *data)
 {
-	const struct trace_chunk *wanted = &stream->chunks.items[chunk];
-	const struct trace_chunk *next = wanted;
+	struct chunk_cursor at =
+		chunk_list_seek(&stream->chunks, earliest_needed(&stream->chunks, chunk));
 	struct open_calls_at open = {0};
 
-	while (!(next->flags & CHUNK_CHECKPOINT) && next > stream->chunks.items &&
-	       follows_directly(next))
-		next--;
 	forget_all(&open);
-	for (; next < wanted; next++) {
-		if (chunk_load(&pass->loader, pass->trace, next, &pass->spare)) {
-			apply_changes(&open, pass->trace, next, pass->spare.columns[COLUMN_STACK]);
+	for (; at.index < chunk; chunk_cursor_step(&at)) {
+		if (chunk_load(&pass->loader, pass->trace, &at.chunk, &pass->spare)) {
+			apply_changes(&open, pass->trace, &at.chunk,
+				      pass->spare.columns[COLUMN_STACK]);
 		} else {
-			trace_note_damaged_chunk(pass->trace, next);
+			trace_note_damaged_chunk(pass->trace, &at.chunk);
 			forget_all(&open);
 		}
 	}
-	apply_changes(&open, pass->trace, wanted, data->columns[COLUMN_STACK]);
+	apply_changes(&open, pass->trace, &at.chunk, data->columns[COLUMN_STACK]);
 	return open;
 }

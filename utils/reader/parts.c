@@ -57,11 +57,12 @@ static span_vector *next_hand(const struct dealer *dealer)
 static bool can_skip_filter(const struct pass *pass, const struct trace_stream *stream,
 			    size_t chunk)
 {
-	const struct trace_chunk *chunks = stream->chunks.items;
+	const struct chunk_list *chunks = &stream->chunks;
 
-	return pass->shortcut && chunk && chunk + 1 < stream->chunks.count &&
-	       chunks[chunk - 1].end_time >= pass->from &&
-	       chunks[chunk + 1].start_time <= pass->to && filter_only_clips(pass->filter);
+	return pass->shortcut && filter_only_clips(pass->filter) && chunk &&
+	       chunk + 1 < chunks->count &&
+	       chunk_list_at(chunks, chunk - 1).end_time >= pass->from &&
+	       chunk_list_at(chunks, chunk + 1).start_time <= pass->to;
 }
 
 static void deal_in_pieces(struct dealer *dealer, struct span span)
@@ -71,17 +72,18 @@ static void deal_in_pieces(struct dealer *dealer, struct span span)
 	size_t end = pass_span_end(pass, &span);
 	span_vector *hand = next_hand(dealer);
 
-	for (size_t chunk = span.first; chunk < end; chunk++) {
-		bool is_unfiltered = !pass->filter || can_skip_filter(pass, stream, chunk);
+	for_each_chunk(at, &stream->chunks, span.first, end) {
+		bool is_unfiltered = !pass->filter || can_skip_filter(pass, stream, at.index);
 
 		if ((next_hand(dealer) != hand || is_unfiltered != span.is_unfiltered) &&
-		    stream->chunks.items[chunk].start_time <= pass->to) {
+		    at.chunk.start_time <= pass->to) {
 			vector_push(hand, span);
-			vector_last(hand)->end = chunk;
-			span = (struct span){span.stream, chunk, TO_THE_END, true, is_unfiltered};
+			vector_last(hand)->end = at.index;
+			span = (struct span){span.stream, at.index, TO_THE_END, true,
+					     is_unfiltered};
 			hand = next_hand(dealer);
 		}
-		dealer->dealt += stream->chunks.items[chunk].event_count;
+		dealer->dealt += at.chunk.event_count;
 	}
 	vector_push(hand, span);
 }

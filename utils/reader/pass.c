@@ -39,8 +39,9 @@ void pass_deinit(struct pass *pass)
 /* The first chunk that ends at `time` or later, or else the last one. */
 static size_t chunk_reaching(const struct trace_stream *stream, uint64_t time)
 {
-	return FIRST_WHERE(i, 0, stream->chunks.count - 1,
-			   stream->chunks.items[i].end_time >= time);
+	const struct chunk_list *chunks = &stream->chunks;
+
+	return FIRST_WHERE(i, 0, chunks->count - 1, chunk_list_at(chunks, i).end_time >= time);
 }
 
 bool pass_span(const struct pass *pass, uint32_t id, struct span *span)
@@ -78,8 +79,8 @@ uint64_t pass_span_events(const struct pass *pass, const struct span *span)
 	size_t end = pass_span_end(pass, span);
 	uint64_t events = 0;
 
-	for (size_t i = span->first; i < end; i++)
-		events += stream->chunks.items[i].event_count;
+	for_each_chunk(at, &stream->chunks, span->first, end)
+		events += at.chunk.event_count;
 	return events;
 }
 

@@ -31,6 +31,11 @@ static const struct trace_stream *stream_of(const struct walk *walk)
 	return &walk->pass->trace->streams.items[walk->span.stream];
 }
 
+static struct trace_chunk chunk_at(const struct walk *walk, size_t index)
+{
+	return chunk_list_at(&stream_of(walk)->chunks, index);
+}
+
 /* An event without a time happens at the time of the one before. */
 static void add(struct walk *walk, struct event event)
 {
@@ -94,7 +99,7 @@ static void restore(struct walk *walk, const struct trace_chunk *chunk,
 /* Comes to a chunk from elsewhere than the one before it. */
 static void jump_to(struct walk *walk, size_t index)
 {
-	const struct trace_chunk *chunk = &stream_of(walk)->chunks.items[index];
+	const struct trace_chunk *chunk = &walk->feed.chunk;
 	struct open_calls_at open =
 		find_open_calls(walk->pass, stream_of(walk), index, &walk->feed.data);
 	bool is_cut = !walk->has_begun && walk->span.is_cut;
@@ -115,8 +120,7 @@ static void jump_to(struct walk *walk, size_t index)
 /* The feed holds the chunk. One beyond the span is entered too, so that spans meet exactly. */
 static void enter_chunk(struct walk *walk, size_t index)
 {
-	const struct trace_stream *stream = stream_of(walk);
-	const struct trace_chunk *chunk = &stream->chunks.items[index];
+	const struct trace_chunk *chunk = &walk->feed.chunk;
 
 	walk->has_ended = index >= walk->span.end;
 	if (walk->has_ended && !walk->has_begun && walk->span.is_cut)
@@ -130,20 +134,26 @@ static void enter_chunk(struct walk *walk, size_t index)
 		return;
 	}
 	decoder_begin_chunk(&walk->decoder, walk->pass->trace, chunk);
-	if (index + 1 < stream->chunks.count && chunk->end_time <= walk->pass->to)
-		feed_announce(&walk->feed, chunk + 1);
+	if (index + 1 < stream_of(walk)->chunks.count && chunk->end_time <= walk->pass->to) {
+		struct trace_chunk next = chunk_at(walk, index + 1);
+
+		feed_announce(&walk->feed, &next);
+	}
 }
 
 static void next_chunk(struct walk *walk)
 {
 	size_t index = walk->next_chunk++;
-	const struct trace_chunk *chunk = &stream_of(walk)->chunks.items[index];
+	struct trace_chunk chunk = chunk_at(walk, index);
 
-	if (index && index == walk->span.first)
-		walk->position = chunk[-1].earlier_events + chunk[-1].event_count;
+	if (index && index == walk->span.first) {
+		struct trace_chunk before = chunk_at(walk, index - 1);
+
+		walk->position = events_through(&before);
+	}
 	if (index < walk->span.end)
-		pass_count_chunk(walk->pass, chunk);
-	if (feed_load(&walk->feed, chunk))
+		pass_count_chunk(walk->pass, &chunk);
+	if (feed_load(&walk->feed, &chunk))
 		enter_chunk(walk, index);
 }
 
@@ -158,8 +168,8 @@ static void end_stream(struct walk *walk)
 	if (!walk->has_begun) {
 		if (walk->span.is_cut || walk->span.first >= stream->chunks.count)
 			return;
-		walk->decoder.thread = stream->chunks.items[walk->span.first].first_thread;
-		walk->decoder.time = stream->chunks.items[walk->span.first].start_time;
+		walk->decoder.thread = chunk_at(walk, walk->span.first).first_thread;
+		walk->decoder.time = chunk_at(walk, walk->span.first).start_time;
 	}
 	if (walk->position < written) {
 		add_gap(walk, written);

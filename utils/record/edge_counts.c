@@ -1,13 +1,12 @@
 #include "utils/record/edge_counts.h"
 
-#include "utils/base/map.h"
+#include "utils/trace/edge_table.h"
 
 #define CACHE_BITS 12
 
 struct edge_counts {
 	struct trace_edge cache[1 << CACHE_BITS];
-	VECTOR(struct trace_edge) edges; /* what has left the cache */
-	struct map places;               /* in `edges` */
+	struct edge_table edges; /* what has left the cache */
 };
 
 struct edge_counts *edge_counts_create(void)
@@ -19,22 +18,13 @@ void edge_counts_destroy(struct edge_counts *counts)
 {
 	if (!counts)
 		return;
-	vector_deinit(&counts->edges);
-	map_deinit(&counts->places);
+	edge_table_deinit(&counts->edges);
 	free(counts);
 }
 
 void edge_counts_add_edge(struct edge_counts *counts, const struct trace_edge *edge)
 {
-	uint64_t key = map_pair_key(edge->caller, edge->callee);
-	const uint64_t *place = map_find(&counts->places, key);
-
-	if (place) {
-		counts->edges.items[*place].count += edge->count;
-	} else if (edge->count) {
-		map_set(&counts->places, key, counts->edges.count);
-		vector_push(&counts->edges, *edge);
-	}
+	edge_table_add(&counts->edges, *edge);
 }
 
 static void evict(struct edge_counts *counts, struct trace_edge *cached)
@@ -89,9 +79,8 @@ void edge_counts_write(struct edge_counts *counts, struct trace_writer *writer)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(counts->cache); i++)
 		evict(counts, &counts->cache[i]);
-	vector_sort(&counts->edges, by_callee);
-	vector_for_each(edge, &counts->edges)
+	vector_sort(&counts->edges.all, by_callee);
+	vector_for_each(edge, &counts->edges.all)
 		trace_writer_add_edge(writer, edge);
-	counts->edges.count = 0;
-	map_deinit(&counts->places);
+	edge_table_deinit(&counts->edges);
 }

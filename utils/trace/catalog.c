@@ -279,15 +279,7 @@ static bool add_edge(struct trace *trace, struct bytes *body)
 	uint64_t highest = edge.caller == NO_ID ? edge.callee : MAX(edge.caller, edge.callee);
 	if (body->failed || !catalog_expect(trace, highest + 1, 0, 0))
 		return false;
-
-	uint64_t pair = map_pair_key(edge.caller, edge.callee);
-	const uint64_t *place = map_find(&trace->files->edge_places, pair);
-	if (place) {
-		trace->edges.items[*place].count += edge.count;
-		return true;
-	}
-	map_set(&trace->files->edge_places, pair, trace->edges.count);
-	vector_push(&trace->edges, edge);
+	edge_table_add(&trace->edges, edge);
 	return true;
 }
 

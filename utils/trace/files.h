@@ -27,7 +27,6 @@ struct trace_files {
 	struct string_map name_ids;
 	size_t named_functions;
 	uint32_t unknown_module; /* or NO_ID */
-	struct map edge_places;  /* from caller and callee to an index in the edges */
 
 	/* Cursors on any thread change these, and the losses in the trace's status. */
 	pthread_mutex_t damage_lock;

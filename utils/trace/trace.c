@@ -22,18 +22,13 @@ static bool add_chunk(struct trace *trace, const struct chunk_header *header)
 		return false;
 	struct trace_stream *stream = &trace->streams.items[header->stream];
 	if (chunk->earlier_events < trace_stream_indexed_events(stream) ||
-	    (stream->chunks.count && chunk->start_time < vector_last(&stream->chunks)->end_time))
+	    chunk->start_time < stream->chunks.last.end_time)
 		return false;
 	if (stream->thread == NO_ID) {
 		stream->thread = chunk->first_thread;
 		stream->fiber = header->fiber;
 	}
-	/* Most streams of a trace that has very many are one chunk long. */
-	if (!stream->chunks.capacity) {
-		stream->chunks.items = xcalloc(1, sizeof(*chunk));
-		stream->chunks.capacity = 1;
-	}
-	vector_push(&stream->chunks, *chunk);
+	chunk_list_add(&stream->chunks, chunk);
 	if (!trace->event_count || chunk->start_time < trace->start_time)
 		trace->start_time = chunk->start_time;
 	trace->event_count += chunk->event_count;
@@ -218,7 +213,6 @@ static void destroy_files(struct trace_files *files)
 		free(*memory);
 	vector_deinit(&files->owned);
 	string_map_deinit(&files->name_ids);
-	map_deinit(&files->edge_places);
 	pthread_mutex_destroy(&files->damage_lock);
 	vector_deinit(&files->damage);
 	map_deinit(&files->damaged_chunks);
@@ -231,8 +225,8 @@ void trace_close(struct trace *trace)
 		return;
 	destroy_files(trace->files);
 	vector_for_each(stream, &trace->streams)
-		vector_deinit(&stream->chunks);
-	vector_deinit(&trace->edges);
+		chunk_list_deinit(&stream->chunks);
+	edge_table_deinit(&trace->edges);
 	vector_deinit(&trace->notes);
 	vector_deinit(&trace->streams);
 	vector_deinit(&trace->threads);
@@ -273,26 +267,23 @@ const char *trace_program_name(const struct trace *trace)
 
 uint64_t trace_stream_indexed_events(const struct trace_stream *stream)
 {
-	if (!stream->chunks.count)
-		return 0;
-	const struct trace_chunk *last = vector_last(&stream->chunks);
-	return last->earlier_events + last->event_count;
+	return events_through(&stream->chunks.last);
 }
 
 uint64_t trace_stream_start_time(const struct trace *trace, const struct trace_stream *stream)
 {
+	struct trace_chunk first = chunk_list_at(&stream->chunks, 0);
+
 	/* One that has lost its first chunks begins with calls from before those that are left. */
-	if (!stream->chunks.count || stream->chunks.items[0].earlier_events)
+	if (!stream->chunks.count || first.earlier_events)
 		return trace->start_time;
-
-	uint64_t first_time = stream->chunks.items[0].start_time;
-
-	return MAX(MIN(stream->start_time ?: first_time, first_time), trace->start_time);
+	return MAX(MIN(stream->start_time ?: first.start_time, first.start_time),
+		   trace->start_time);
 }
 
 uint64_t trace_stream_end_time(const struct trace *trace, const struct trace_stream *stream)
 {
-	const struct trace_chunk *last = vector_last(&stream->chunks);
+	const struct trace_chunk *last = &stream->chunks.last;
 	bool is_running =
 		(last->flags & CHUNK_ENDS_IN_CALL) && !(last->flags & CHUNK_ENDS_SUSPENDED);
 

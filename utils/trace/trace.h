@@ -9,28 +9,16 @@
 #include "utils/base/text.h"
 #include "utils/base/vector.h"
 #include "utils/symbols/demangle.h"
+#include "utils/trace/chunk_list.h"
+#include "utils/trace/edge_table.h"
 #include "utils/trace/metadata.h"
 
-struct trace_chunk {
-	uint64_t start_time;
-	uint64_t end_time;
-	uint64_t file_offset; /* of its columns */
-	uint32_t file_size;
-	uint32_t event_count;
-	uint64_t earlier_events; /* in its stream, lost ones included */
-	uint32_t sequence;       /* the same, for chunks */
-	uint32_t first_thread;   /* the one that last ran the stack, at its start and at its end */
-	uint32_t last_thread;
-	uint32_t clock_step;
-	uint32_t flags; /* enum chunk_flag */
-};
-
 struct trace_stream {
-	uint32_t thread;                   /* the first to run it */
-	uint32_t fiber;                    /* 0 for a thread's own stack; fibers count from 1 */
-	VECTOR(struct trace_chunk) chunks; /* in time order; may be empty */
-	bool is_closed;                    /* the recorder will add no more */
-	uint64_t written_events;           /* if it is closed */
+	uint32_t thread;          /* the first to run it */
+	uint32_t fiber;           /* 0 for a thread's own stack; fibers count from 1 */
+	struct chunk_list chunks; /* in time order; may be empty */
+	bool is_closed;           /* the recorder will add no more */
+	uint64_t written_events;  /* if it is closed */
 	uint64_t start_time; /* in a snapshot, where the calls open at its start are cut; else 0 */
 };
 
@@ -51,7 +39,7 @@ struct trace {
 	VECTOR(struct trace_thread) threads;
 	VECTOR(struct trace_stream) streams;
 	VECTOR(struct trace_note) notes;
-	VECTOR(struct trace_edge) edges; /* one for each pair of caller and callee */
+	struct edge_table edges;
 	struct trace_files *files;
 };
 
