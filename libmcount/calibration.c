@@ -8,21 +8,29 @@
 #define RING_WORDS 512
 #define ROUNDS 5
 
-extern INTERNAL const char empty_function_site[];
-extern INTERNAL const char empty_function_return[];
-INTERNAL void call_empty_function(int count);
+extern INTERNAL const char plain_function[], plain_site[];
+extern INTERNAL const char rerouted_function[], rerouted_site[];
+extern INTERNAL const char repeated_return[];
+INTERNAL void call_repeatedly(const char *function, int count);
+
+/* Nearly all of the hooks' cost is in busy functions, so their form is the one to measure. */
+static bool is_busy_form_rerouted(void)
+{
+	return settings.rerouting != REROUTE_NONE;
+}
 
 static bool add_edge(void)
 {
 	const struct edge edge = {
-		.site = (uintptr_t)empty_function_site,
-		.key = (uintptr_t)empty_function_return,
-		.jump = (uintptr_t)empty_function_return,
-		.real_return = (uintptr_t)empty_function_return,
+		.site = (uintptr_t)(is_busy_form_rerouted() ? rerouted_site : plain_site),
+		.key = (uintptr_t)repeated_return,
+		.jump = (uintptr_t)repeated_return,
+		.real_return = (uintptr_t)repeated_return,
+		.opens = is_busy_form_rerouted(),
 		.slot_rule = SLOT_ON_TOP,
 	};
 
-	return edge_add(&edge, THUNK_PLAIN);
+	return edge_add(&edge, edge.opens ? THUNK_PREDICTED : THUNK_PLAIN);
 }
 
 /* Zeros unless the words end in nothing but calls, as a new clock base would spoil the sums. */
@@ -48,7 +56,8 @@ static struct hook_ticks measure(struct writer *writer)
 	for (size_t i = 0; i < RING_WORDS; i++)
 		STORE(words[i], 0);
 	writer_use_words(writer, words, RING_WORDS, RING_WORDS);
-	call_empty_function(CALIBRATION_CALLS + 1);
+	call_repeatedly(is_busy_form_rerouted() ? rerouted_function : plain_function,
+			CALIBRATION_CALLS + 1);
 
 	size_t count = writer->head - RING_WORDS;
 

@@ -48,66 +48,6 @@
 	jmp 1b
 .endm
 
-/*
- * Writes the record for the edge in rsi at the position in rdi, with the clock's offset in rdx. The
- * bases must be read after the position: a signal handler that changes them then makes this fail.
- */
-.macro put_call kind, slot, failed
-	lea \slot, %rax
-	sub %fs:WRITER_SLOT_BASE(%rcx), %rax
-	test $~(WORD_SLOT_SPAN - 8), %rax
-	jnz \failed
-	add EDGE_WORD(%rsi), %rdx
-	put_word \kind, %r8, \failed
-.endm
-
-.macro read_clock failed
-	rdtsc
-	shl $32, %rdx
-	or %rax, %rdx
-	sub %fs:WRITER_CLOCK_BASE(%rcx), %rdx
-	cmp $WORD_CLOCK_SPAN, %rdx
-	jae \failed
-	shl $WORD_CLOCK_SHIFT, %rdx
-.endm
-
-/* These append a record for the edge in rsi. */
-.macro append kind, slot, failed
-	find_writer WRITER_TIMED_GENERATION, \failed
-	mov %fs:WRITER_HEAD(%rcx), %rdi
-	read_clock \failed
-	put_call \kind, \slot, \failed
-.endm
-
-.macro append_untimed kind, slot, failed
-	find_writer WRITER_UNTIMED_GENERATION, \failed
-	mov %fs:WRITER_HEAD(%rcx), %rdi
-	xor %edx, %edx
-	put_call \kind, \slot, \failed
-.endm
-
-.macro append_with_values kind, slot, failed
-	find_writer WRITER_TIMED_GENERATION, \failed
-	mov $\kind - WORD_ENTRY, %edx
-	call put_values
-	test %rdi, %rdi
-	jz \failed
-	read_clock \failed
-	put_call \kind, \slot, \failed
-.endm
-
-/* Counts a call of the edge in rsi. */
-.macro count failed
-	find_writer WRITER_UNTIMED_GENERATION, \failed
-	mov EDGE_WORD(%rsi), %rax
-	shr $WORD_DEFINITION_SHIFT, %rax
-	cmp %fs:WRITER_SIZE(%rcx), %rax
-	jae \failed
-	add %fs:WRITER_SIZE(%rcx), %rax
-	add %fs:WRITER_FIRST_WORD(%rcx), %rax
-	incq (, %rax, 8)
-.endm
-
 /* Goes on if the hook was called by a sleeper: see libmcount/unhooking.h. */
 .macro doze awake
 	save rax, rcx
@@ -141,7 +81,7 @@
 	mov %rdx, CALLER + LEFT_FUNCTION(%rsp)
 .endm
 
-/* Tells the stub that called the hook where to go: to the opener of the edge in rsi, if it opens. */
+/* Tells the hook's stub where to go: to the opener of the edge in rsi, if that opens. */
 .macro direct_stub kind
 	mov SAVED(%rsp), %rcx
 	find_\kind\()_function
@@ -154,7 +94,7 @@
 	mov %rdx, CALLER + LEFT_NEXT(%rsp)
 .endm
 
-/* Leaves in rax how far into the pool the return address in rdx lies, and compares that with its size. */
+/* Leaves in rax how far into the thunks the address in rdx lies. "Below" means that it is one. */
 .macro locate_thunk
 	lea return_thunks(%rip), %rsi
 	mov %rdx, %rax
@@ -169,7 +109,10 @@
 	lea (%rsi, %rax, 1 << (EDGE_SHIFT - THUNK_SHIFT)), %rsi
 .endm
 
-/* An entry hook for a function whose return address is in `slot`. `stub` is its caller's kind, if it is one. */
+/*
+ * An entry hook for a function whose return address is in `slot`. If a stub calls it, `stub` is
+ * `library` or `rerouted`. Hooks that may sleep are never rerouted.
+ */
 .macro entry_hook slot, slow_path, stub
 .ifnc \stub, rerouted
 	cmpq $0, hook_holds(%rip)

@@ -40,7 +40,8 @@ return_thunks:
 /*
  * For predicted returns. An entry runs the opener before its thunk: that call tells the predictor
  * of the thunk's address. The real return address is still below it there, and so these leave by
- * `ret`. The unwind rules are as above, but for that `ret` and the opener, which stands for its stub.
+ * `ret`. The unwind rules are as above, but for that `ret`, at 11, and for the opener, at 12, which
+ * stands for its stub.
  */
 	.cfi_startproc
 	/* rsp + (!IS_AT(12) << 3) */
@@ -60,8 +61,8 @@ return_thunks:
 	.cfi_endproc
 
 /*
- * Stub i goes on through the GOT entry of import i, which only the loader ever writes. The word that
- * an opener pushes is spoilt, lest a survey take it for an open call, and dropped.
+ * Stub i goes on through the GOT entry of import i, which only the loader ever writes. The word
+ * that an opener pushes is changed, so that no survey takes it for an open call, and dropped.
  */
 	.balign STUB_SIZE
 	.cfi_startproc
