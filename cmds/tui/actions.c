@@ -56,6 +56,8 @@ static void show_details(struct browser *browser, uint32_t id)
 	add_detail(&lines, "name", function->name);
 	if (strcmp(function->name, function->symbol) != 0)
 		add_detail(&lines, "symbol", function->symbol);
+	if (function->is_culled)
+		add_detail(&lines, "figures", "partial: --cull stopped tracing it");
 	add_detail(&lines, "module", trace->modules.items[function->module].path);
 	add_detail(&lines, "address", address);
 	add_detail(&lines, "source", text_string(&source));

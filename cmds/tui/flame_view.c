@@ -148,7 +148,8 @@ static void draw_box(struct pane *pane, const struct box *box, int y)
 		brush = (struct brush){.shade = CALLER_SHADE};
 	text_puts(&label, is_cursor ? ">" : screen->glyphs->edge);
 	if (width > 3)
-		text_puts(&label, name);
+		text_printf(&label, "%s%s", name,
+			    call_graph_partial_mark(&pane->survey->graph, box->node));
 	/* Without a background, a line shows how far the box goes. */
 	if (!screen->has_color && !is_cursor)
 		for (int used = paint_width(text_string(&label), label.length); used < width;

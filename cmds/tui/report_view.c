@@ -160,8 +160,8 @@ static void put_status(struct pane *pane, struct text *out)
 	const struct table *table = &pane->survey->table;
 	const struct table_row *row = row_of(pane, pane->place.row);
 
-	text_printf(out, "%td of %zu: " COLOR_BOLD "%s" COLOR_RESET, row - table->rows.items + 1,
-		    table->rows.count, row->name);
+	text_printf(out, "%td of %zu: " COLOR_BOLD "%s%s" COLOR_RESET, row - table->rows.items + 1,
+		    table->rows.count, row->name, partial_mark(row->function));
 }
 
 static uint32_t function(struct pane *pane)

@@ -62,6 +62,8 @@ static void put_row(struct pane *pane, uint64_t row, struct text *out)
 
 static void put_header(struct pane *pane, struct text *out)
 {
+	const struct trace_function *function =
+		trace_function_named(pane->survey->reader.trace, pane->name_id);
 	uint64_t calls = 0;
 
 	vector_for_each(row, &pane->survey->table.rows)
@@ -69,9 +71,9 @@ static void put_header(struct pane *pane, struct text *out)
 			calls += row->values[REPORT_CALLS];
 	text_printf(out,
 		    "%3s %10s" COLUMN_END " %6s" COLUMN_END " %10s" COLUMN_END
-		    " %7s  \tThe slowest %zu of %" PRIu64 " call%s",
+		    " %7s  \tThe slowest %zu of %" PRIu64 "%s call%s",
 		    "#", "DURATION", "", "ELAPSED", "TID", list_of(pane)->calls.count, calls,
-		    plural(calls));
+		    partial_mark(function), plural(calls));
 }
 
 static void put_status(struct pane *pane, struct text *out)

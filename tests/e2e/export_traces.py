@@ -42,6 +42,16 @@ def record_hostile(build, folder):
     return ftr
 
 
+def record_culled(build, folder, name):
+    """--cull stops tracing the function of this name, which `work` calls."""
+    require("objcopy")
+    program = build("patching/hot.c", "-pg", "-O2", "-fno-builtin", "-pthread")
+    run("objcopy", f"--redefine-sym=hot={name}", program, folder / "culled")
+    ftr = Ftr(folder)
+    ftr.record("--cull", "--no-libcall", folder / "culled", 1)
+    return ftr
+
+
 def record_family(build, folder):
     ftr = Ftr(folder)
     ftr.record("--no-libcall", build("exports/family.c"))

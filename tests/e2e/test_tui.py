@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+from export_traces import record_culled
 from harness import FTR, PROGRAMS, Ftr, require_feature, wait_until
 from terminal import ENDED, cursor_row, terminal
 
@@ -348,6 +349,18 @@ def test_q_stops_the_first_reading(large, tmp_path):
         wait_until(lambda: ENDED.encode() in (tmp_path / "drawn").read_bytes(), "all is logged")
     drawn = (tmp_path / "drawn").read_bytes()
     assert b"Reading" in drawn and b"Graph" not in drawn
+
+
+def test_a_culled_function_is_marked_wherever_it_is_summed(tui, ftr, build):
+    window = tui(trace=record_culled(build, ftr.folder, "hot"))
+    window.enter("/", "hot").selects("hot [partial]")
+    window.press("v").shows("partial: --cull stopped tracing it")
+    window.press("q", "g").shows("Callers of hot [partial]")
+    window.press("L").shows("The slowest", "[partial]")
+    window.press("r").shows("[2 Report]", ": hot [partial]")
+    assert "hot [partial]" in cursor_row(window.screen())
+    assert window.screen().count("[partial]") == 2
+    window.press("4", "N").shows(">hot [partial]")
 
 
 def test_a_trace_without_times_is_refused(tui, ftr, build):
