@@ -318,3 +318,21 @@ def test_the_page_tells_of_a_crash_and_of_filters(page, ftr):
     page.open(write_page(ftr, "-D", "3"))
     assert "killed by signal 11" in page.text("#warnings")
     assert page.text("#filters").startswith("Recorded with -N free. Shown with -D 3.")
+
+
+def test_a_culled_function_is_marked_in_every_view(page, ftr, build):
+    name = "hot" * 60
+    marked = f"{name} [partial]"
+    page.open(write_page(traces.record_culled(build, ftr.folder, name)))
+    assert [text for text in page.texts(NAME_CELLS) if "partial" in text] == [marked]
+    page.click("#search")
+    page.press("Tab", "ArrowDown")
+    assert pointed_at(page, FLAME, 0.5, row(2)) == marked
+    assert pointed_at(page, ".bubble") == marked
+    page.click(".bubble")
+    assert_chosen(page, marked)
+    overhang = ("node.getBoundingClientRect().right"
+                " - node.closest('td, h2').getBoundingClientRect().right")
+    assert [pixels < 1 for pixels in page.each(".mark", overhang)] == [True, True]
+    page.click("#callers button")
+    assert "… [partial] ×" in page.texts("#callees button")[0]

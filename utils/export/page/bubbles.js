@@ -34,7 +34,7 @@ function bubbleLabels(index, { x, y, radius }) {
   const room = Math.floor((1.65 * radius) / characterWidth);
   const lineCount = Math.floor((1.25 * radius) / lineHeight);
   if (room <= SHORTEST_LABEL) return [];
-  const lines = wrapName(trace.functions[index].name, room, clamp(lineCount - 1, 2, maxLines));
+  const lines = wrapName(markedName(index), room, clamp(lineCount - 1, 2, maxLines));
   const amount = formatAmount(state.measure.functions[index], state.measure.unit);
   const labels = lines.map((line) => svgElement("text", {}, line));
   if (lines.length < lineCount && amount.length <= room) {
@@ -46,7 +46,7 @@ function bubbleLabels(index, { x, y, radius }) {
 
 /** @param {number} index of a function @param {Circle} circle */
 function drawBubble(index, circle) {
-  const { name } = trace.functions[index];
+  const name = markedName(index);
   const bubble = svgElement("g",
     { id: `bubble-${index}`, class: "bubble", role: "option", "aria-label": name },
     svgElement("circle", { cx: circle.x, cy: circle.y, r: Math.max(circle.radius - 0.7, 1) }),

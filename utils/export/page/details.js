@@ -29,7 +29,7 @@ function listRelatives(list, label, counts) {
       update({ chosen: index });
       select("#longest").focus({ preventScroll: true });
     };
-    const label = `${shortenName(name, 28)} ${times}${formatCount(count)}`;
+    const label = `${markedName(index, 28)} ${times}${formatCount(count)}`;
     return button({ title: name }, choose, label);
   });
   list.hidden = counts.size === 0;
@@ -44,7 +44,7 @@ function drawDetails() {
   if (state.chosen === NO_FUNCTION) return;
   const { name, module, source } = trace.functions[state.chosen];
   const { callers, callees } = countRelatives();
-  select("#chosen").textContent = name;
+  select("#chosen").replaceChildren(nameElement(state.chosen));
   select("#chosen").title = name;
   select("#origin").textContent = [trace.modules[module], source].filter(Boolean).join(" · ");
   select("#figures").replaceChildren(...factList(functionFacts(state.chosen)));

@@ -49,6 +49,27 @@ function isDimmed(index) {
   return state.matches !== null && !state.matches[index];
 }
 
+/**
+ * A function's name, and its mark if its figures are partial.
+ * @param {number} index
+ * @param {number} [room] for the name, in characters
+ */
+function markedName(index, room = Infinity) {
+  const { name, mark = "" } = trace.functions[index];
+  return shortenName(name, room) + mark;
+}
+
+/**
+ * The same as an element, in which a long name gives way to the mark.
+ * @param {number} index of a function
+ * @param {Node[]} before what comes ahead of the name
+ */
+function nameElement(index, ...before) {
+  const { name, mark } = trace.functions[index];
+  const after = mark ? [element("span", { class: "mark" }, mark)] : [];
+  return element("span", { class: "name" }, element("span", {}, ...before, name), ...after);
+}
+
 /** The functions of the modules that are switched on. */
 function shownFunctions() {
   const indexes = Array.from(trace.functions.keys());

@@ -30,7 +30,7 @@ class Row {
 
   /** @param {number} index */
   label(index) {
-    return trace.functions[this.functions[index]].name;
+    return markedName(this.functions[index]);
   }
 
   /**

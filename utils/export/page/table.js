@@ -19,7 +19,7 @@ function tableRow(index) {
     const style = `--share: ${(100 * of(fn)) / whole}%`;
     return element("td", { class: "bar", style, title: formatShare(of(fn), whole) }, text);
   });
-  const name = element("td", { title }, moduleDot(fn.module), fn.name + (fn.mark ?? ""));
+  const name = element("td", { title }, nameElement(index, moduleDot(fn.module)));
   const row = element("tr", {}, name, ...cells);
   row.addEventListener("click", () => update({ chosen: index }));
   return row;
