@@ -9,6 +9,7 @@ import shutil
 
 import pytest
 
+from export_traces import record_culled
 from harness import FACTORIAL, FTR, Ftr, require, require_feature, run
 
 LOOKUP = "Table::operator[]"
@@ -179,3 +180,11 @@ def test_a_trace_reads_the_same_without_its_program(ftr, build, tmp_path):
     ftr.data.rename(tmp_path / "moved")
     assert ftr("replay", "--srcline", "-d", "moved").stdout == before
     assert "factorial();" in before
+
+
+def test_a_difference_is_partial_if_either_side_is(ftr, build):
+    record_culled(build, ftr.folder, "hot")
+    ftr.record("-d", "whole", ftr.folder / "culled", 1, 0)
+    for base, other in [("ftr.data", "whole"), ("whole", "ftr.data")]:
+        diff = ftr("report", "-d", base, "--diff", other).stdout
+        assert re.findall(r"(\w+) \[partial]", diff) == ["hot"]

@@ -49,6 +49,7 @@ static struct diff_row *add_row(struct diff *diff, const struct table_row *like)
 
 static void set_side(struct diff_row *row, enum diff_column side, const struct table_row *source)
 {
+	row->sides[side].function = source->function;
 	for (size_t i = 0; i < ARRAY_SIZE(source->values); i++)
 		row->sides[side].values[i] = source->values[i] == NO_VALUE ? 0 : source->values[i];
 }
