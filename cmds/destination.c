@@ -32,7 +32,9 @@ struct error *destination_init(struct destination *destination, const struct opt
 
 	*destination = (struct destination){.file = -1};
 	if (options->output && strcmp(options->output, "-") != 0) {
-		fd = open(options->output, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+		int start = options->appends_output ? O_APPEND : O_TRUNC;
+
+		fd = open(options->output, O_WRONLY | O_CREAT | O_CLOEXEC | start, 0666);
 		if (fd < 0)
 			return error_from_errno("cannot write '%s'", options->output);
 		destination->file = fd;

@@ -16,6 +16,8 @@ static struct error *check_views(const struct options *options)
 {
 	struct options report = options_of_report(options);
 
+	if (options->record.counts_only)
+		return report_check_options(options);
 	TRY(replay_check_options(options));
 	return options->with_report ? report_check_options(&report) : NULL;
 }
@@ -37,6 +39,7 @@ static int show(const struct options *options, const char *directory)
 
 		if (status)
 			return status;
+		reading.appends_output = true;
 	}
 	return command_replay(&reading);
 }

@@ -108,7 +108,8 @@ struct options {
 	bool system;
 	bool no_args;
 	bool arg_names;
-	bool with_report; /* --report */
+	bool with_report;    /* --report */
+	bool appends_output; /* an earlier view has begun the file of -o */
 
 	struct record_options record;
 	struct replay_options replay;

@@ -188,3 +188,17 @@ def test_a_difference_is_partial_if_either_side_is(ftr, build):
     for base, other in [("ftr.data", "whole"), ("whole", "ftr.data")]:
         diff = ftr("report", "-d", base, "--diff", other).stdout
         assert re.findall(r"(\w+) \[partial]", diff) == ["hot"]
+
+
+def test_live_writes_the_report_and_the_replay_to_one_file(ftr, build):
+    (ftr.folder / "out").write_text("stale")
+    ftr("live", "--report", "-o", "out", build(FACTORIAL), input="3")
+    assert re.match(r" +Total time.*factorial\n.*# DURATION.*factorial\(\);",
+                    (ftr.folder / "out").read_text(), re.DOTALL)
+
+
+def test_live_count_takes_the_options_of_report(ftr, build):
+    printed = ftr("live", "--count", "-f", "call", "--format=csv", build(FACTORIAL), input="3")
+    assert "3,factorial" in printed.stdout.splitlines()
+    assert "no sort key" in ftr.refuses("live", "--count", "-s", "nothing", "touch", "started")
+    assert not (ftr.folder / "started").exists()
