@@ -48,7 +48,7 @@ static const int fatal_signals[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGILL,  SIGTRAP,
 				    SIGBUS,  SIGFPE,  SIGUSR1, SIGSEGV, SIGUSR2, SIGALRM,
 				    SIGTERM, SIGXCPU, SIGXFSZ, SIGSYS};
 
-/* A signal handler cannot call curses, so what it must do is prepared here. */
+/* Global, because a signal handler gets no context. It cannot call curses, so all is prepared. */
 static struct {
 	struct termios modes;
 	struct text codes;

@@ -14,6 +14,13 @@ static uint64_t default_sample_time(uint64_t running_time)
 	return period;
 }
 
+static uint64_t sample_period(const struct export_request *request, uint64_t whole)
+{
+	if (request->by_instructions)
+		return 1;
+	return request->sample_time ?: default_sample_time(whole);
+}
+
 /* What a callee has left over after its whole samples stays with its caller, so none is lost. */
 static uint64_t own_samples(const struct call_graph *graph, const uint64_t *times, uint32_t node,
 			    uint64_t period)
@@ -49,7 +56,7 @@ static void put_stacks(const struct call_graph *graph, const struct export_reque
 		flame_widths(graph, request->by_instructions ? node_instructions : node_self_time);
 	AUTO_FREE size_t *path_lengths = xcalloc(graph->nodes.count, sizeof(size_t)); /* by depth */
 	AUTO_TEXT struct text path = {0};
-	uint64_t period = request->by_instructions ? 1 : request->sample_time ?: default_sample_time(times[GRAPH_ROOT]);
+	uint64_t period = sample_period(request, times[GRAPH_ROOT]);
 	uint32_t node = call_graph_next(graph, GRAPH_ROOT);
 
 	while (node != NO_ID && output_pump(request->output)) {

@@ -99,7 +99,8 @@ static void sum_up(struct backlog *backlog, size_t first)
 	backlog->asides.count = first + count;
 }
 
-void backlog_trim_asides(struct backlog *backlog, struct kept *kept)
+/* Passes the asides on if no entry is in their way, and sums up the latest if they are many. */
+static void trim_asides(struct backlog *backlog, struct kept *kept)
 {
 	if (!backlog->entries.count) {
 		backlog_release(backlog, 0, kept);
@@ -128,7 +129,7 @@ void backlog_drop_readings(struct backlog *backlog, size_t first, struct kept *k
 			asides[count++] = asides[i];
 	}
 	backlog->asides.count = count;
-	backlog_trim_asides(backlog, kept);
+	trim_asides(backlog, kept);
 }
 
 void backlog_add_aside(struct backlog *backlog, const struct event *aside, struct kept *kept)
@@ -138,7 +139,7 @@ void backlog_add_aside(struct backlog *backlog, const struct event *aside, struc
 	*waiting = *aside;
 	waiting->payload =
 		aside->payload_size ? xmemdup(aside->payload, aside->payload_size) : NULL;
-	backlog_trim_asides(backlog, kept);
+	trim_asides(backlog, kept);
 }
 
 static void remove_first(struct backlog *backlog, size_t entries, size_t asides)

@@ -36,10 +36,7 @@ void backlog_add_aside(struct backlog *backlog, const struct event *aside, struc
 /* Passes on the first `count` entries, and the asides up to the next one. */
 void backlog_release(struct backlog *backlog, size_t count, struct kept *kept);
 
-/* Passes the asides on if no entry is in their way, and sums up the latest if they are many. */
-void backlog_trim_asides(struct backlog *backlog, struct kept *kept);
-
-/* The same, after taking out the readings from this aside on. */
+/* Takes out the readings from this aside on. The other asides go on if no entry is in their way. */
 void backlog_drop_readings(struct backlog *backlog, size_t first, struct kept *kept);
 
 static inline void backlog_drop_last(struct backlog *backlog, struct kept *kept)
