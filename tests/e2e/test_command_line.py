@@ -9,6 +9,7 @@ import pytest
 
 from harness import FACTORIAL, ROOT, Ftr
 
+ADDR_NO_RANDOMIZE = 0x40000
 ESCAPE = "\033["
 READING_COMMANDS = ["replay", "report", "graph", "slowest", "dump", "html", "info"]
 
@@ -108,6 +109,21 @@ def test_the_log_file_takes_ftrs_messages_and_not_the_programs(ftr):
     result = ftr.record("--logfile=log", "-N", "nothing", "sh", "-c", "echo own >&2")
     assert result.stderr == "own\n"
     assert "'nothing' matches no function" in (ftr.folder / "log").read_text()
+
+
+def test_time_prints_how_long_the_program_ran(ftr):
+    printed = ftr.record("--time", "true").stderr
+    assert re.findall(r"(\w+) time: \d+\.\d{9} sec", printed) == ["elapsed", "system", "user"]
+
+
+def test_randomisation_can_be_turned_off(ftr):
+    shown = ftr.record("--no-randomize-addr", "sh", "-c", "cat /proc/self/personality; :").stdout
+    assert int(shown, 16) & ADDR_NO_RANDOMIZE
+
+
+def test_live_keeps_the_trace_on_request(ftr, build):
+    ftr("live", "--record", build(FACTORIAL), input="3")
+    assert ftr.calls()["factorial"] == 3
 
 
 def test_an_option_file_from_windows(ftr, traced):
