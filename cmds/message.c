@@ -1,14 +1,11 @@
 #include "cmds/message.h"
 
-#include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #include "utils/base/escape.h"
 #include "utils/base/output.h"
-
-/* Not stderr itself redirected, because the traced program inherits that. */
-static int message_fd = STDERR_FILENO;
 
 /* Messages quote what users and traces supplied, which must not break the line or the terminal. */
 static void write_line(int fd, const char *prefix, const char *message, size_t length)
@@ -26,7 +23,7 @@ PRINTF_LIKE(2, 0) static void say_line(const char *prefix, const char *format, v
 	AUTO_TEXT struct text message = {0};
 
 	text_vprintf(&message, format, arguments);
-	write_line(message_fd, prefix, message.data, message.length);
+	write_line(fileno(stderr), prefix, message.data, message.length);
 }
 
 void say(const char *format, ...)
@@ -54,13 +51,15 @@ void say_warnings(string_vector *sentences)
 	string_vector_deinit(sentences);
 }
 
+/* glibc lets the stream be replaced. Descriptor 2 stays as it is, for the traced program. */
 struct error *say_to_file(const char *path)
 {
-	int fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+	FILE *log = fopen(path, "ae");
 
-	if (fd < 0)
+	if (!log)
 		return error_from_errno("cannot open the log file '%s'", path);
-	message_fd = fd;
+	setvbuf(log, NULL, _IONBF, 0);
+	stderr = log;
 	return NULL;
 }
 
@@ -72,7 +71,7 @@ int exit_status_of(struct error *error)
 	int status = error->code == ERROR_USAGE ? EXIT_USAGE : EXIT_FAILURE;
 
 	say("%s", error->message);
-	if (message_fd != STDERR_FILENO)
+	if (fileno(stderr) != STDERR_FILENO)
 		write_line(STDERR_FILENO, "ftr: ", error->message, strlen(error->message));
 	error_destroy(error);
 	return status;

@@ -111,6 +111,16 @@ def test_the_log_file_takes_ftrs_messages_and_not_the_programs(ftr):
     assert "'nothing' matches no function" in (ftr.folder / "log").read_text()
 
 
+def test_the_log_file_takes_the_whole_of_a_crash_report(ftr):
+    assert ftr.record("--logfile=log", "sh", "-c", "kill -SEGV $$", status=139).stderr == ""
+    assert re.search(r"crashed.*\n.*\n +\[0] kill", (ftr.folder / "log").read_text())
+
+
+def test_a_fatal_error_goes_to_the_log_file_and_to_stderr(ftr):
+    line = ftr.refuses("report", "--logfile=log")
+    assert (ftr.folder / "log").read_text() == line + "\n"
+
+
 def test_time_prints_how_long_the_program_ran(ftr):
     printed = ftr.record("--time", "true").stderr
     assert re.findall(r"(\w+) time: \d+\.\d{9} sec", printed) == ["elapsed", "system", "user"]
