@@ -3,7 +3,6 @@
 #include <string.h>
 #include <strings.h>
 
-#define WORD UINT64_C(8)
 #define VECTOR_SIZE 16
 
 /* The classes of the standard, one for each eight bytes. */
@@ -51,9 +50,9 @@ void shape_add_scalar(struct shape *shape, enum scalar_class class, uint64_t off
 	/* A wider vector goes in a register or in memory, as the compiler's flags had it. */
 	if (size > VECTOR_SIZE && size == shape->size)
 		shape->is_unknown = true;
-	merge(shape, offset / WORD, classes[class][0]);
-	if (size > WORD)
-		merge(shape, offset / WORD + 1, classes[class][1]);
+	merge(shape, offset / WORD_SIZE, classes[class][0]);
+	if (size > WORD_SIZE)
+		merge(shape, offset / WORD_SIZE + 1, classes[class][1]);
 }
 
 void shape_add_bits(struct shape *shape, uint64_t bit_offset, uint64_t bit_count)
@@ -77,7 +76,7 @@ static unsigned int count_class(const struct shape *shape, enum word_class class
 
 static bool is_in_memory(const struct shape *shape)
 {
-	return shape->needs_memory || shape->size > 2 * WORD ||
+	return shape->needs_memory || shape->size > 2 * WORD_SIZE ||
 	       count_class(shape, CLASS_X87) != count_class(shape, CLASS_X87_UP);
 }
 
@@ -94,9 +93,9 @@ static struct place place_in_registers(const struct shape *shape, struct argumen
 {
 	struct place place = {0};
 
-	for (unsigned int word = 0; word * WORD < shape->size; word++) {
-		uint64_t left = shape->size - word * WORD;
-		struct place_part part = {.size = left < WORD ? left : WORD};
+	for (unsigned int word = 0; word * WORD_SIZE < shape->size; word++) {
+		uint64_t left = shape->size - word * WORD_SIZE;
+		struct place_part part = {.size = left < WORD_SIZE ? left : WORD_SIZE};
 
 		switch (class_at(shape, word)) {
 		case CLASS_INTEGER:
@@ -113,7 +112,7 @@ static struct place place_in_registers(const struct shape *shape, struct argumen
 		case CLASS_SSE_UP:
 			part.source = PLACE_VECTOR;
 			part.number = order->vectors - 1;
-			part.offset = WORD;
+			part.offset = WORD_SIZE;
 			break;
 		default:
 			break;
@@ -125,7 +124,8 @@ static struct place place_in_registers(const struct shape *shape, struct argumen
 
 static struct place_part extended_register(unsigned int number)
 {
-	return (struct place_part){.source = PLACE_EXTENDED, .number = number, .size = 2 * WORD};
+	return (struct place_part){
+		.source = PLACE_EXTENDED, .number = number, .size = 2 * WORD_SIZE};
 }
 
 struct place convention_place_result(struct convention *convention, const struct shape *shape)
@@ -140,7 +140,7 @@ struct place convention_place_result(struct convention *convention, const struct
 	} else if (shape->is_nontrivial || is_in_memory(shape)) {
 		/* The caller passes the address as a first argument, and gets it back. */
 		convention->order.integers++;
-		place_add(&place, (struct place_part){PLACE_REGISTER, GPR_RAX, WORD, 0});
+		place_add(&place, (struct place_part){PLACE_REGISTER, GPR_RAX, WORD_SIZE, 0});
 		place.is_indirect = true;
 	} else if (count_class(shape, CLASS_X87)) {
 		place_add(&place, extended_register(0));
@@ -164,7 +164,7 @@ static struct place place_by_value(struct argument_order *order, const struct sh
 {
 	if (fits_in_registers(order, shape))
 		return place_in_registers(shape, order, false);
-	uint64_t alignment = shape->alignment > WORD ? shape->alignment : WORD;
+	uint64_t alignment = shape->alignment > WORD_SIZE ? shape->alignment : WORD_SIZE;
 	uint64_t offset = argument_order_take_stack(order, shape->size, alignment);
 	return place_of((struct place_part){PLACE_STACK, 0, shape->size, (int64_t)offset});
 }
@@ -172,7 +172,7 @@ static struct place place_by_value(struct argument_order *order, const struct sh
 /* Each half goes its own way, as if it were a long. */
 static struct place place_split(struct convention *convention)
 {
-	struct shape half = shape_of_scalar(SCALAR_INTEGER, WORD);
+	struct shape half = shape_of_scalar(SCALAR_INTEGER, WORD_SIZE);
 	struct place place = place_by_value(&convention->order, &half);
 
 	place_add(&place, place_by_value(&convention->order, &half).parts[0]);
@@ -200,7 +200,7 @@ static struct place place_torn(struct convention *convention, const struct shape
 	struct place_part *part = &place.parts[place.parts[0].source != PLACE_REGISTER];
 	*part = (struct place_part){
 		PLACE_STACK, 0, part->size,
-		(int64_t)argument_order_take_stack(&convention->order, WORD, WORD)};
+		(int64_t)argument_order_take_stack(&convention->order, WORD_SIZE, WORD_SIZE)};
 	return place;
 }
 
@@ -221,7 +221,7 @@ struct place convention_place_argument(struct convention *convention, const stru
 	if (!shape->is_nontrivial)
 		return place_argument(convention, shape);
 
-	struct shape pointer = shape_of_scalar(SCALAR_INTEGER, WORD);
+	struct shape pointer = shape_of_scalar(SCALAR_INTEGER, WORD_SIZE);
 	struct place place = place_argument(convention, &pointer);
 	place.is_indirect = true;
 	return place;
@@ -230,7 +230,7 @@ struct place convention_place_argument(struct convention *convention, const stru
 struct place_part convention_stack_word(unsigned int index, uint64_t size)
 {
 	return (struct place_part){PLACE_STACK, 0, size,
-				   (int64_t)(STACK_ARGUMENTS_OFFSET + index * WORD)};
+				   (int64_t)(STACK_ARGUMENTS_OFFSET + index * WORD_SIZE)};
 }
 
 struct place_part convention_nth_argument(enum scalar_class class, unsigned int index,
@@ -251,7 +251,7 @@ struct place_part convention_nth_argument(enum scalar_class class, unsigned int 
 bool register_by_dwarf_number(unsigned int number, struct place_part *part)
 {
 	if (number < GPR_COUNT)
-		*part = (struct place_part){PLACE_REGISTER, number, WORD, 0};
+		*part = (struct place_part){PLACE_REGISTER, number, WORD_SIZE, 0};
 	else if (number - DWARF_XMM0 < VECTOR_COUNT)
 		*part = (struct place_part){PLACE_VECTOR, number - DWARF_XMM0, VECTOR_SIZE, 0};
 	else

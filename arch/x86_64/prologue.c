@@ -6,7 +6,6 @@
 #include "arch/x86_64/operands.h"
 #include "utils/base/vector.h"
 
-#define WORD 8
 #define LONGEST_CALL_SIZE 6
 /* No room for more than an endbr64 or the setting up of the frame pointer, and the call. */
 #define SHORT_PROLOGUE_SIZE (4 + LONGEST_CALL_SIZE)
@@ -144,7 +143,7 @@ static unsigned int moved_size(const cs_insn *instruction)
 	if (strstr(instruction->mnemonic, "movss"))
 		return sizeof(float);
 	if (strstr(instruction->mnemonic, "movsd") || strstr(instruction->mnemonic, "movq"))
-		return MIN(size, WORD);
+		return MIN(size, GPR_SIZE);
 	return size;
 }
 
@@ -167,7 +166,7 @@ static struct content result_of(const struct prologue *prologue, const cs_insn *
 
 		content.address = address_plus(prologue->registers[target].address, distance);
 	}
-	if (operands[0].size != WORD)
+	if (operands[0].size != GPR_SIZE)
 		content.address.frame = 0;
 	return content;
 }
@@ -185,7 +184,7 @@ static void step_plain(struct prologue *prologue, const cs_insn *instruction, re
 	const cs_x86_op *first = &instruction->detail->x86.operands[0];
 	bool is_sure = instruction->address >= prologue->optional_end;
 	struct content content = is_sure ? result_of(prologue, instruction) : (struct content){0};
-	struct stack_address top = address_plus(prologue->registers[GPR_RSP].address, -WORD);
+	struct stack_address top = address_plus(prologue->registers[GPR_RSP].address, -GPR_SIZE);
 
 	if (first->type == X86_OP_MEM && (is_move(instruction) || (first->access & CS_AC_WRITE)))
 		store(prologue, address_of(prologue, first), first->size, content);
@@ -237,7 +236,7 @@ static bool run(struct prologue *prologue, struct decoder *decoder, const struct
 	for (unsigned int number = 0; number < REGISTER_COUNT; number++)
 		prologue->registers[number] = (struct content){
 			.origin = number,
-			.size = number < GPR_COUNT ? WORD : 2 * WORD,
+			.size = number < GPR_COUNT ? GPR_SIZE : 2 * GPR_SIZE,
 		};
 	for (uint64_t address = code->address;;) {
 		const cs_insn *instruction = decoder_decode(decoder, code, address);

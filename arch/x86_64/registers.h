@@ -24,6 +24,9 @@ enum general_register {
 	GPR_COUNT,
 };
 
+/* What a push or a pop moves. It is signed, for sums with offsets into the stack. */
+#define GPR_SIZE 8
+
 /* That word is the return address of put_values. */
 #define REGISTER_NOT_SAVED 1
 

@@ -3,7 +3,6 @@
 #include "arch/x86_64/convention.h"
 #include "arch/x86_64/operands.h"
 
-#define WORD 8
 #define WORDS_IN_SET 64
 
 stack_word_set stack_words_of(const struct place_part *part)
@@ -13,8 +12,8 @@ stack_word_set stack_words_of(const struct place_part *part)
 
 	if (part->source != PLACE_STACK)
 		return 0;
-	for (uint64_t word = start / WORD; word < WORDS_IN_SET && word * WORD < start + part->size;
-	     word++)
+	for (uint64_t word = start / GPR_SIZE;
+	     word < WORDS_IN_SET && word * GPR_SIZE < start + part->size; word++)
 		words |= (stack_word_set)1 << word;
 	return words;
 }
@@ -60,9 +59,9 @@ static int64_t next_stack_pointer(const cs_insn *instruction, int64_t stack)
 
 	switch (instruction->id) {
 	case X86_INS_PUSH:
-		return stack - WORD;
+		return stack - GPR_SIZE;
 	case X86_INS_POP:
-		return stack + WORD;
+		return stack + GPR_SIZE;
 	case X86_INS_SUB:
 		return is_by_constant ? stack - operands[1].imm : ELSEWHERE;
 	case X86_INS_ADD:

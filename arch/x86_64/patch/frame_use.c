@@ -1,8 +1,8 @@
 #include "arch/x86_64/patch/frame_use.h"
 
+#include "arch/x86_64/registers.h"
 #include "utils/base/vector.h"
 
-#define WORD 8
 /* Of the instructions in its cold parts and in the functions that it jumps to. */
 #define MOST_FOREIGN_STEPS 1000
 /* So far from the return address that no sum of offsets leads back there. */
@@ -53,7 +53,7 @@ static void note_operand(struct frame_use *use, const struct instruction *instru
 		form->use == USE_CONTENT || (form->use == USE_FENCE && instruction->immediate);
 	int64_t offset = pops ? path->stack : operand_offset(instruction, path);
 
-	use->uses_return_slot |= is_content && offset >= 0 && offset < WORD;
+	use->uses_return_slot |= is_content && offset >= 0 && offset < GPR_SIZE;
 	use->drops_stack |= form->effect == EFFECT_LOSE_STACK && !path->stack;
 	use->uses_red_zone |= form->base == BASE_STACK && instruction->displacement < 0;
 }
@@ -62,18 +62,18 @@ static void apply_effect(const struct instruction *instruction, struct path *pat
 {
 	switch (instruction->form.effect) {
 	case EFFECT_PUSH:
-		path->stack -= WORD;
+		path->stack -= GPR_SIZE;
 		break;
 	case EFFECT_LEAVE:
-		path->stack = path->frame + WORD;
+		path->stack = path->frame + GPR_SIZE;
 		path->frame = UNKNOWN;
 		break;
 	case EFFECT_POP_FRAME:
 		path->frame = UNKNOWN;
-		path->stack += WORD;
+		path->stack += GPR_SIZE;
 		break;
 	case EFFECT_POP:
-		path->stack += WORD;
+		path->stack += GPR_SIZE;
 		break;
 	case EFFECT_ADD:
 		path->stack += instruction->immediate;
