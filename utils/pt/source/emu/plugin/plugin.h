@@ -1,4 +1,4 @@
-/* The state that the plugin's files share. QEMU gives callbacks no context, so it is global. */
+/* What the plugin knows of its process and of each thread. */
 #pragma once
 
 #include <pthread.h>
@@ -13,6 +13,7 @@
 
 /* What QEMU translated as one piece. Only its last instruction may branch. */
 struct translation {
+	struct plugin *plugin;
 	uint64_t start;
 	struct instruction last;
 };
@@ -20,6 +21,7 @@ struct translation {
 struct guest_cpu;
 
 struct thread {
+	struct plugin *plugin; /* NULL until a new thread runs its first block */
 	struct guest_cpu *cpu; /* NULL if this QEMU keeps it elsewhere */
 	struct thread_slot *slot;
 	const struct translation *running; /* NULL in the kernel */
@@ -49,23 +51,23 @@ struct plugin {
 	struct thread_slot spare; /* takes the `reached` of threads that have no slot */
 };
 
-extern struct plugin plugin;
-extern __thread struct thread thread;
-
+struct thread *current_thread(void);
 /* Gives a new thread its slot. */
-void thread_begin(int32_t parent_pid, int32_t parent_tid);
-bool thread_is_traced(void);
-struct perf_origin thread_origin(void);
+void thread_begin(struct thread *thread, int32_t parent_pid, int32_t parent_tid);
+bool thread_is_traced(const struct thread *thread);
+struct perf_origin thread_origin(const struct plugin *plugin);
 
 /* The program may pass any pointer, and must then see a failed call rather than QEMU crash. */
-bool read_memory(uint64_t address, void *out, size_t size);
+bool read_memory(const struct plugin *plugin, uint64_t address, void *out, size_t size);
 /* Takes execve's arguments. Returns only if it cannot be followed. */
-void follow_exec(uint64_t path_address, uint64_t argv_address, uint64_t environment_address);
+void follow_exec(const struct plugin *plugin, uint64_t path_address, uint64_t argv_address,
+		 uint64_t environment_address);
 
 /* Checks a pointer that may be anything. */
-bool guest_cpu_is_at(const struct guest_cpu *cpu, uint64_t address);
+bool guest_cpu_is_at(const struct plugin *plugin, const struct guest_cpu *cpu, uint64_t address);
 /* At the start of a handler: false if it was called like any function. */
 bool guest_cpu_has_signal_frame(const struct guest_cpu *cpu);
-void guest_cpu_align_signal_frame(struct guest_cpu *cpu);
+void guest_cpu_align_signal_frame(const struct plugin *plugin, struct guest_cpu *cpu);
 
-qemu_translation_fn on_translation;
+/* Learns the code of a block that QEMU is translating, and asks to be told when it runs. */
+void watch_block(struct plugin *plugin, struct qemu_plugin_tb *block);

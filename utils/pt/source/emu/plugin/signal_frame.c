@@ -19,11 +19,11 @@ struct guest_cpu {
 	uint64_t rip;
 };
 
-bool guest_cpu_is_at(const struct guest_cpu *cpu, uint64_t address)
+bool guest_cpu_is_at(const struct plugin *plugin, const struct guest_cpu *cpu, uint64_t address)
 {
 	struct guest_cpu copy;
 
-	return read_memory((uintptr_t)cpu - plugin.watch.host_bias, &copy, sizeof(copy)) &&
+	return read_memory(plugin, (uintptr_t)cpu - plugin->watch.host_bias, &copy, sizeof(copy)) &&
 	       copy.rip == address;
 }
 
@@ -35,15 +35,15 @@ bool guest_cpu_has_signal_frame(const struct guest_cpu *cpu)
 }
 
 /* The vector registers come after those, and stay where the context points. */
-void guest_cpu_align_signal_frame(struct guest_cpu *cpu)
+void guest_cpu_align_signal_frame(const struct plugin *plugin, struct guest_cpu *cpu)
 {
 	const uint64_t shift = sizeof(uint64_t);
 	uint8_t head[LARGEST_FRAME_HEAD];
 	struct iovec from = {head, cpu->rsi - cpu->rsp + sizeof(siginfo_t)};
-	struct iovec to = {(void *)(uintptr_t)(cpu->rsp - shift + plugin.watch.host_bias),
+	struct iovec to = {(void *)(uintptr_t)(cpu->rsp - shift + plugin->watch.host_bias),
 			   from.iov_len};
 
-	if (cpu->rsp % STACK_ALIGNMENT || !read_memory(cpu->rsp, head, from.iov_len) ||
+	if (cpu->rsp % STACK_ALIGNMENT || !read_memory(plugin, cpu->rsp, head, from.iov_len) ||
 	    process_vm_writev(gettid(), &from, 1, &to, 1, 0) < 0)
 		return;
 	cpu->rsp -= shift;
