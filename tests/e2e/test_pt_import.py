@@ -71,6 +71,18 @@ def test_a_file(ftr, small, at):
     assert_agrees_with_perf(ftr)
 
 
+@pytest.mark.parametrize("start, end, is_kept", [(1009, 3001, True), (1000, 2999, False)])
+def test_a_time_filter_judges_the_stored_times(ftr, small, at, start, end, is_kept):
+    data = PerfData(small)
+    data.packets(sync(start), enable(at._start), tnt("TTTN"), tip(at.outer), tnt("TTTT"), tsc(end),
+                 DISABLE)
+    imported(ftr, data)
+    when_read = tree(ftr, "-t", "1995ns")
+    imported(ftr, data, "-t", "1995ns")
+    assert tree(ftr) == when_read
+    assert bool(when_read) == is_kept
+
+
 def test_a_pipe_is_read_and_exported_as_a_file(ftr, small, at):
     data = PerfData(small)
     data.packets(*plain_run(at))

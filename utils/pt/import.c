@@ -83,16 +83,40 @@ static uint32_t add_function(void *context, const struct code_function *code)
 	return id;
 }
 
+/* The filter must judge the times that a reader will see. */
+static uint64_t stored_time(uint64_t time)
+{
+	return time - time % TRACE_CLOCK_STEP;
+}
+
+_Static_assert(CALL_EVENTS_AT_ONCE <= OUTLET_EVENTS, "an empty outlet holds them all");
+
+/* They are passed on at once, so that their payloads need no copy. */
+static void store_events(void *context, const struct event *events, size_t count)
+{
+	struct importer *importer = context;
+	struct outlet *outlet = &importer->outlet;
+
+	outlet_select(outlet, &importer->streams[events->thread]);
+	for (size_t i = 0; i < count; i++) {
+		outlet->events[i] = events[i];
+		outlet->events[i].time = stored_time(events[i].time);
+	}
+	outlet->count = count;
+	outlet_flush(outlet);
+}
+
 static void store_event(void *context, const struct event *event)
+{
+	store_events(context, event, 1);
+}
+
+static void merge_events(void *context, const struct event *events, size_t count)
 {
 	struct importer *importer = context;
 
-	outlet_add(&importer->outlet, &importer->streams[event->thread], event);
-}
-
-static void merge_event(void *context, const struct event *event)
-{
-	merger_take(((struct importer *)context)->merger, event);
+	for (size_t i = 0; i < count; i++)
+		merger_take(importer->merger, &events[i]);
 }
 
 static void merge_hook(void *context, uint32_t thread, enum hook_notice notice, uint64_t time)
@@ -244,7 +268,7 @@ static void importer_start(struct importer *importer)
 	struct call_listener listener = {
 		.context = importer,
 		.identify = add_function,
-		.take = skeleton ? merge_event : store_event,
+		.take = skeleton ? merge_events : store_events,
 		.notice_hook = skeleton ? merge_hook : NULL,
 	};
 	struct flow *flow = &importer->decoder.flow;
@@ -256,7 +280,8 @@ static void importer_start(struct importer *importer)
 	importer->builder = call_builder_create(&flow->walk, &listener);
 	importer->audit = pattern_audit_create(importer->import->rules);
 	importer->outlet.writer = importer->writer;
-	importer->outlet.filter = filter_create(importer->import->rules, flow_start_time(flow));
+	importer->outlet.filter =
+		filter_create(importer->import->rules, stored_time(flow_start_time(flow)));
 	flow->in_time_order = filter_has_switches(importer->outlet.filter);
 	flow->walk.with_stretches = true;
 	flow->progress = importer->import->progress;

@@ -57,9 +57,8 @@ static struct stream_filter *stream_of(struct playback *playback, uint32_t threa
 	return playback->streams[thread];
 }
 
-static void take_event(void *context, const struct event *event)
+static void take_event(struct playback *playback, const struct event *event)
 {
-	struct playback *playback = context;
 	const struct playback_visitor *visitor = playback->visitor;
 	const struct event *kept = event;
 	size_t count = 1;
@@ -75,6 +74,12 @@ static void take_event(void *context, const struct event *event)
 		else if (kept->kind == EVENT_MARK)
 			visitor->event(visitor->context, kept, NULL);
 	}
+}
+
+static void take_events(void *context, const struct event *events, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		take_event(context, &events[i]);
 }
 
 static bool is_wanted(struct playback *playback, const struct step *step)
@@ -137,7 +142,7 @@ struct error *playback_run(struct pt_decoder *decoder, const struct pt_request *
 	struct call_listener listener = {
 		.context = &playback,
 		.identify = add_function,
-		.take = take_event,
+		.take = take_events,
 		.observe = observe,
 	};
 	struct filter_rules *rules;

@@ -13,19 +13,23 @@ static bool is_indirect(const struct transfer *transfer)
 	return from && from->last.kind == BRANCH_JUMP && !from->last.is_direct;
 }
 
-static void enter(struct call_stack *stack, const struct block *block, struct frame frame,
-		  uint8_t event_flags)
+/* Inlined, so that the new frame is built where it will lie. */
+static ALWAYS_INLINE void enter(struct call_stack *stack, const struct block *block,
+				struct frame start, uint8_t event_flags)
 {
-	frame.function = block->function;
-	frame.arrival = stack->transfer;
+	struct frame *frame = frames_next(stack);
+
+	*frame = start;
+	frame->function = block->function;
+	frame->arrival = stack->transfer;
 	stack->transfer = (struct transfer){0};
 	/* A stub goes on to a second one only while its symbol is not bound. */
-	if (UNLIKELY(frame.arrival.stub_blocks > 1))
-		frame.kind = FRAME_RESOLVER;
+	if (UNLIKELY(frame->arrival.stub_blocks > 1))
+		frame->kind = FRAME_RESOLVER;
 	if (UNLIKELY(block->role == BLOCK_HOOK || frames_top(stack)->is_hidden ||
-		     frame.arrival.is_hooked))
-		hooks_enter(stack, &frame);
-	frames_push(stack, &frame, event_flags);
+		     frame->arrival.is_hooked))
+		hooks_enter(stack, frame);
+	frames_push(stack, event_flags);
 }
 
 static void call(struct call_stack *stack, const struct block *block)
@@ -207,7 +211,7 @@ static void handle_signal(struct call_stack *stack, const struct block *block)
 
 void frames_arrive(struct call_stack *stack, const struct block *block)
 {
-	switch (stack->transfer.kind) {
+	switch ((enum transfer_kind)stack->transfer.kind) {
 	case TRANSFER_CALL:
 		call(stack, block);
 		break;

@@ -58,6 +58,7 @@ static inline void observe(const struct call_stack *stack, const struct step *st
 		.duration = step->time - MIN(stack->now, step->time),
 	};
 
+	frames_flush(stack->builder);
 	listener->observe(listener->context, &seen);
 }
 
@@ -115,14 +116,15 @@ static void drop_transfer(struct call_stack *stack)
 
 static void interrupt(struct call_stack *stack, enum frame_kind kind, uint64_t address)
 {
-	struct frame frame = {
+	struct frame *frame = frames_next(stack);
+
+	*frame = (struct frame){
 		.kind = kind,
 		.return_address = address,
 		.arrival = stack->transfer,
 		.is_hidden = kind == FRAME_KERNEL && frames_top(stack)->is_hidden,
 	};
-
-	frames_push(stack, &frame, 0);
+	frames_push(stack, 0);
 	stack->transfer =
 		(struct transfer){.kind = kind == FRAME_KERNEL ? TRANSFER_KERNEL : TRANSFER_SIGNAL};
 }
@@ -362,6 +364,7 @@ void call_builder_take(struct call_builder *builder, const struct step_batch *ba
 		else
 			take_other(stack, step);
 	}
+	frames_flush(builder);
 }
 
 uint64_t call_builder_finish(struct call_builder *builder, uint32_t thread)
@@ -371,6 +374,7 @@ uint64_t call_builder_finish(struct call_builder *builder, uint32_t thread)
 	tell_samples(stack, UINT64_MAX);
 	leave_traced_code(stack);
 	frames_cut(stack, 1, EVENT_UNFINISHED);
+	frames_flush(builder);
 	return stack->now;
 }
 

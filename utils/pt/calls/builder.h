@@ -3,6 +3,8 @@
 
 #include "utils/pt/decode/flow.h"
 
+#define CALL_EVENTS_AT_ONCE 256
+
 /* What ftr's hooks, which make no events, have recorded. Each is told when the hook is over. */
 enum hook_notice {
 	NOTICE_LIBRARY_CALL,        /* the next entry */
@@ -23,7 +25,8 @@ struct call_listener {
 	void *context;
 	/* The id for a function's events. It is asked once for each function. */
 	uint32_t (*identify)(void *context, const struct code_function *function);
-	void (*take)(void *context, const struct event *event);
+	/* The events are of one thread. They and their payloads last until it returns. */
+	void (*take)(void *context, const struct event *events, size_t count);
 	/* Optional: a step outside ftr's hooks, after the entries that lead to it and before exits.
 	 */
 	void (*observe)(void *context, const struct sighting *seen);

@@ -33,13 +33,14 @@ void frames_inherit(struct call_stack *stack, uint64_t address)
 	if (!point)
 		return;
 	for (size_t i = 1; i < point->frames.count; i++) {
-		struct frame frame = point->frames.items[i];
+		struct frame *frame = frames_next(stack);
 
-		frame.instructions = 0;
-		frame.branches = 0;
-		frame.arrival.stub_instructions = 0;
-		frame.arrival.stub_branches = 0;
-		frames_push(stack, &frame, EVENT_INHERITED);
+		*frame = point->frames.items[i];
+		frame->instructions = 0;
+		frame->branches = 0;
+		frame->arrival.stub_instructions = 0;
+		frame->arrival.stub_branches = 0;
+		frames_push(stack, EVENT_INHERITED);
 	}
 	stack->expected = address;
 	stack->transfer.kind = TRANSFER_JUMP;

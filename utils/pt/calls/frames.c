@@ -2,24 +2,51 @@
 
 #define MAX_STUB_WEIGHT 255
 
-static void emit(const struct call_stack *stack, struct event event)
+void frames_flush(struct call_builder *builder)
 {
-	const struct call_listener *listener = &stack->builder->listener;
+	const struct call_listener *listener = &builder->listener;
+	struct event_queue *queue = &builder->queue;
 
-	event.time = stack->now;
-	event.thread = stack->thread;
-	listener->take(listener->context, &event);
+	if (queue->count)
+		listener->take(listener->context, queue->events, queue->count);
+	queue->count = 0;
 }
 
-static uint32_t id_of(struct call_builder *builder, const struct code_function *function)
+static inline struct event *emit(const struct call_stack *stack, enum event_kind kind,
+				 uint32_t function, uint8_t flags)
 {
+	struct event_queue *queue = &stack->builder->queue;
+
+	if (UNLIKELY(queue->count == CALL_EVENTS_AT_ONCE))
+		frames_flush(stack->builder);
+
+	struct event *event = &queue->events[queue->count++];
+
+	*event = (struct event){
+		.time = stack->now,
+		.function = function,
+		.thread = stack->thread,
+		.kind = kind,
+		.flags = flags,
+	};
+	return event;
+}
+
+static NOT_INLINED void identify(struct call_builder *builder, const struct code_function *function)
+{
+	const struct call_listener *listener = &builder->listener;
+
+	frames_flush(builder);
 	vector_extend_to(&builder->ids, (size_t)function->number + 1);
+	builder->ids.items[function->number] = listener->identify(listener->context, function) + 1;
+}
 
-	uint32_t *known = &builder->ids.items[function->number];
-
-	if (UNLIKELY(!*known))
-		*known = builder->listener.identify(builder->listener.context, function) + 1;
-	return *known - 1;
+static inline uint32_t id_of(struct call_builder *builder, const struct code_function *function)
+{
+	if (UNLIKELY(function->number >= builder->ids.count ||
+		     !builder->ids.items[function->number]))
+		identify(builder, function);
+	return builder->ids.items[function->number] - 1;
 }
 
 static bool is_shown(const struct frame *frame)
@@ -27,45 +54,45 @@ static bool is_shown(const struct frame *frame)
 	return frame->function && !frame->is_hidden;
 }
 
-void frames_push(struct call_stack *stack, const struct frame *frame, uint8_t event_flags)
+void frames_push(struct call_stack *stack, uint8_t event_flags)
 {
-	vector_push(&stack->frames, *frame);
-	if (is_shown(frames_top(stack)))
-		emit(stack, (struct event){
-				    .kind = EVENT_ENTRY,
-				    .function = id_of(stack->builder, frames_top(stack)->function),
-				    .flags = event_flags,
-			    });
+	struct frame *frame = &stack->frames.items[stack->frames.count++];
+
+	if (!is_shown(frame))
+		return;
+	frame->id = id_of(stack->builder, frame->function);
+	emit(stack, EVENT_ENTRY, frame->id, event_flags);
+}
+
+static void weigh(struct call_builder *builder, const struct frame *frame, struct event *exit)
+{
+	struct weights *weights = &builder->queue.weights[exit - builder->queue.events];
+	uint64_t instructions = frame->instructions + frame->arrival.stub_instructions;
+	uint64_t branches = frame->branches + frame->arrival.stub_branches;
+	uint64_t stub_instructions = MIN(frame->arrival.stub_instructions, MAX_STUB_WEIGHT);
+	uint64_t stub_branches = MIN(frame->arrival.stub_branches, MAX_STUB_WEIGHT);
+
+	*weights = (struct weights){
+		.instructions = instructions - stub_instructions,
+		.stub_instructions = stub_instructions,
+		.branches = branches - stub_branches,
+		.stub_branches = stub_branches,
+	};
+	exit->payload = (const uint8_t *)weights;
+	builder->totals.instructions += instructions;
+	builder->totals.branches += branches;
 }
 
 void frames_pop(struct call_stack *stack, uint8_t event_flags)
 {
 	const struct frame *frame = &stack->frames.items[--stack->frames.count];
-	struct pt_totals *totals = &stack->builder->totals;
 
 	stack->doubtful_depth = MIN(stack->doubtful_depth, stack->frames.count);
 	if (UNLIKELY(frame->kind == FRAME_HOOK))
 		hooks_leave(stack, frame);
-	if (!is_shown(frame))
-		return;
-
-	uint64_t instructions = frame->instructions + frame->arrival.stub_instructions;
-	uint64_t branches = frame->branches + frame->arrival.stub_branches;
-	struct weights weights = {
-		.stub_instructions = MIN(frame->arrival.stub_instructions, MAX_STUB_WEIGHT),
-		.stub_branches = MIN(frame->arrival.stub_branches, MAX_STUB_WEIGHT),
-	};
-
-	weights.instructions = instructions - weights.stub_instructions;
-	weights.branches = branches - weights.stub_branches;
-	totals->instructions += instructions;
-	totals->branches += branches;
-	emit(stack, (struct event){
-			    .kind = EVENT_EXIT,
-			    .function = id_of(stack->builder, frame->function),
-			    .flags = event_flags | EVENT_WEIGHTED,
-			    .payload = (const uint8_t *)&weights,
-		    });
+	if (is_shown(frame))
+		weigh(stack->builder, frame,
+		      emit(stack, EVENT_EXIT, frame->id, event_flags | EVENT_WEIGHTED));
 }
 
 void frames_return(struct call_stack *stack)
@@ -89,12 +116,10 @@ void frames_cut(struct call_stack *stack, size_t depth, uint8_t event_flags)
 void frames_mark(struct call_stack *stack, enum mark_type type)
 {
 	struct text *words = &stack->builder->words;
+	struct event *mark = emit(stack, EVENT_MARK, type, 0);
 
-	emit(stack, (struct event){
-			    .kind = EVENT_MARK,
-			    .function = type,
-			    .payload = (const uint8_t *)words->data,
-			    .payload_size = MIN(words->length, UINT16_MAX),
-		    });
+	mark->payload = (const uint8_t *)words->data;
+	mark->payload_size = MIN(words->length, UINT16_MAX);
+	frames_flush(stack->builder);
 	words->length = 0;
 }

@@ -16,7 +16,7 @@ enum transfer_kind {
 
 struct transfer {
 	const struct block *from;
-	enum transfer_kind kind;
+	uint8_t kind;   /* enum transfer_kind */
 	bool is_hooked; /* libmcount has recorded it as a library call */
 	uint32_t stub_blocks;
 	uint64_t stub_instructions;
@@ -40,6 +40,7 @@ struct frame {
 	uint64_t branches;
 	uint64_t setjmp_site;    /* where its latest setjmp returns */
 	struct transfer arrival; /* for all but plain frames, it goes on when they end */
+	uint32_t id;             /* the listener's for the function, if it is shown */
 	uint8_t kind;            /* enum frame_kind */
 	bool is_tail;            /* it returns for the frame below it too */
 	bool is_inner;           /* its own function called into its middle */
@@ -73,6 +74,13 @@ struct fork_point {
 
 typedef VECTOR(struct fork_point) fork_points;
 
+/* What the listener has yet to take. One by one, handing events on costs more than making them. */
+struct event_queue {
+	size_t count;
+	struct event events[CALL_EVENTS_AT_ONCE];
+	struct weights weights[CALL_EVENTS_AT_ONCE]; /* the payloads of the exits */
+};
+
 struct call_builder {
 	const struct recording *recording;
 	struct block_store *blocks;
@@ -84,6 +92,7 @@ struct call_builder {
 	struct map setjmp_sites;
 	struct pt_totals totals;
 	struct text words;
+	struct event_queue queue;
 };
 
 static inline struct frame *frames_top(const struct call_stack *stack)
@@ -91,8 +100,17 @@ static inline struct frame *frames_top(const struct call_stack *stack)
 	return vector_last(&stack->frames);
 }
 
+/* Room above the innermost frame, to fill before frames_push. It may move the others. */
+static inline struct frame *frames_next(struct call_stack *stack)
+{
+	vector_reserve(&stack->frames, stack->frames.count + 1);
+	return frames_top(stack) + 1;
+}
+
 /* frames.c */
-void frames_push(struct call_stack *stack, const struct frame *frame, uint8_t event_flags);
+/* Hands the listener its events. That is due before it is told anything else. */
+void frames_flush(struct call_builder *builder);
+void frames_push(struct call_stack *stack, uint8_t event_flags);
 void frames_pop(struct call_stack *stack, uint8_t event_flags);
 /* Ends the innermost call, and those that it returns for. */
 void frames_return(struct call_stack *stack);

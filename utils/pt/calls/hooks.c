@@ -5,8 +5,10 @@ static void notify(const struct call_stack *stack, enum hook_notice notice)
 {
 	const struct call_listener *listener = &stack->builder->listener;
 
-	if (listener->notice_hook)
-		listener->notice_hook(listener->context, stack->thread, notice, stack->now);
+	if (!listener->notice_hook)
+		return;
+	frames_flush(stack->builder);
+	listener->notice_hook(listener->context, stack->thread, notice, stack->now);
 }
 
 static const char *plain_name(const struct code_function *function)
