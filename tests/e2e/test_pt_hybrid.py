@@ -78,6 +78,11 @@ def test_hooks_are_in_no_count(ftr, build, pt_source):
     assert instructions[1] == {"square": (calls, plain + calls)}
 
 
+def test_idle_thunks_are_not_saved(ftr, build, emulator):
+    ftr.record("--pt=emu", hybrid(build, "-pg"))
+    assert (ftr.folder / "ftr.data/side-pt-code").stat().st_size < 1 << 20
+
+
 def test_an_instrumented_library(ftr, build, emulator):
     ftr.record("--pt=emu", "-a", hybrid(build, "-pg", library_flags=["-pg"]))
     assert ftr.calls("-F", "vendor_apply") == {"vendor_apply": 1, "vendor_inner": 2, "square": 2}

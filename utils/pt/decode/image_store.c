@@ -9,17 +9,22 @@
 #define STORE_VERSION 1
 #define STORE_MAX_SIZE (UINT64_C(1) << 32)
 
+static void read_whole(struct code_image *image, const struct code_part *part)
+{
+	uint64_t start = image_file_offset(image, part->address);
+
+	for (uint64_t page = page_of(start); page < start + part->size; page += CODE_PAGE_SIZE)
+		image_page(image, page);
+}
+
 static void put_parts(struct text *out, struct code_image *image)
 {
 	vector_for_each(part, &image->parts) {
 		if (!part->size || !map_find(&image->functions, part->owner))
 			continue;
-
-		uint64_t start = image_file_offset(image, part->address);
-
-		for (uint64_t page = page_of(start); page < start + part->size;
-		     page += CODE_PAGE_SIZE)
-			image_page(image, page);
+		/* No view lists the hooks, and their thunks are one function of 10 MB. */
+		if (!image->is_hooks)
+			read_whole(image, part);
 		put_varint(out, part->size);
 		put_varint(out, part->address);
 		put_varint(out, part->owner);
