@@ -3,6 +3,7 @@
 
 #include "utils/pt/decode/flow.h"
 
+/* The most that a listener is given. */
 #define CALL_EVENTS_AT_ONCE 256
 
 /* What ftr's hooks, which make no events, have recorded. Each is told when the hook is over. */
@@ -27,8 +28,7 @@ struct call_listener {
 	uint32_t (*identify)(void *context, const struct code_function *function);
 	/* The events are of one thread. They and their payloads last until it returns. */
 	void (*take)(void *context, const struct event *events, size_t count);
-	/* Optional: a step outside ftr's hooks, after the entries that lead to it and before exits.
-	 */
+	/* Optional: a step outside ftr's hooks, after the entries that lead to it, before exits. */
 	void (*observe)(void *context, const struct sighting *seen);
 	/* Optional. */
 	void (*notice_hook)(void *context, uint32_t thread, enum hook_notice notice, uint64_t time);

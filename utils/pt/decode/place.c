@@ -34,3 +34,10 @@ void code_place_put(const struct code_place *place, enum demangle_style style, s
 		text_printf(out, "0x%" PRIx64, place->address);
 	}
 }
+
+void code_place_put_target(struct code_place place, enum demangle_style style, struct text *out)
+{
+	text_puts(out, " <");
+	code_place_put(&place, style, out);
+	text_putc(out, '>');
+}

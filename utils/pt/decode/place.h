@@ -14,4 +14,6 @@ struct code_place image_place(const struct code_image *image, uint64_t address);
 
 /* Appends `symbol+0x12`, `module+0x1234` or the bare address, whichever is known. */
 void code_place_put(const struct code_place *place, enum demangle_style style, struct text *out);
+/* Appends ` <symbol+0x12>`, to follow a branch that leads there. */
+void code_place_put_target(struct code_place place, enum demangle_style style, struct text *out);
 void code_place_put_module(const struct code_place *place, struct text *out);

@@ -9,6 +9,8 @@
 #include "utils/base/text.h"
 #include "utils/pt/perf/format.h"
 
+#define MAX_ERRNO 4095
+
 /* Copies a page of the process's memory. */
 typedef bool page_reader_fn(void *context, uint64_t address, uint8_t *page);
 
@@ -31,6 +33,13 @@ void code_watch_learn(struct code_watch *watch, const struct perf_origin *origin
 		      size_t size, struct text *records);
 /* For a caller that does not see all system calls: forgets the files that are no longer mapped. */
 void code_watch_compare(struct code_watch *watch, const process_maps *maps);
+
+/* The kernel returns an errno, negated. */
+static inline bool system_call_failed(int64_t result)
+{
+	return result < 0 && result >= -MAX_ERRNO;
+}
+
 /* To be told of every system call that succeeded, since some change the mappings. */
 void code_watch_system_call(struct code_watch *watch, int64_t number, const uint64_t arguments[2],
 			    uint64_t result);

@@ -74,13 +74,9 @@ static void put_instruction(struct annotator *annotator, const struct instructio
 		text_repeat(out, ' ', 2 * COUNT_WIDTH);
 	text_printf(out, "  %8" PRIx64 "  ", tally->address);
 	disassemble(annotator->disassembler, tally->address, tally->bytes, tally->size, out);
-	if (instruction.is_direct) {
-		struct code_place target = image_place(annotator->image, instruction.target);
-
-		text_puts(out, " <");
-		code_place_put(&target, annotator->request->demangle, out);
-		text_putc(out, '>');
-	}
+	if (instruction.is_direct)
+		code_place_put_target(image_place(annotator->image, instruction.target),
+				      annotator->request->demangle, out);
 	text_putc(out, '\n');
 	output_pump(annotator->output);
 }

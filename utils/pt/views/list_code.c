@@ -37,13 +37,9 @@ static void put_instruction(const struct lister *lister, const struct step *step
 	lister_put_words(lister, LISTING_BYTES, text_string(&digits), out);
 	text_puts(out, "  ");
 	disassemble(lister->disassembler, instruction->address, bytes, instruction->size, out);
-	if (instruction->is_direct) {
-		struct code_place target = locate(lister, step, instruction->target);
-
-		text_puts(out, " <");
-		code_place_put(&target, lister->request->demangle, out);
-		text_putc(out, '>');
-	}
+	if (instruction->is_direct)
+		code_place_put_target(locate(lister, step, instruction->target),
+				      lister->request->demangle, out);
 	text_putc(out, '\n');
 }
 

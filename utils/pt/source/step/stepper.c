@@ -191,10 +191,10 @@ static void take_status(struct stepper *stepper, int32_t tid, int status)
 static void ask_all_to_stop(struct stepper *stepper)
 {
 	stepper->stepping.is_ending = true;
-	for (size_t i = 0; i < stepper->tracees.capacity; i++)
-		if (stepper->tracees.entries[i].used)
-			ptrace(PTRACE_INTERRUPT, (int32_t)stepper->tracees.entries[i].key, NULL,
-			       NULL);
+	map_for_each(entry, &stepper->tracees)
+	{
+		ptrace(PTRACE_INTERRUPT, (int32_t)entry->key, NULL, NULL);
+	}
 }
 
 static void run(void *context, struct helper *helper)

@@ -13,7 +13,6 @@
 /* The results with which the kernel tells itself to make a system call again. */
 #define FIRST_RESTART_CODE 512
 #define LAST_RESTART_CODE 516
-#define MAX_ERRNO 4095
 
 static bool holds(struct stack_range range, uint64_t address)
 {
@@ -97,7 +96,7 @@ static void retire_system_call(struct tracee *tracee)
 	uint64_t arguments[] = {registers->rdi, registers->rsi};
 
 	tracee_note_last_call(tracee);
-	if (registers->rax < (uint64_t)-MAX_ERRNO)
+	if (!system_call_failed((int64_t)registers->rax))
 		code_watch_system_call(&tracee->process->watch, (int64_t)registers->orig_rax,
 				       arguments, registers->rax);
 }

@@ -10,8 +10,6 @@
 #include "utils/base/strings.h"
 #include "utils/pt/perf/writer.h"
 
-#define MAX_ERRNO 4095
-
 const int qemu_plugin_version = QEMU_PLUGIN_VERSION;
 
 /* For the callbacks that take no data: those of translation, system calls and fork. */
@@ -141,7 +139,7 @@ static void on_system_return(qemu_plugin_id_t id, unsigned int cpu, int64_t numb
 	(void)id, (void)cpu;
 	if (is_exec(number))
 		atomic_fetch_sub(&plugin->arena->lost_programs, 1);
-	if (result < 0 && result >= -MAX_ERRNO)
+	if (system_call_failed(result))
 		return;
 	if (number == SYS_rt_sigaction && thread->arguments[1] &&
 	    thread->arguments[0] < SIGNAL_COUNT)
