@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "cmds/command.h"
 #include "cmds/message.h"
@@ -74,14 +75,15 @@ static void tell_of_crash(struct record_result *result)
 	fputs(text_string(&result->open_calls), stderr);
 }
 
+/* They are a result, and so do not go to the log file. */
 static void print_times(const struct record_result *result)
 {
 	const struct rusage *usage = &result->usage;
 
-	fprintf(stderr, "elapsed time: %.9f sec\n", (double)result->elapsed / NS_PER_S);
-	fprintf(stderr, " system time: %ld.%06ld000 sec\n", usage->ru_stime.tv_sec,
+	dprintf(STDERR_FILENO, "elapsed time: %.9f sec\n", (double)result->elapsed / NS_PER_S);
+	dprintf(STDERR_FILENO, " system time: %ld.%06ld000 sec\n", usage->ru_stime.tv_sec,
 		usage->ru_stime.tv_usec);
-	fprintf(stderr, "   user time: %ld.%06ld000 sec\n", usage->ru_utime.tv_sec,
+	dprintf(STDERR_FILENO, "   user time: %ld.%06ld000 sec\n", usage->ru_utime.tv_sec,
 		usage->ru_utime.tv_usec);
 }
 

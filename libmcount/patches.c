@@ -24,8 +24,7 @@ static uint32_t file_count;
 
 static struct patched_file *find_file(const struct module *module, const struct patch_plan *plan)
 {
-	for_each_file(file)
-	{
+	for_each_file(file) {
 		if (file->plan == plan && file->trampolines.bias == module->file.bias)
 			return file;
 	}
@@ -34,8 +33,7 @@ static struct patched_file *find_file(const struct module *module, const struct 
 
 static const struct patched_file *file_with_trampoline(uintptr_t address)
 {
-	for_each_file(file)
-	{
+	for_each_file(file) {
 		if (span_holds(file->trampolines.code, address))
 			return file;
 	}
@@ -165,8 +163,7 @@ static const struct planned_patch *patch_from(const struct patch_plan *plan, uin
 
 bool follows_moved_call(uintptr_t return_address)
 {
-	for_each_file(file)
-	{
+	for_each_file(file) {
 		uint64_t address = return_address - file->trampolines.bias;
 		const struct planned_patch *next = patch_from(file->plan, address);
 

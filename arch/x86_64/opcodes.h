@@ -14,6 +14,9 @@ enum opcode {
 	OPCODE_INDIRECT = 0xff,
 };
 
+/* Of OPCODE_JUMP or OPCODE_CALL, with its distance. */
+#define JUMP_SIZE 5
+
 /* After OPCODE_INDIRECT, with a %rip-relative operand. */
 enum {
 	MODRM_CALL = 0x15,

@@ -122,7 +122,7 @@ def test_a_fatal_error_goes_to_the_log_file_and_to_stderr(ftr):
 
 
 def test_time_prints_how_long_the_program_ran(ftr):
-    printed = ftr.record("--time", "true").stderr
+    printed = ftr.record("--time", "--logfile", "log", "true").stderr
     assert re.findall(r"(\w+) time: \d+\.\d{9} sec", printed) == ["elapsed", "system", "user"]
 
 

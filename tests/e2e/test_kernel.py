@@ -117,6 +117,7 @@ def test_tracepoints(ftr, program):
     assert ftr.edges()["getuid", "syscalls:sys_exit_getuid"] == 1
     assert "signal:" not in ftr("replay", "--no-event").stdout
     assert "[kernel event] signal:signal_generate\n" in ftr("--list-event").stdout
+    assert "No space left" in ftr("--list-event", "-o", "/dev/full", status=1).stderr
 
 
 def test_refusals_come_before_the_program_runs(ftr):

@@ -113,8 +113,7 @@ bool dwarf_call_describe(struct call *call, const struct values_request *request
 
 static bool find_enum(Dwarf_Die *scope, const char *name, int depth, Dwarf_Die *found)
 {
-	die_for_each_child(child, scope)
-	{
+	die_for_each_child(child, scope) {
 		*found = *child;
 		if (!strcmp(die_name(child), name) &&
 		    (dwarf_tag(child) != DW_TAG_typedef || die_type(child, found)) &&

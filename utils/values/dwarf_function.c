@@ -48,8 +48,7 @@ static bool looks_optimized(Dwarf_Die *die, unsigned int language)
 	if (die_flag(die, DW_AT_call_all_calls) || die_flag(die, DW_AT_GNU_all_call_sites) ||
 	    die_number(die, DW_AT_calling_convention, DW_CC_normal) == DW_CC_nocall)
 		return true;
-	die_for_each_child(child, die)
-	{
+	die_for_each_child(child, die) {
 		if (dwarf_tag(child) == DW_TAG_formal_parameter &&
 		    looks_optimized_parameter(child, language))
 			return true;

@@ -10,8 +10,7 @@
 
 static void add_children(struct parameter_list *list, Dwarf_Die *parent)
 {
-	die_for_each_child(child, parent)
-	{
+	die_for_each_child(child, parent) {
 		int tag = dwarf_tag(child);
 
 		if (tag == DW_TAG_formal_parameter && list->count < MAX_PARAMETERS)

@@ -67,7 +67,8 @@ static uint64_t array_size(Dwarf_Die *array, uint64_t element_size)
 {
 	uint64_t size = element_size;
 
-	die_for_each_child(range, array) size *= die_range_count(range);
+	die_for_each_child(range, array)
+		size *= die_range_count(range);
 	return size;
 }
 

@@ -22,8 +22,7 @@ static bool copies_or_moves(Dwarf_Die *constructor, Dwarf_Die *record)
 	unsigned int count = 0;
 	bool takes_own_class = false;
 
-	die_for_each_child(parameter, constructor)
-	{
+	die_for_each_child(parameter, constructor) {
 		Dwarf_Die type;
 
 		if (dwarf_tag(parameter) != DW_TAG_formal_parameter ||
@@ -57,8 +56,7 @@ static bool has_nontrivial_methods(Dwarf_Die *record)
 	bool has_deleted_copy = false;
 	bool has_usable_copy = false;
 
-	die_for_each_child(child, record)
-	{
+	die_for_each_child(child, record) {
 		if (die_number(child, DW_AT_virtuality, DW_VIRTUALITY_none) != DW_VIRTUALITY_none)
 			return true;
 		if (dwarf_tag(child) != DW_TAG_subprogram)
@@ -82,8 +80,7 @@ static uint64_t add_members(struct walk *walk, Dwarf_Die *record, uint64_t offse
 	uint64_t alignment = 1;
 	bool is_packed = false;
 
-	die_for_each_child(child, record)
-	{
+	die_for_each_child(child, record) {
 		struct die_member member;
 
 		if (!die_member(child, &member))

@@ -122,8 +122,7 @@ static uint32_t add_enum(struct dwarf_types *types, Dwarf_Die *die)
 
 	type.target = type_table_add_scalar(types->table, is_unsigned ? TYPE_UNSIGNED : TYPE_SIGNED,
 					    type.size);
-	die_for_each_child(child, die)
-	{
+	die_for_each_child(child, die) {
 		uint64_t value = die_number(child, DW_AT_const_value, 0) & mask;
 
 		if (dwarf_tag(child) == DW_TAG_enumerator)
@@ -157,8 +156,7 @@ static uint32_t add_array(struct dwarf_types *types, Dwarf_Die *die)
 
 	if (!die_type(die, &element))
 		return add_opaque(types, die);
-	die_for_each_child(range, die)
-	{
+	die_for_each_child(range, die) {
 		if (dimensions == ARRAY_SIZE(counts))
 			return add_opaque(types, die);
 		counts[dimensions++] = die_range_count(range);
@@ -230,8 +228,7 @@ static uint32_t add_record(struct dwarf_types *types, Dwarf_Die *die)
 		return add_opaque(types, die);
 
 	struct type record = named_type(TYPE_STRUCT, die);
-	die_for_each_child(child, die)
-	{
+	die_for_each_child(child, die) {
 		/* A Rust enum: which fields it has depends on its value. */
 		if (dwarf_tag(child) == DW_TAG_variant_part)
 			record.kind = TYPE_OPAQUE;

@@ -1,9 +1,8 @@
 /* The first instructions of a function, which must make way for a jump. */
 #pragma once
 
+#include "arch/x86_64/opcodes.h"
 #include "arch/x86_64/patch/code_map.h"
-
-#define JUMP_SIZE 5
 
 enum obstacle {
 	OBSTACLE_NONE,

@@ -6,7 +6,6 @@
 #include "libmcount/layout.h"
 #include "libmcount/strings.h"
 
-#define JUMP_SIZE 5
 /* endbr64 and mold's `mov $number, %r11d` may come before a stub's jump. */
 #define LONGEST_STUB_LEAD 10
 

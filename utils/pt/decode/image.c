@@ -36,9 +36,9 @@ void image_set_init(struct image_set *set, const struct recording *recording,
 
 static void image_deinit(struct code_image *image)
 {
-	map_for_each(entry, &image->pages) free((void *)(uintptr_t)entry->value);
-	map_for_each(entry, &image->functions)
-	{
+	map_for_each(entry, &image->pages)
+		free((void *)(uintptr_t)entry->value);
+	map_for_each(entry, &image->functions) {
 		struct code_function *function = (void *)(uintptr_t)entry->value;
 
 		free(function->symbol);

@@ -91,8 +91,7 @@ static void put_image(struct text *out, struct code_image *image)
 	put_try_ranges(out, image);
 	put_lines(out, image);
 	put_varint(out, image->pages.count);
-	map_for_each(page, &image->pages)
-	{
+	map_for_each(page, &image->pages) {
 		put_varint(out, page->key);
 		text_append(out, (const void *)(uintptr_t)page->value, CODE_PAGE_SIZE);
 	}

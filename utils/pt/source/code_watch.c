@@ -15,7 +15,8 @@ static uint8_t *copy_of(const struct code_watch *watch, uint64_t page)
 
 void code_watch_deinit(struct code_watch *watch)
 {
-	map_for_each(page, &watch->pages) free((void *)(uintptr_t)page->value);
+	map_for_each(page, &watch->pages)
+		free((void *)(uintptr_t)page->value);
 	map_deinit(&watch->pages);
 	process_maps_deinit(&watch->announced);
 }

@@ -191,8 +191,7 @@ static void take_status(struct stepper *stepper, int32_t tid, int status)
 static void ask_all_to_stop(struct stepper *stepper)
 {
 	stepper->stepping.is_ending = true;
-	map_for_each(entry, &stepper->tracees)
-	{
+	map_for_each(entry, &stepper->tracees) {
 		ptrace(PTRACE_INTERRUPT, (int32_t)entry->key, NULL, NULL);
 	}
 }
