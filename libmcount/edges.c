@@ -136,18 +136,19 @@ void edge_retire(const struct edge *edge)
 	STORE(edges[edge_index(edge)].site, edge->site | RETIRED);
 }
 
-static void retire_in(const struct pool *pool, uintptr_t start, uintptr_t end)
+static void retire_in(const struct pool *pool, uintptr_t start, uintptr_t end, site_map_fn *map)
 {
 	const struct edge *last = edges + MIN(LOAD(pool->next), pool->end);
 
 	for (const struct edge *edge = edges + pool->start; edge < last; edge++) {
-		if (edge->site - start < end - start || edge->real_return - start < end - start)
+		if (map(edge->site) - start < end - start ||
+		    edge->real_return - start < end - start)
 			edge_retire(edge);
 	}
 }
 
-void edges_retire(uintptr_t start, uintptr_t end)
+void edges_retire(uintptr_t start, uintptr_t end, site_map_fn *map)
 {
-	retire_in(&plain_pool, start, end);
-	retire_in(&predicted_pool, start, end);
+	retire_in(&plain_pool, start, end, map);
+	retire_in(&predicted_pool, start, end, map);
 }

@@ -60,6 +60,8 @@ static void enter(struct writer *writer, enum hook_kind kind, const struct edge 
 		count_entry(writer, edge, slot);
 	else
 		write_call(writer, word_of_call(WORD_ENTRY, 0) | edge->word, (uintptr_t)slot, &job);
+	if (edge->detours & DETOUR_LOST_RETURN)
+		count_loss(LOST_RETURNS);
 	if (edge->thunk)
 		*slot = edge->thunk;
 }

@@ -4,9 +4,8 @@
 #include <setjmp.h>
 
 #include "arch/x86_64/runtime/code_shape.h"
+#include "libmcount/file_list.h"
 #include "libmcount/loader.h"
-#include "libmcount/session.h"
-#include "libmcount/strings.h"
 #include "libmcount/task.h"
 #include "libmcount/trampolines.h"
 
@@ -26,38 +25,11 @@ DEFINE_BEFORE(_longjmp)
 DEFINE_BEFORE(siglongjmp)
 DEFINE_BEFORE(__longjmp_chk)
 
-struct file_visitor {
-	int (*visit)(struct dl_phdr_info *file, size_t size, void *context);
-	void *context;
-};
-
-static int visit_unless_runtime(struct dl_phdr_info *file, size_t size, void *context)
-{
-	const struct file_visitor *visitor = context;
-
-	return file->dlpi_name == runtime_path() ? 0 : visitor->visit(file, size, visitor->context);
-}
-
-static int visit_other_files(int (*visit)(struct dl_phdr_info *, size_t, void *), void *context)
-{
-	return REAL(dl_iterate_phdr)(visit_unless_runtime, &(struct file_visitor){visit, context});
-}
-
-/* ASan refuses to start if it finds a library before its own. */
-static bool is_asan_starting(uintptr_t caller)
-{
-	const char *name = process.has_started ? NULL : (const char *)loaded_file_near(caller).name;
-
-	return name && find_string(name, "asan");
-}
-
 /* Every unwinder, a static one too, finds its tables with this or with _dl_find_object. */
 void *before_dl_iterate_phdr(const struct hook_registers *registers)
 {
 	task_expect_jump();
-	if (is_asan_starting(*slot_by_rule(SLOT_ON_TOP, registers)))
-		return visit_other_files;
-	return REAL(dl_iterate_phdr);
+	return file_lister_for(*slot_by_rule(SLOT_ON_TOP, registers));
 }
 
 #if __GLIBC_PREREQ(2, 35)

@@ -2,6 +2,7 @@
 #include <linux/seccomp.h>
 #include <sched.h>
 #include <stdarg.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <threads.h>
 #include <unistd.h>
@@ -81,6 +82,12 @@ static long execve_by_syscall(long number, const char *path, char **argv, char *
 	return execve(path, argv, envp);
 }
 
+static long mprotect_by_syscall(long number, void *start, size_t size, int protection)
+{
+	(void)number;
+	return mprotect(start, size, protection);
+}
+
 /* The assembly jumps to the result. */
 void *before_syscall(const struct hook_registers *registers)
 {
@@ -92,6 +99,8 @@ void *before_syscall(const struct hook_registers *registers)
 		return prctl_by_syscall;
 	if (number == SYS_execve)
 		return execve_by_syscall;
+	if (number == SYS_mprotect)
+		return mprotect_by_syscall;
 	if (number == SYS_fork ||
 	    (number == SYS_clone && !(hook_second_argument(registers) & CLONE_VM)))
 		task_prepare_fork();

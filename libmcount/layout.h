@@ -32,6 +32,8 @@
 /* With counts_in_place: the caller is that of the definition, or must be looked for. */
 #define DETOUR_QUICK_COUNT 16
 #define DETOUR_FAR_CALLER 32
+/* Its return is wanted, but cannot be hooked. */
+#define DETOUR_LOST_RETURN 64
 
 /* In struct session_settings. */
 #define SETTINGS_COUNTS_IN_PLACE 0

@@ -70,6 +70,31 @@ bool is_still_loaded(const struct loaded_file *file)
 	return false;
 }
 
+/* The name of the first file that has either part in it, or NULL. */
+static const char *first_file_named(const char *part, const char *other_part)
+{
+	struct file_walk walk = {0};
+
+	while (walk_files(&walk)) {
+		const char *name = walk.map.l_name ?: "";
+
+		if (find_string(name, part) || find_string(name, other_part))
+			return name;
+	}
+	return NULL;
+}
+
+bool throws_with_nongnu_libunwind(void)
+{
+	return find_string(first_file_named("/libgcc_s.so", "/libunwind.so") ?: "",
+			   NONGNU_LIBUNWIND);
+}
+
+bool has_cxx_runtime(void)
+{
+	return first_file_named("/libstdc++.so", "/libc++abi.so");
+}
+
 static const void *dynamic_table(const struct link_map *map, long tag)
 {
 	for (const ElfW(Dyn) *entry = map->l_ld; entry && entry->d_tag != DT_NULL; entry++) {

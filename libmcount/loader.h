@@ -17,6 +17,12 @@ struct loaded_file loaded_program(void);
 struct loaded_file loaded_file_near(uintptr_t address);
 bool is_still_loaded(const struct loaded_file *file);
 
+/* The libunwind of nongnu.org. LLVM's has the same name, with another version. */
+#define NONGNU_LIBUNWIND "/libunwind.so.8"
+/* True if that comes before any other library that could throw exceptions. */
+bool throws_with_nongnu_libunwind(void);
+bool has_cxx_runtime(void);
+
 /* The definition that the program would have used without the runtime. */
 void *next_definition(const char *name);
 void *vdso_function(const char *name);

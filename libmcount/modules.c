@@ -2,6 +2,7 @@
 
 #include "libmcount/edges.h"
 #include "libmcount/request.h"
+#include "libmcount/rerouting.h"
 #include "libmcount/session.h"
 #include "utils/base/macros.h"
 
@@ -38,6 +39,16 @@ struct module *known_module_holding(uintptr_t address)
 	return NULL;
 }
 
+bool modules_have_code_in(struct span span)
+{
+	for (uint32_t i = 0; i < LOAD(modules_used); i++) {
+		if (is_loaded(&modules[i]) && modules[i].code.start < span.end &&
+		    span.start < modules[i].code.end)
+			return true;
+	}
+	return false;
+}
+
 static bool is_known_file(const struct loaded_file *file)
 {
 	for (uint32_t i = 0; i < LOAD(modules_used); i++) {
@@ -72,6 +83,8 @@ static void add_module(const struct loaded_file *file)
 		plan_at(ask_recorder(REQUEST_FILE, file->dynamic, file->name));
 	struct module *module = claim_module();
 
+	if (throws_with_nongnu_libunwind())
+		STORE(process.throws_with_nongnu, true);
 	if (!module)
 		return;
 	*module = (struct module){.state = MODULE_CHANGING, .file = *file};
@@ -83,6 +96,8 @@ static void add_module(const struct loaded_file *file)
 			(struct span){file->bias + plan->code_start, file->bias + plan->code_end};
 		module->planned = (struct span){file->bias + plan->planned_start,
 						file->bias + plan->planned_end};
+		module->may_change_code = plan->may_change_code;
+		module->has_landing_pads = plan->has_landing_pads;
 		mark_regions(module);
 	}
 	STORE(module->state, MODULE_LOADED);
@@ -127,7 +142,7 @@ void modules_drop_unloaded(void)
 		if (!is_loaded(module) || is_still_loaded(&module->file) ||
 		    !REPLACE(module->state, MODULE_LOADED, MODULE_CHANGING))
 			continue;
-		edges_retire(module->start, module->end);
+		edges_retire(module->start, module->end, site_before_rerouting);
 		STORE(module->state, MODULE_FREE);
 	}
 }

@@ -17,6 +17,8 @@ struct module {
 	uint64_t location; /* of `start` */
 	struct span code;
 	struct span planned;
+	bool has_landing_pads;
+	bool may_change_code; /* it imports mprotect */
 
 	/* For file_changes.c. */
 	const struct imports_plan *imports;
@@ -29,6 +31,7 @@ struct module {
 struct module *module_holding(uintptr_t address);
 /* Does not ask. */
 struct module *known_module_holding(uintptr_t address);
+bool modules_have_code_in(struct span span);
 
 /* Asks too, and names code outside files by its address. */
 uint64_t location_of(uintptr_t address);

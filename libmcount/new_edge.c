@@ -131,6 +131,24 @@ static uint8_t counting_detours(const struct edge *edge, const struct definition
 	return DETOUR_ENTRY | DETOUR_QUICK_COUNT;
 }
 
+/*
+ * To land an exception, that library overwrites the place where it found the frame's address.
+ * Behind a thunk, this is the edge itself.
+ */
+static void yield_to_libunwind(struct edge *edge, struct definition *definition)
+{
+	if (!LOAD(process.throws_with_nongnu) || definition->flags & CALL_NO_EXIT)
+		return;
+
+	const struct module *caller = known_module_holding(origin_of_site(edge->real_return).site);
+
+	if (caller ? !caller->has_landing_pads : !has_cxx_runtime())
+		return;
+	definition->flags |= CALL_NO_EXIT;
+	edge->detours |= DETOUR_LOST_RETURN;
+	STORE(session->has_yielded_to_libunwind, true);
+}
+
 static struct definition describe_call(struct edge *edge, enum hook_kind kind)
 {
 	bool is_import = kind == HOOK_LIBRARY_CALL;
@@ -145,6 +163,7 @@ static struct definition describe_call(struct edge *edge, enum hook_kind kind)
 		apply_plan(edge, &definition);
 	if (settings.entries_only || origin.is_entry_only)
 		definition.flags |= CALL_NO_EXIT;
+	yield_to_libunwind(edge, &definition);
 	if (settings.counts_in_place)
 		edge->detours = counting_detours(edge, &definition);
 	else if (definition.flags & CALL_NO_EXIT || !has_plain_slot(edge))

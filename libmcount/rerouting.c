@@ -25,11 +25,20 @@ struct block {
 /* Only the thread with the code editor changes these. */
 static struct block blocks[MAX_BLOCKS];
 static uint32_t block_count;
-static bool has_given_up;
+static bool has_stopped;
 
-bool is_rerouted(uintptr_t site)
+uintptr_t site_before_rerouting(uintptr_t site)
 {
-	return (uintptr_t)trampolines_at(site) - (uintptr_t)blocks < sizeof(blocks);
+	for (const struct block *block = blocks; block < blocks + LOAD(block_count); block++) {
+		if (span_holds(block->trampolines.code, site))
+			return site_of_stub(site - site % STUB_SIZE);
+	}
+	return site;
+}
+
+void stop_rerouting(void)
+{
+	STORE(has_stopped, true);
 }
 
 static struct block *add_block(struct span file)
@@ -45,11 +54,12 @@ static struct block *add_block(struct span file)
 		return NULL;
 	}
 
-	struct block *block = &blocks[block_count++];
+	struct block *block = &blocks[block_count];
 
 	block->next_stub = code.start + STUB_SIZE;
 	/* Origins are unsigned, and sites may lie on either side. */
 	trampolines_announce(&block->trampolines, code, code.start - (UINT64_C(1) << 31));
+	ADD(block_count, 1);
 	return block;
 }
 
@@ -63,31 +73,66 @@ static struct block *block_for(struct span file)
 	return add_block(file);
 }
 
-/* False if the system forbids it, or has no room. */
-static bool reroute(struct code_editor *editor, struct span file, const struct hook_call *call)
+/* A library that is loaded again and again, at one address, needs no new stubs and so no new edges.
+ */
+static uintptr_t old_stub(const struct hook_call *call)
+{
+	for (const struct block *block = blocks; block < blocks + block_count; block++) {
+		uintptr_t hooks = block->trampolines.code.start;
+
+		for (uintptr_t stub = hooks + STUB_SIZE; stub < block->next_stub;
+		     stub += STUB_SIZE) {
+			if (stub_serves(stub, hooks, call))
+				return stub;
+		}
+	}
+	return 0;
+}
+
+/* 0 if the system forbids it, or has no room. */
+static uintptr_t new_stub(struct code_editor *editor, struct span file,
+			  const struct hook_call *call)
 {
 	struct block *block = block_for(file);
 
-	if (!block || !code_editor_open(editor, block->next_stub, STUB_SIZE, (struct span){0}) ||
-	    !code_editor_open(editor, call->start, call->end - call->start, (struct span){0}))
-		return false;
+	if (!block || !code_editor_open(editor, block->next_stub, STUB_SIZE, (struct span){0}))
+		return 0;
 
 	const struct trampolines *trampolines = &block->trampolines;
 	uintptr_t stub = block->next_stub;
 
-	block->next_stub += STUB_SIZE;
 	describe_stub(origin_at(trampolines, stub), call->end - 1 - trampolines->bias);
 	write_stub(stub, trampolines->code.start, call);
-	jump_to_stub(call, stub);
-	return true;
+	STORE(block->next_stub, stub + STUB_SIZE);
+	return stub;
 }
 
+static void reroute(struct code_editor *editor, struct span file, const struct hook_call *call)
+{
+	uintptr_t stub = old_stub(call) ?: new_stub(editor, file, call);
+
+	if (stub &&
+	    code_editor_open(editor, call->start, call->end - call->start, (struct span){0}))
+		jump_to_stub(call, stub);
+	else
+		stop_rerouting();
+}
+
+/* One that mocks a function may put back a part of the call, which it has saved long before. */
+static bool may_be_changed(const struct module *module)
+{
+	const struct module *program = known_module_holding(loaded_program().dynamic);
+
+	return module->may_change_code || !program || program->may_change_code;
+}
+
+/* Empty if its code must stay as it is. */
 static struct span file_around(uintptr_t site)
 {
 	const struct module *module = known_module_holding(site);
 	const struct trampolines *trampolines = trampolines_at(site);
 
-	if (module)
+	if (module && !may_be_changed(module))
 		return (struct span){module->start, module->end};
 	return trampolines ? trampolines->code : (struct span){0};
 }
@@ -108,8 +153,8 @@ static NOT_INLINED void try_to_reroute(enum hook_kind kind, uintptr_t site)
 	    !code_editor_try(&editor, FEW_EDITS))
 		return;
 	/* Another thread, or a signal handler, may have come first. */
-	if (find_call(file, site, &call) && !reroute(&editor, file, &call))
-		STORE(has_given_up, true);
+	if (!has_stopped && find_call(file, site, &call))
+		reroute(&editor, file, &call);
 	code_editor_end(&editor);
 }
 
@@ -120,7 +165,7 @@ void consider_rerouting(struct writer *writer, enum hook_kind kind, const struct
 	     writer->head - writer->last_rerouting < WORDS_BETWEEN_TRIES))
 		return;
 	if (kind == HOOK_LIBRARY_CALL || !edge->thunk || edge->opens || !has_plain_slot(edge) ||
-	    LOAD(has_given_up))
+	    LOAD(has_stopped))
 		return;
 	writer->last_rerouting = writer->head;
 	try_to_reroute(kind, edge->site);

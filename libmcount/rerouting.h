@@ -10,5 +10,13 @@
 
 /* For an entry in the slow path. It leaves the site as it is if there is any doubt. */
 void consider_rerouting(struct writer *writer, enum hook_kind kind, const struct edge *edge);
-/* True for a hook's site in such a stub. */
-bool is_rerouted(uintptr_t site);
+/* For good. The caller has the code editor. */
+void stop_rerouting(void);
+
+/* For a hook's site in such a stub, the one that it stands for. Any other is returned as it is. */
+uintptr_t site_before_rerouting(uintptr_t site);
+
+static inline bool is_rerouted(uintptr_t site)
+{
+	return site_before_rerouting(site) != site;
+}

@@ -14,7 +14,8 @@ struct process {
 	uint32_t image;
 	uint32_t early_calls; /* before is_relocated */
 	bool has_foreign_pids;
-	bool has_started; /* the runtime's constructor has begun */
+	bool throws_with_nongnu; /* see throws_with_nongnu_libunwind */
+	bool has_started;        /* the runtime's constructor has begun */
 };
 
 extern INTERNAL struct process process;

@@ -79,6 +79,8 @@ struct file_plan {
 	uint64_t code_end;
 	uint64_t planned_start; /* hooks elsewhere have no function plans */
 	uint64_t planned_end;
+	bool has_landing_pads;
+	bool may_change_code;
 };
 
 struct function_plan {
@@ -245,6 +247,7 @@ struct __attribute__((aligned(4096))) session {
 	uint32_t order_count;
 	int64_t losses[RUNTIME_LOSSES];
 	struct hook_ticks hook_ticks;
+	bool has_yielded_to_libunwind; /* by leaving return addresses alone */
 
 	uint32_t signals_noticed;
 	struct signal_notice signal_notices[MAX_SIGNAL_NOTICES];

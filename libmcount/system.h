@@ -29,6 +29,8 @@ static inline long own_syscall(long number, bool needs_six, long a, long b, long
 
 	if (!needs_six)
 		f = mark;
+	else if (number == SYS_futex)
+		f = mark | (uint32_t)f;
 	else if (number == SYS_mmap)
 		e = mark | (uint32_t)e;
 	else if (number == SYS_process_vm_readv)

@@ -54,6 +54,27 @@ def test_a_program_that_forbids_writable_code_runs_on(ftr, build):
     assert not sees_change(ftr, build, "pg", ["--reroute-all"], 0, 0, "confined")
 
 
+def test_a_program_that_mocks_a_function_can_put_its_bytes_back(ftr, build):
+    program, _ = program_and_options(build, "mocking.c", "pg")
+    assert ftr.record("--reroute-all", program, "saved").stdout == "200002\n"
+    assert ftr.calls()["real"] == 200000
+
+
+def test_rerouting_ends_once_the_program_has_changed_its_code(ftr, build):
+    program, _ = program_and_options(build, "mocking.c", "pg", "-DBY_NAME")
+    assert ftr.record("--reroute-all", program, "first").stdout == "0\n"
+
+
+def test_libraries_that_share_an_address_share_a_stub_but_not_their_calls(ftr, build):
+    one, two = (program_and_options(build, "reloaded.c", "fentry", "-shared", "-fPIC",
+                                    f"-DLIBRARY={name}")[0] for name in ("one", "two"))
+    program, _ = program_and_options(build, "reloaded.c", "pg")
+    _, *jumps = ftr.record("--reroute-all", program, *[one, two] * 3).stdout.splitlines()
+    calls = ftr.calls()
+    assert (calls["one"], calls["two"]) == (9, 9)
+    assert len(set(jumps)) == 1 and jumps[0].split()[1] == "e9"
+
+
 @pytest.mark.parametrize("kind, options", [
     *((kind, "--reroute-all") for kind in BUILDS),
     ("pg", "-H leaf"), ("pg", "-F call_all -F count_step")])
@@ -64,3 +85,14 @@ def test_a_handler_unwinds_and_records_at_every_instruction(ftr, build, kind, op
     calls = ftr.calls()
     assert calls["call_all"] == 3
     assert calls["count_step"] == int(re.search(r"steps=(\d+)", result.stderr)[1])
+
+
+def test_llvms_unwinder_finds_its_way_from_inside_a_hook(ftr, build):
+    """In compiled code it goes astray by itself."""
+    flags = ["-Wl,--no-as-needed", "-l:libunwind.so.1"]
+    build.require_flags(*flags)
+    program, _ = program_and_options(build, "stepped.c", "fentry", "-DONLY_IN_HOOK", *STEPPED,
+                                     *flags)
+    result = ftr.record("--no-libcall", program, 2)
+    assert result.stdout == "sum=12 lost=0\n"
+    assert ftr.calls()["count_step"] > 100

@@ -78,7 +78,12 @@ static uint32_t plan_file(struct planner *planner, const struct request *request
 	if (!plan)
 		return 0;
 	*plan = (struct file_plan){
-		.location = file->location, .start = file->start, .end = file->end};
+		.location = file->location,
+		.start = file->start,
+		.end = file->end,
+		.has_landing_pads = elf_module_has_landing_pads(file->elf),
+		.may_change_code = elf_module_refers_to(file->elf, "mprotect"),
+	};
 	elf_module_code_span(file->elf, &plan->code_start, &plan->code_end);
 	bound_plans(planner, file, plan);
 	return file->plan;

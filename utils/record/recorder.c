@@ -247,6 +247,11 @@ static void collect_result(struct recording *recording, struct record_result *re
 			    xasprintf("there was no room to plan the values of %" PRIu64
 				      " functions; name fewer with -A and -R",
 				      recording->planner.plans_without_room));
+	if (recording->arena.session->has_yielded_to_libunwind)
+		vector_push(&result->warnings,
+			    xstrdup("exceptions from libunwind.so.8 cannot pass a traced return, "
+				    "so some returns were left alone; "
+				    "record with LD_PRELOAD=libgcc_s.so.1 to have them all"));
 	write_end_facts(recording->writer, result->elapsed, &result->usage);
 	result->write_error = trace_writer_finish(recording->writer, &result->status);
 }

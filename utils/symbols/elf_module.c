@@ -179,6 +179,14 @@ bool elf_module_refers_to(struct elf_module *module, const char *name)
 	return dynamic_has_symbol(dynamic_of(module), name, false);
 }
 
+bool elf_module_has_landing_pads(struct elf_module *module)
+{
+	GElf_Shdr header;
+
+	return elf_file_section(module->file, ".gcc_except_table", &header) ||
+	       elf_module_refers_to(module, "__gxx_personality_v0");
+}
+
 const symbol_vector *elf_module_symbols(struct elf_module *module)
 {
 	if (should_read(module, PART_SYMBOLS))

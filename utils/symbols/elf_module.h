@@ -106,6 +106,8 @@ bool elf_module_is_dynamic(struct elf_module *module);
 bool elf_module_is_native(struct elf_module *module);
 bool elf_module_exports(struct elf_module *module, const char *name);
 bool elf_module_refers_to(struct elf_module *module, const char *name);
+/* True if exceptions may be caught in it, or cleaned up after. */
+bool elf_module_has_landing_pads(struct elf_module *module);
 
 const symbol_vector *elf_module_symbols(struct elf_module *module);
 const struct imports *elf_module_imports(struct elf_module *module);

@@ -143,6 +143,11 @@ void write_stub_hooks(uintptr_t address)
 	((uintptr_t *)address)[true] = (uintptr_t)rerouted_mcount;
 }
 
+static uintptr_t hook_for(uintptr_t hooks, const struct hook_call *call)
+{
+	return hooks + call->is_after_prologue * sizeof(uintptr_t);
+}
+
 /* It is a library stub (stubs.S) with other targets. */
 void write_stub(uintptr_t stub, uintptr_t hooks, const struct hook_call *call)
 {
@@ -157,9 +162,20 @@ void write_stub(uintptr_t stub, uintptr_t hooks, const struct hook_call *call)
 	static_assert(LEFT_NEXT == -0x40 && sizeof(code) - 1 == TRAMPOLINE_SITE_OFFSET + STUB_SITE,
 		      "layout.h describes a stub");
 	copy_bytes((void *)stub, code, sizeof(code) - 1);
-	set_target(after_call, hooks + call->is_after_prologue * sizeof(uintptr_t));
+	set_target(after_call, hook_for(hooks, call));
 	set_target(after_call + STUB_LEAVE + JUMP_SIZE, call->end);
 	*(uintptr_t *)(after_call + STUB_SITE) = call->end;
+}
+
+uintptr_t site_of_stub(uintptr_t stub)
+{
+	return *(const uintptr_t *)(stub + TRAMPOLINE_SITE_OFFSET + STUB_SITE);
+}
+
+bool stub_serves(uintptr_t stub, uintptr_t hooks, const struct hook_call *call)
+{
+	return site_of_stub(stub) == call->end &&
+	       target_of(stub + TRAMPOLINE_SITE_OFFSET) == hook_for(hooks, call);
 }
 
 void describe_stub(struct origin *origins, uint32_t function)

@@ -48,5 +48,8 @@ void jump_to_stub(const struct hook_call *call, uintptr_t stub);
 /* What stubs call through. It takes no more room than one of them. */
 void write_stub_hooks(uintptr_t address);
 void write_stub(uintptr_t stub, uintptr_t hooks, const struct hook_call *call);
+uintptr_t site_of_stub(uintptr_t stub);
+/* True if write_stub would change nothing. */
+bool stub_serves(uintptr_t stub, uintptr_t hooks, const struct hook_call *call);
 /* Fills the stub's origins, which start as zeros. */
 void describe_stub(struct origin *origins, uint32_t function);

@@ -23,7 +23,7 @@
 	.cfi_remember_state
 	unsave
 	ret
-	.cfi_restore_state
+	restore_rules
 .endm
 
 /* Finds the edge for the site in rcx and the key in rdx, and leaves it in rsi. */
@@ -189,7 +189,7 @@
 	xor %eax, %eax			/* the first edge is not used */
 3:	edge_of_thunk
 	jmp .Lleave\@
-	.cfi_restore_state
+	restore_rules
 .endif
 
 .ifnc \stub, rerouted
@@ -201,8 +201,8 @@
 
 /* Not every unwinder knows the stubs that are made at run time, so the rules lead past them. */
 .macro return_to_site
-	/* rip = *(*(CFA - 8) + STUB_SITE) */
-	.cfi_escape 0x16, 16, 6, 0x38, 0x1c, 0x06, 0x23, STUB_SITE, 0x06
+	/* rip is at *(CFA - 8) + STUB_SITE */
+	.cfi_escape 0x10, 16, 5, 0x38, 0x1c, 0x06, 0x23, STUB_SITE
 .endm
 
 /* The rest of a hook of -finstrument-functions, with the site in rcx and the key in rdx. */

@@ -16,18 +16,38 @@
 	.size \name, . - \name
 .endm
 
+/*
+ * In a signal handler, LLVM's unwinder goes by the rules of the byte before. So the rules change
+ * inside the instruction, which a REX prefix makes long enough.
+ */
+.macro move_stack opcode, change, register
+	.set number, 0
+.irp name, rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13, r14, r15
+.ifc \name, \register
+	.byte 0x40 | (number >> 3)
+	.cfi_adjust_cfa_offset \change
+	.byte \opcode | (number & 7)
+.endif
+	.set number, number + 1
+.endr
+.endm
+
 .macro save registers:vararg
 .irp register, \registers
-	push %\register
-	.cfi_adjust_cfa_offset 8
+	move_stack 0x50, 8, \register
 .endr
 .endm
 
 .macro restore registers:vararg
 .irp register, \registers
-	pop %\register
-	.cfi_adjust_cfa_offset -8
+	move_stack 0x58, -8, \register
 .endr
+.endm
+
+/* After a jump or a return. For the same reason, the rules go back a byte before they are needed. */
+.macro restore_rules
+	.cfi_restore_state
+	int3
 .endm
 
 /* Calls a C function with a struct hook_registers, and takes rax from it in r11 if asked. */

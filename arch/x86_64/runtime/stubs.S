@@ -2,12 +2,7 @@
  * The pools of thunks and stubs. They are part of the library's text, so no code is made for them
  * and every unwinder finds their unwind entries by itself.
  */
-#include "libmcount/layout.h"
-
-/* In an unwind expression: pc & 15 == offset. */
-#define IS_AT(offset) 0x80, 0, 0x3f, 0x1a, 0x30 + offset, 0x29
-/* With t = pc & ~15, the thunk's operand is at t + 11 + (the disp32 at t + 7). */
-#define REAL_RETURN 0x80, 0, 0x09, 0xf0, 0x1a, 0x12, 0x23, 7, 0x94, 4, 0x22, 0x23, 11 + EDGE_RETURN - EDGE_JUMP, 0x06
+#include "arch/x86_64/runtime/thunk_rules.h"
 
 	.text
 	.hidden return_thunks, library_stubs
@@ -23,7 +18,7 @@
 	.cfi_def_cfa %rsp, 8
 	/* ...and rsp is kept by DW_CFA_val_expression, as LLVM 14 lacks DW_CFA_val_offset. */
 	.cfi_escape 0x16, 7, 2, 0x77, 0
-	.cfi_escape 0x16, 16, 14, REAL_RETURN
+	.cfi_escape 0x10, 16, 13, REAL_RETURN
 	.fill 16, 1, 0xcc		/* unwinders look up pc - 1 */
 	.globl return_thunks
 	.type return_thunks, @function
@@ -40,16 +35,12 @@ return_thunks:
 /*
  * For predicted returns. An entry runs the opener before its thunk: that call tells the predictor
  * of the thunk's address. The real return address is still below it there, and so these leave by
- * `ret`. The unwind rules are as above, but for that `ret`, at 11, and for the opener, at 12, which
- * stands for its stub.
+ * `ret`.
  */
 	.cfi_startproc
-	/* rsp + (!IS_AT(12) << 3) */
-	.cfi_escape 0x0f, 11, 0x77, 8, IS_AT(12), 0x33, 0x24, 0x1c
-	/* rsp + (IS_AT(11) << 3) */
-	.cfi_escape 0x16, 7, 11, 0x77, 0, IS_AT(11), 0x33, 0x24, 0x22
-	/* IS_AT(12) ? *(rsp + LEFT_RESUME) - STUB_RESUME : REAL_RETURN */
-	.cfi_escape 0x16, 16, 32, IS_AT(12), 0x28, 17, 0, REAL_RETURN, 0x2f, 6, 0, 0x77, 0x80 | (LEFT_RESUME & 0x7f), 0x7f, 0x06, 0x30 + STUB_RESUME, 0x1c
+	.cfi_escape 0x0f, 11, 0x77, 8, IS_AT(12), 0x34, 0x24, 0x1c /* rsp + 8 - (IS_AT(12) << 4) */
+	.cfi_escape 0x16, 7, CALLERS_STACK
+	.cfi_escape 0x10, 16, CALLERS_PC_PLACE
 	.rept PREDICTED_EDGES
 	call exit_hook
 	push edges + offset(%rip)

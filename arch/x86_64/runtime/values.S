@@ -55,7 +55,7 @@ function put_values
 	.cfi_remember_state
 	restore rsi, r10, r9
 	ret
-	.cfi_restore_state
+	restore_rules
 
 .Lfailed:
 	xor %edi, %edi

@@ -2,12 +2,16 @@
  * stepped ROUNDS
  *
  * Runs calls of each kind under the trap flag, and unwinds the stack at every instruction. The
- * handler makes traced calls too, so hooks interrupt hooks.
+ * handler makes traced calls too, so hooks interrupt hooks. With -DONLY_IN_HOOK it unwinds only
+ * from inside __fentry__.
  */
+#define _GNU_SOURCE
+#include <dlfcn.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unwind.h>
 
 #define TRACED __attribute__((noinline, weak))
@@ -32,11 +36,28 @@ TRACED void count_step(void)
 	steps++;
 }
 
-UNTRACED static void on_step(int number)
+UNTRACED static inline __attribute__((always_inline)) bool is_wanted(const ucontext_t *context)
+{
+#ifdef ONLY_IN_HOOK
+	void *next = (void *)context->uc_mcontext.gregs[REG_RIP];
+	Dl_info symbol = {0};
+
+	dladdr(next, &symbol);
+	return symbol.dli_sname && !strcmp(symbol.dli_sname, "__fentry__") &&
+	       symbol.dli_saddr != next;
+#else
+	return context;
+#endif
+}
+
+UNTRACED static void on_step(int number, siginfo_t *info, void *context)
 {
 	_Unwind_Word frame = 0;
 
 	(void)number;
+	(void)info;
+	if (!is_wanted(context))
+		return;
 	_Unwind_Backtrace(look_for_main, &frame);
 	frame_of_main = frame_of_main ?: frame;
 	lost_steps += !frame || frame != frame_of_main;
@@ -84,7 +105,8 @@ TRACED long step_through(int rounds)
 int main(int argc, char **argv)
 {
 	(void)argc;
-	signal(SIGTRAP, on_step);
+	sigaction(SIGTRAP, &(struct sigaction){.sa_sigaction = on_step, .sa_flags = SA_SIGINFO},
+		  NULL);
 
 	long sum = step_through(atoi(argv[1]));
 
