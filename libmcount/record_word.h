@@ -10,6 +10,7 @@
 #pragma once
 
 #define WORD_KIND_SHIFT 1
+#define WORD_KIND_AND_LAP 0xf
 
 #define WORD_ENTRY 1
 #define WORD_EXIT 2

@@ -14,12 +14,19 @@
 
 #define MAX_BLOCKS 64
 #define BLOCK_CODE_SIZE (4 * PAGE_BYTES)
-#define BLOCK_SIZE (BLOCK_CODE_SIZE + BLOCK_CODE_SIZE / ORIGIN_SPAN * sizeof(struct origin))
+#define BLOCK_STUBS (BLOCK_CODE_SIZE / STUB_SIZE)
 
-/* Its code starts with the hooks' addresses, in the room of one stub. */
+/* It lies near the files that it serves. */
+struct block_memory {
+	uint8_t code[BLOCK_STUBS][STUB_SIZE]; /* the room of the first holds the hooks' addresses */
+	struct origin origins[BLOCK_CODE_SIZE / ORIGIN_SPAN];
+	uintptr_t stubs[BLOCK_STUBS];
+};
+
 struct block {
 	struct trampolines trampolines;
-	uintptr_t next_stub;
+	struct block_memory *memory;
+	size_t used;
 };
 
 /* Only the thread with the code editor changes these. */
@@ -43,20 +50,22 @@ void stop_rerouting(void)
 
 static struct block *add_block(struct span file)
 {
-	void *memory = block_count < MAX_BLOCKS ? map_near(file, BLOCK_SIZE) : NULL;
+	struct block_memory *memory =
+		block_count < MAX_BLOCKS ? map_near(file, sizeof(*memory)) : NULL;
 	struct span code = {(uintptr_t)memory, (uintptr_t)memory + BLOCK_CODE_SIZE};
 
 	if (!memory)
 		return NULL;
 	write_stub_hooks(code.start);
 	if (!make_executable(memory, BLOCK_CODE_SIZE)) {
-		unmap_memory(memory, BLOCK_SIZE);
+		unmap_memory(memory, sizeof(*memory));
 		return NULL;
 	}
 
 	struct block *block = &blocks[block_count];
 
-	block->next_stub = code.start + STUB_SIZE;
+	block->memory = memory;
+	block->used = 1;
 	/* Origins are unsigned, and sites may lie on either side. */
 	trampolines_announce(&block->trampolines, code, code.start - (UINT64_C(1) << 31));
 	ADD(block_count, 1);
@@ -66,8 +75,9 @@ static struct block *add_block(struct span file)
 static struct block *block_for(struct span file)
 {
 	for (struct block *block = blocks; block < blocks + block_count; block++) {
-		if (block->next_stub < block->trampolines.code.end &&
-		    is_near(file, block->trampolines.code))
+		if (block->used < BLOCK_STUBS &&
+		    is_near(file, (struct span){(uintptr_t)block->memory,
+						(uintptr_t)(block->memory + 1)}))
 			return block;
 	}
 	return add_block(file);
@@ -75,41 +85,43 @@ static struct block *block_for(struct span file)
 
 /* A library that is loaded again and again, at one address, needs no new stubs and so no new edges.
  */
-static uintptr_t old_stub(const struct hook_call *call)
+static const uintptr_t *old_stub(const struct hook_call *call)
 {
 	for (const struct block *block = blocks; block < blocks + block_count; block++) {
-		uintptr_t hooks = block->trampolines.code.start;
+		const uintptr_t *stubs = block->memory->stubs;
 
-		for (uintptr_t stub = hooks + STUB_SIZE; stub < block->next_stub;
-		     stub += STUB_SIZE) {
-			if (stub_serves(stub, hooks, call))
-				return stub;
+		for (size_t i = 1; i < block->used; i++) {
+			if (stub_serves(stubs[i], block->trampolines.code.start, call))
+				return &stubs[i];
 		}
 	}
-	return 0;
+	return NULL;
 }
 
-/* 0 if the system forbids it, or has no room. */
-static uintptr_t new_stub(struct code_editor *editor, struct span file,
-			  const struct hook_call *call)
+/* NULL if the system forbids it, or has no room. */
+static const uintptr_t *new_stub(struct code_editor *editor, struct span file,
+				 const struct hook_call *call)
 {
 	struct block *block = block_for(file);
 
-	if (!block || !code_editor_open(editor, block->next_stub, STUB_SIZE, (struct span){0}))
-		return 0;
+	if (!block)
+		return NULL;
 
 	const struct trampolines *trampolines = &block->trampolines;
-	uintptr_t stub = block->next_stub;
+	uintptr_t *stub = &block->memory->stubs[block->used];
 
-	describe_stub(origin_at(trampolines, stub), call->end - 1 - trampolines->bias);
-	write_stub(stub, trampolines->code.start, call);
-	STORE(block->next_stub, stub + STUB_SIZE);
+	*stub = (uintptr_t)block->memory->code[block->used];
+	if (!code_editor_open(editor, *stub, STUB_SIZE, (struct span){0}))
+		return NULL;
+	describe_stub(origin_at(trampolines, *stub), call->end - 1 - trampolines->bias);
+	write_stub(*stub, trampolines->code.start, call);
+	ADD(block->used, 1);
 	return stub;
 }
 
 static void reroute(struct code_editor *editor, struct span file, const struct hook_call *call)
 {
-	uintptr_t stub = old_stub(call) ?: new_stub(editor, file, call);
+	const uintptr_t *stub = old_stub(call) ?: new_stub(editor, file, call);
 
 	if (stub &&
 	    code_editor_open(editor, call->start, call->end - call->start, (struct span){0}))

@@ -23,8 +23,8 @@ def program_and_options(build, source, kind, *flags):
     return program, ["-P", ".", "-U", "on_step|look_for_main"]
 
 
-def sees_change(ftr, build, kind, options, threads, *arguments):
-    program, own_options = program_and_options(build, "busy.c", kind)
+def sees_change(ftr, build, kind, options, threads, *arguments, flags=()):
+    program, own_options = program_and_options(build, "busy.c", kind, *flags)
     result = ftr.record(*own_options, *options, program, threads, *arguments)
     calls, verdict = result.stdout.split()
     assert ftr.calls()["busy"] == int(calls)
@@ -42,8 +42,12 @@ def test_so_it_is_while_other_threads_run_it(ftr, build, options):
     assert sees_change(ftr, build, "fentry", options, 4)
 
 
-def test_a_call_that_spans_two_words_stays_while_other_threads_run(ftr, build):
-    assert not sees_change(ftr, build, "pg", ["--reroute-all"], 2, 0)
+@pytest.mark.parametrize("offset", range(8))
+def test_a_jump_must_then_lie_in_one_word(ftr, build, offset):
+    """At 7, all but the call's first byte does."""
+    flags = [f"-fpatchable-function-entry={offset}"]
+    changed = sees_change(ftr, build, "fentry", ["--reroute-all"], 2, 0, flags=flags)
+    assert changed == (offset in (0, 1, 2, 3, 7))
 
 
 def test_keep_hooks_leaves_the_code_alone(ftr, build):

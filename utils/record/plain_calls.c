@@ -117,6 +117,12 @@ static ALWAYS_INLINE size_t take_exit(struct run *run, uint64_t word, uint64_t s
 	return count;
 }
 
+/* For a word whose lap bit is 0 if it is of this lap. */
+static ALWAYS_INLINE bool is_new(uint64_t word, unsigned int kind)
+{
+	return (word & WORD_KIND_AND_LAP) == kind << WORD_KIND_SHIFT;
+}
+
 /* Takes up to `limit` words and makes no more events, but for one chain. Returns the words taken.
  */
 static ALWAYS_INLINE size_t take_words(struct run *run, const struct ring_cursor *cursor,
@@ -130,16 +136,14 @@ static ALWAYS_INLINE size_t take_words(struct run *run, const struct ring_cursor
 	const uint64_t *next = first;
 
 	for (; next < end; next++) {
-		uint64_t word = LOAD(*next);
+		uint64_t word = LOAD(*next) ^ lap;
 		uint64_t slot = slot_base + word_slot_offset(word);
 
 		__builtin_prefetch(next + PREFETCH_WORDS);
-		if (UNLIKELY((word & 1) != lap))
-			break;
-		if (word_kind(word) == WORD_ENTRY) {
+		if (is_new(word, WORD_ENTRY)) {
 			if (!take_entry(run, word, slot))
 				break;
-		} else if (word_kind(word) == WORD_EXIT) {
+		} else if (is_new(word, WORD_EXIT)) {
 			size_t count = take_exit(run, word, slot);
 
 			if (UNLIKELY(count != 1)) {
@@ -147,7 +151,7 @@ static ALWAYS_INLINE size_t take_words(struct run *run, const struct ring_cursor
 					break;
 				end -= count - 1;
 			}
-		} else if (run->with_values && word_kind(word) == WORD_PAYLOAD) {
+		} else if (run->with_values && is_new(word, WORD_PAYLOAD)) {
 			run->payload_size = add_payload_word(run->payload, run->payload_size, word);
 			continue;
 		} else {

@@ -277,9 +277,11 @@ static ALWAYS_INLINE size_t append_plain(struct encoder *encoder, const struct e
 				break;
 			code = event->function + 1;
 			entries[entry_count++] = event;
-		} else if (LIKELY(shape == plain_exit && entry_count)) {
+		} else if (UNLIKELY(shape != plain_exit)) {
+			break;
+		} else if (LIKELY(entry_count)) {
 			entry_count--;
-		} else if (shape == plain_exit && old_depth) {
+		} else if (old_depth) {
 			old_depth--;
 		} else {
 			break;

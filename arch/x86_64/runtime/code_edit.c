@@ -123,18 +123,26 @@ bool find_hook_call(uintptr_t site, uintptr_t start, uintptr_t end, struct hook_
 	return hook.byte && *hook.byte == hook.on;
 }
 
-bool can_jump_at_once(const struct hook_call *call)
+/* An indirect call can also become an indirect jump, by a change of all but its first byte. */
+static bool can_jump_indirectly(const struct hook_call *call)
 {
-	return jump_is_in_one_word(call->start);
+	return call->end - call->start > JUMP_SIZE && jump_is_in_one_word(call->start + 1);
 }
 
-/* The last byte of a longer call stays, and is never run. */
-void jump_to_stub(const struct hook_call *call, uintptr_t stub)
+bool can_jump_at_once(const struct hook_call *call)
 {
-	uint8_t jump[JUMP_SIZE] = {OPCODE_JUMP};
+	return jump_is_in_one_word(call->start) || can_jump_indirectly(call);
+}
 
-	*(distance *)(jump + 1) = stub - (call->start + JUMP_SIZE);
-	write_at_once(call->start, jump);
+/* After a direct jump, the last byte of a longer call stays, and is never run. */
+void jump_to_stub(const struct hook_call *call, const uintptr_t *stub)
+{
+	bool is_indirect = !jump_is_in_one_word(call->start) && can_jump_indirectly(call);
+	uintptr_t start = call->start + is_indirect;
+	uint8_t jump[JUMP_SIZE] = {is_indirect ? MODRM_JUMP : OPCODE_JUMP};
+
+	*(distance *)(jump + 1) = (is_indirect ? (uintptr_t)stub : *stub) - (start + JUMP_SIZE);
+	write_at_once(start, jump);
 }
 
 void write_stub_hooks(uintptr_t address)

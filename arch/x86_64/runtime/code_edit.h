@@ -43,7 +43,8 @@ struct hook_call {
 bool find_hook_call(uintptr_t site, uintptr_t start, uintptr_t end, struct hook_call *call);
 /* True if jump_to_stub takes one step, whatever other threads are running. */
 bool can_jump_at_once(const struct hook_call *call);
-void jump_to_stub(const struct hook_call *call, uintptr_t stub);
+/* The stub's address must stay in that place, which is near. */
+void jump_to_stub(const struct hook_call *call, const uintptr_t *stub);
 
 /* What stubs call through. It takes no more room than one of them. */
 void write_stub_hooks(uintptr_t address);

@@ -26,7 +26,6 @@ static char first_code[WATCHED_BYTES];
 static time_t patience = 30;
 static long calls;
 
-/* gcc's -pg puts its call four bytes in, across two words; -mfentry puts it first. */
 __attribute__((noinline, weak, aligned(64))) long busy(long number)
 {
 	return number + 1;
