@@ -77,7 +77,9 @@ static void put_overview(struct text *out)
 	put_item(out, "FTR_DEBUG_DIR",
 		 "Folders with separate debug files, separated by colons. They are searched before "
 		 "/usr/lib/debug, by build id and by debug link.");
-	put_item(out, "TMPDIR", "Where live keeps its trace (default: /tmp).");
+	put_item(
+		out, "TMPDIR",
+		"Where live keeps its trace, and readers the index of a long one (default: /tmp).");
 	text_puts(out, ".SH EXIT STATUS\n");
 	put_line(out,
 		 "0 on success, 2 for a wrong command line and 1 for any other failure. record "

@@ -2,7 +2,8 @@
 #include "tests/unit/trace_checks.h"
 #include "utils/trace/chunk_list.h"
 
-#define CHUNKS 300
+/* Enough to overflow the shelf's memory. */
+#define CHUNKS 3000
 
 static void assert_same_chunk(struct trace_chunk chunk, const struct trace_chunk *wanted)
 {
@@ -19,34 +20,56 @@ static void scramble(struct trace_chunk *chunk, unsigned int *seed)
 		bytes[rand_r(seed) % sizeof(*chunk)] = rand_r(seed);
 }
 
-static void any_chunks_come_back(void **state)
+static void check_any_chunks(struct shelf *shelf)
 {
-	struct trace_chunk chunks[CHUNKS] = {0};
-	struct chunk_list list = {0};
+	AUTO_FREE struct trace_chunk *chunks = xcalloc(CHUNKS, sizeof(*chunks));
+	struct chunk_list list = {.shelf = shelf};
 	unsigned int seed = 1;
 
-	(void)state;
 	for (size_t i = 0; i < CHUNKS; i++) {
 		chunks[i] = chunks[i ? i - 1 : 0];
 		scramble(&chunks[i], &seed);
 		chunk_list_add(&list, &chunks[i]);
 	}
 	for (size_t first = 0; first < CHUNKS; first++) {
+		size_t end = MIN(first + CHUNKS_IN_A_GROUP + 1, CHUNKS);
 		size_t next = first;
 
 		assert_same_chunk(chunk_list_at(&list, first), &chunks[first]);
-		for_each_chunk(at, &list, first, CHUNKS)
-			assert_same_chunk(at.chunk, &chunks[next++]);
-		assert_int_equal(next, CHUNKS);
+		for_each_chunk(at, &list, first, end)
+			assert_same_chunk(at->chunk, &chunks[next++]);
+		assert_int_equal(next, end);
 	}
 	assert_same_chunk(chunk_list_at(&list, CHUNKS), &(struct trace_chunk){0});
 	chunk_list_deinit(&list);
 }
 
+static void any_chunks_come_back(void **state)
+{
+	struct shelf shelf = {0};
+
+	(void)state;
+	check_any_chunks(&shelf);
+	assert_in_range(shelf.memory.length, 1, 20 << 10);
+	shelf_deinit(&shelf);
+}
+
+static void so_they_do_without_a_temporary_file(void **state)
+{
+	struct shelf shelf = {0};
+
+	(void)state;
+	setenv("TMPDIR", "/dev/null", true);
+	check_any_chunks(&shelf);
+	assert_int_equal(shelf.file_size, 0);
+	shelf_deinit(&shelf);
+}
+
 static void a_usual_chunk_takes_ten_bytes(void **state)
 {
 	struct trace_chunk chunk = {.file_size = 15000, .event_count = 65536, .clock_step = 10};
-	struct chunk_list list = {0};
+	struct shelf shelf = {0};
+	struct chunk_list list = {.shelf = &shelf};
 
 	(void)state;
 	for (; chunk.sequence < CHUNKS; chunk.sequence++) {
@@ -56,8 +79,9 @@ static void a_usual_chunk_takes_ten_bytes(void **state)
 		chunk_list_add(&list, &chunk);
 		chunk.earlier_events += chunk.event_count;
 	}
-	assert_in_range(list.packed.length, CHUNKS, 10 * CHUNKS);
+	assert_in_range(shelf.memory.length + shelf.file_size, CHUNKS, 10 * CHUNKS);
 	chunk_list_deinit(&list);
+	shelf_deinit(&shelf);
 }
 
 int main(void)
@@ -65,6 +89,7 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(any_chunks_come_back),
 		cmocka_unit_test(a_usual_chunk_takes_ten_bytes),
+		cmocka_unit_test(so_they_do_without_a_temporary_file),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -171,7 +171,7 @@ static uint64_t *bytes_on_disk(const struct trace *trace)
 
 	vector_for_each(stream, &trace->streams)
 		for_each_chunk(at, &stream->chunks, 0, stream->chunks.count)
-			sizes[stream->thread] += at.chunk.file_size;
+			sizes[stream->thread] += at->chunk.file_size;
 	return sizes;
 }
 

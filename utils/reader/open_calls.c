@@ -70,11 +70,11 @@ static void apply_changes(struct open_calls_at *open, const struct trace *trace,
 struct open_calls_at find_open_calls(struct pass *pass, const struct trace_stream *stream,
 				     size_t chunk, const struct chunk_data *data)
 {
-	struct chunk_cursor at =
-		chunk_list_seek(&stream->chunks, earliest_needed(&stream->chunks, chunk));
+	struct chunk_cursor at;
 	struct open_calls_at open = {0};
 
 	forget_all(&open);
+	chunk_cursor_seek(&at, &stream->chunks, earliest_needed(&stream->chunks, chunk));
 	for (; at.index < chunk; chunk_cursor_step(&at)) {
 		if (chunk_load(&pass->loader, pass->trace, &at.chunk, &pass->spare)) {
 			apply_changes(&open, pass->trace, &at.chunk,

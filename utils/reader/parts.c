@@ -73,17 +73,17 @@ static void deal_in_pieces(struct dealer *dealer, struct span span)
 	span_vector *hand = next_hand(dealer);
 
 	for_each_chunk(at, &stream->chunks, span.first, end) {
-		bool is_unfiltered = !pass->filter || can_skip_filter(pass, stream, at.index);
+		bool is_unfiltered = !pass->filter || can_skip_filter(pass, stream, at->index);
 
 		if ((next_hand(dealer) != hand || is_unfiltered != span.is_unfiltered) &&
-		    at.chunk.start_time <= pass->to) {
+		    at->chunk.start_time <= pass->to) {
 			vector_push(hand, span);
-			vector_last(hand)->end = at.index;
-			span = (struct span){span.stream, at.index, TO_THE_END, true,
+			vector_last(hand)->end = at->index;
+			span = (struct span){span.stream, at->index, TO_THE_END, true,
 					     is_unfiltered};
 			hand = next_hand(dealer);
 		}
-		dealer->dealt += at.chunk.event_count;
+		dealer->dealt += at->chunk.event_count;
 	}
 	vector_push(hand, span);
 }

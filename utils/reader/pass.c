@@ -80,7 +80,7 @@ uint64_t pass_span_events(const struct pass *pass, const struct span *span)
 	uint64_t events = 0;
 
 	for_each_chunk(at, &stream->chunks, span->first, end)
-		events += at.chunk.event_count;
+		events += at->chunk.event_count;
 	return events;
 }
 

@@ -2,7 +2,7 @@
 
 #include "utils/reader/open_calls.h"
 
-#define LONGEST_RUN 4096
+#define LONGEST_RUN 1024
 #define SHORT_RUN 4
 
 void walk_init(struct walk *walk, struct pass *pass, const struct span *span)

@@ -66,7 +66,8 @@ bool catalog_expect(struct trace *trace, uint64_t functions, uint64_t threads, u
 	vector_extend_to(&trace->functions, functions);
 	vector_extend_to(&trace->threads, threads);
 	while (trace->streams.count < streams)
-		vector_push(&trace->streams, (struct trace_stream){.thread = NO_ID});
+		*vector_add(&trace->streams) = (struct trace_stream){
+			.thread = NO_ID, .chunks.shelf = &trace->files->shelf};
 	return true;
 }
 

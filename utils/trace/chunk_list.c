@@ -1,8 +1,5 @@
 #include "utils/trace/chunk_list.h"
 
-/* The first chunk of each group is packed by itself, so that a search can start there. */
-#define GROUP_SIZE 64
-
 /* How a chunk differs from what the one before suggests. Those that are seldom 0 come first. */
 enum surprise {
 	PAUSE,
@@ -18,6 +15,9 @@ enum surprise {
 	CLOCK_STEP,
 	SURPRISES,
 };
+
+_Static_assert((SURPRISES + 1) * VARINT_MAX_SIZE * CHUNKS_IN_A_GROUP <= LARGEST_CHUNK_GROUP,
+	       "a cursor holds any group");
 
 static void compare(const struct trace_chunk *before, const struct trace_chunk *chunk,
 		    uint64_t surprises[SURPRISES])
@@ -79,30 +79,55 @@ static void take_surprises(struct bytes *bytes, uint64_t surprises[SURPRISES])
 
 void chunk_list_deinit(struct chunk_list *list)
 {
-	text_deinit(&list->packed);
 	vector_deinit(&list->groups);
+	text_deinit(&list->last_group);
+}
+
+/* The first chunk of a group is packed by itself, so that a cursor can start there. */
+static void begin_group(struct chunk_list *list)
+{
+	struct text *full = &list->last_group;
+
+	vector_push(&list->groups, shelf_put(list->shelf, full->data, full->length));
+	full->length = 0;
+	list->last = (struct trace_chunk){0};
 }
 
 void chunk_list_add(struct chunk_list *list, const struct trace_chunk *chunk)
 {
 	uint64_t surprises[SURPRISES];
 
-	if (list->count && list->count % GROUP_SIZE == 0) {
-		vector_push(&list->groups, list->packed.length);
-		list->last = (struct trace_chunk){0};
-	}
+	if (list->count && list->count % CHUNKS_IN_A_GROUP == 0)
+		begin_group(list);
 	compare(&list->last, chunk, surprises);
-	put_surprises(&list->packed, surprises);
+	put_surprises(&list->last_group, surprises);
 	list->last = *chunk;
 	list->count++;
+}
+
+static struct bytes load_group(struct chunk_cursor *cursor)
+{
+	const struct chunk_list *list = cursor->list;
+	size_t group = cursor->index / CHUNKS_IN_A_GROUP;
+
+	if (group == list->groups.count)
+		return bytes_of(list->last_group.data, list->last_group.length);
+	shelf_get(list->shelf, list->groups.items[group], cursor->group);
+	return bytes_of(cursor->group, list->groups.items[group].size);
 }
 
 static void unpack(struct chunk_cursor *cursor)
 {
 	uint64_t surprises[SURPRISES];
 
-	if (cursor->index % GROUP_SIZE == 0)
+	if (cursor->index >= cursor->list->count) {
 		cursor->chunk = (struct trace_chunk){0};
+		return;
+	}
+	if (cursor->index % CHUNKS_IN_A_GROUP == 0) {
+		cursor->chunk = (struct trace_chunk){0};
+		cursor->rest = load_group(cursor);
+	}
 	take_surprises(&cursor->rest, surprises);
 	cursor->chunk = follow(&cursor->chunk, surprises);
 }
@@ -113,25 +138,21 @@ void chunk_cursor_step(struct chunk_cursor *cursor)
 	unpack(cursor);
 }
 
-struct chunk_cursor chunk_list_seek(const struct chunk_list *list, size_t index)
+struct chunk_cursor *chunk_cursor_seek(struct chunk_cursor *cursor, const struct chunk_list *list,
+				       size_t index)
 {
-	if (index >= list->count)
-		return (struct chunk_cursor){.index = index};
-
-	size_t group = index / GROUP_SIZE;
-	struct chunk_cursor cursor = {
-		.index = group * GROUP_SIZE,
-		.rest = bytes_of(list->packed.data, list->packed.length),
-	};
-
-	bytes_take(&cursor.rest, group ? list->groups.items[group - 1] : 0);
-	unpack(&cursor);
-	while (cursor.index < index)
-		chunk_cursor_step(&cursor);
+	cursor->list = list;
+	cursor->index = index - index % CHUNKS_IN_A_GROUP;
+	unpack(cursor);
+	while (cursor->index < index)
+		chunk_cursor_step(cursor);
 	return cursor;
 }
 
 struct trace_chunk chunk_list_at(const struct chunk_list *list, size_t index)
 {
-	return index + 1 == list->count ? list->last : chunk_list_seek(list, index).chunk;
+	struct chunk_cursor cursor;
+
+	return index + 1 == list->count ? list->last
+					: chunk_cursor_seek(&cursor, list, index)->chunk;
 }

@@ -26,6 +26,7 @@ struct trace_files {
 	VECTOR(void *) owned; /* the strings and signatures that the metadata points to */
 	struct string_map name_ids;
 	size_t named_functions;
+	struct shelf shelf;      /* for the streams' lists of chunks */
 	uint32_t unknown_module; /* or NO_ID */
 
 	/* Cursors on any thread change these, and the losses in the trace's status. */

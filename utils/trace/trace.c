@@ -212,6 +212,7 @@ static void destroy_files(struct trace_files *files)
 	vector_for_each(memory, &files->owned)
 		free(*memory);
 	vector_deinit(&files->owned);
+	shelf_deinit(&files->shelf);
 	string_map_deinit(&files->name_ids);
 	pthread_mutex_destroy(&files->damage_lock);
 	vector_deinit(&files->damage);
