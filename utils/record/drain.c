@@ -8,7 +8,7 @@
 /* The fiber that a thread is about to run may have come from any other. */
 static void catch_up_others(struct tasks *tasks, const struct task *task, uint64_t time)
 {
-	tasks_adopt(tasks);
+	tasks_adopt_threads(tasks, task->space);
 	for_each_task(other, tasks) {
 		if (other->space == task->space)
 			drain_until(tasks, other, time);

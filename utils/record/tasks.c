@@ -126,19 +126,21 @@ static int compare_serials(const void *a, const void *b)
 	return COMPARE(((const struct newcomer *)a)->serial, ((const struct newcomer *)b)->serial);
 }
 
-/* In the order of their coming, so that a parent is there before its child. */
-void tasks_adopt(struct tasks *tasks)
+static bool has_newcomers(const struct tasks *tasks, uint32_t announced)
+{
+	return announced != tasks->rings_announced && !tasks->is_closing;
+}
+
+/* In the order of their coming, so that a parent is there before its child. NULL is any space. */
+static void adopt_newcomers(struct tasks *tasks, const struct address_space *space)
 {
 	const struct ring *rings = tasks->arena->session->rings;
-	uint32_t announced = LOAD(tasks->arena->session->rings_announced);
 	VECTOR(struct newcomer) newcomers = {0};
 
-	if (announced == tasks->rings_announced || tasks->is_closing)
-		return;
-	tasks->rings_announced = announced;
 	vector_extend_to(&tasks->by_ring, arena_rings_used(tasks->arena));
 	for (uint32_t i = 0; i < tasks->by_ring.count; i++) {
-		if (!tasks->by_ring.items[i] && LOAD(rings[i].state) == RING_ACTIVE)
+		if (!tasks->by_ring.items[i] && LOAD(rings[i].state) == RING_ACTIVE &&
+		    (!space || rings[i].process == space->serial))
 			*vector_add(&newcomers) = (struct newcomer){rings[i].serial, i};
 	}
 	vector_sort(&newcomers, compare_serials);
@@ -147,6 +149,22 @@ void tasks_adopt(struct tasks *tasks)
 			adopt(tasks, newcomer->ring);
 	}
 	vector_deinit(&newcomers);
+}
+
+void tasks_adopt(struct tasks *tasks)
+{
+	uint32_t announced = LOAD(tasks->arena->session->rings_announced);
+
+	if (!has_newcomers(tasks, announced))
+		return;
+	tasks->rings_announced = announced;
+	adopt_newcomers(tasks, NULL);
+}
+
+void tasks_adopt_threads(struct tasks *tasks, const struct address_space *space)
+{
+	if (has_newcomers(tasks, LOAD(tasks->arena->session->rings_announced)))
+		adopt_newcomers(tasks, space);
 }
 
 static void update_description(const struct tasks *tasks, struct task *task)

@@ -21,6 +21,8 @@ void tasks_deinit(struct tasks *tasks);
 
 /* Takes in the threads that have claimed a ring since the last time. */
 void tasks_adopt(struct tasks *tasks);
+/* Only those of one process. While a ring is being read, a child could not learn of its fork. */
+void tasks_adopt_threads(struct tasks *tasks, const struct address_space *space);
 /* Sets `has_ended` where the thread is gone, and keeps the names and end times of the others. */
 void tasks_check(struct tasks *tasks, uint64_t now);
 void tasks_end_process(struct tasks *tasks, int32_t pid, uint64_t time);
