@@ -10,6 +10,7 @@ harness.py also has run(), started() and the require() family, which skip with a
 
 import os
 import resource
+import signal
 
 import pytest
 
@@ -19,6 +20,8 @@ from harness import Compiler, Ftr, require, require_feature  # noqa: E402
 
 # Many programs here crash on purpose.
 resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+# A script's background job starts with this ignored, and the programs here would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

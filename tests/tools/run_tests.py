@@ -16,7 +16,8 @@ UNIT_TIMEOUT = 300
 CMOCKA_OUTCOMES = {"OK": "passed", "FAILED": "failed", "ERROR": "failed", "SKIPPED": "skipped"}
 # A sanitizer's usual status of 1 would pass for ftr refusing bad input.
 SANITIZER_OPTIONS = {
-    "ASAN_OPTIONS": "abort_on_error=1",
+    # It guesses the size of a late library's thread-local storage, and a wrong guess crashes it.
+    "ASAN_OPTIONS": "abort_on_error=1:intercept_tls_get_addr=0",
     "UBSAN_OPTIONS": "abort_on_error=1:print_stacktrace=1",
 }
 

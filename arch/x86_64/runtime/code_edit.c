@@ -167,7 +167,8 @@ void write_stub(uintptr_t stub, uintptr_t hooks, const struct hook_call *call)
 				   "\xcc\xcc";
 	uintptr_t after_call = stub + TRAMPOLINE_SITE_OFFSET;
 
-	static_assert(LEFT_NEXT == -0x40 && sizeof(code) - 1 == TRAMPOLINE_SITE_OFFSET + STUB_SITE,
+	static_assert((uint8_t)LEFT_NEXT == 0xc0 &&
+			      sizeof(code) - 1 == TRAMPOLINE_SITE_OFFSET + STUB_SITE,
 		      "layout.h describes a stub");
 	copy_bytes((void *)stub, code, sizeof(code) - 1);
 	set_target(after_call, hook_for(hooks, call));

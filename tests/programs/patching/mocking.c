@@ -69,7 +69,7 @@ static bool changes_after_own_change(void)
 	memcpy(saved, real, sizeof(saved));
 	overwrite(saved);
 	keep_busy(0);
-	return memcmp(saved, real, sizeof(saved)) != 0;
+	return memcmp(saved, (const uint8_t *)real, sizeof(saved)) != 0;
 }
 
 int main(int argc, char **argv)
