@@ -161,8 +161,12 @@ static void put_title(const struct ranking *ranking, const char *name)
 	vector_for_each(node, &slowest->graph.nodes)
 		if (node->name_id != NO_ID && (!name || node->name_id == slowest->name_id))
 			calls += node->calls;
-	text_printf(ranking->out, "# The slowest %zu of %" PRIu64 " call%s%s%s\n",
-		    slowest->calls.count, calls, plural(calls), name ? " of " : "", name ?: "");
+	text_printf(ranking->out, "# The slowest %zu of %" PRIu64 " call%s", slowest->calls.count,
+		    calls, plural(calls));
+	if (name)
+		text_printf(ranking->out, " of %s%s", name,
+			    partial_mark(trace_function_named(ranking->trace, slowest->name_id)));
+	text_putc(ranking->out, '\n');
 }
 
 static struct error *read_and_print(struct ranking *ranking, const char *name)

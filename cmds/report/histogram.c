@@ -67,9 +67,10 @@ static void print_sheet(const histogram_bars *bars, enum text_format format, str
 }
 
 static struct error *print_histogram(const struct view *view, enum text_format format,
-				     const struct function_spreads *spreads)
+				     const struct function_stats *stats, uint32_t name_id)
 {
 	const struct report_options *options = &view->options->report;
+	const struct function_spreads *spreads = &stats->spreads.items[name_id];
 	const struct spread *spread = options->avg_self ? &spreads->self : &spreads->total;
 	struct text *out = &view->output->text;
 	histogram_bars bars = {0};
@@ -78,9 +79,10 @@ static struct error *print_histogram(const struct view *view, enum text_format f
 		return function_not_called(options->histogram);
 	histogram_group(&spread->histogram, MAX_BARS, view->reader.trace->clock_step, &bars);
 	if (format == FORMAT_NORMAL) {
-		text_printf(out, "# %s time of %" PRIu64 " call%s of %s\n",
+		text_printf(out, "# %s time of %" PRIu64 " call%s of %s%s\n",
 			    options->avg_self ? "Self" : "Total", spread->count,
-			    plural(spread->count), options->histogram);
+			    plural(spread->count), options->histogram,
+			    partial_mark(trace_function_named(view->reader.trace, name_id)));
 		put_summary(spread, out);
 		put_bars(&bars, out);
 	} else {
@@ -102,7 +104,7 @@ struct error *report_show_histogram(struct view *view, void *context)
 	struct error *error = function_stats_read(&stats, &view->reader);
 
 	if (!error)
-		error = print_histogram(view, report->format, &stats.spreads.items[name_id]);
+		error = print_histogram(view, report->format, &stats, name_id);
 	function_stats_deinit(&stats);
 	return error;
 }

@@ -87,6 +87,9 @@ def test_every_view_says_what_was_culled(ftr, build):
                  "dump --flame-graph", "dump --graphviz", "html -o page.html"]:
         assert "partial: --cull stopped tracing hot" in ftr(*view.split()).stderr
     assert ") hot [partial]" in ftr("graph").stdout
+    for view in ["slowest", "report --histogram"]:
+        assert ftr(*view.split(), "hot").stdout.splitlines()[0].endswith(" of hot [partial]")
+        assert ftr(*view.split(), "rare").stdout.splitlines()[0].endswith(" of rare")
     assert re.search(r'-> "hot" .*partial', ftr("dump", "--graphviz").stdout)
     rows = json.loads(ftr("report", "--format", "json").stdout)["functions"]
     assert {row["name"] for row in rows if row["coverage"] == "partial"} == {"hot"}
