@@ -113,7 +113,7 @@ uint64_t pane_row_at(struct pane *pane, int y, int x)
 	return (size_t)line < pane->shown.count ? pane->shown.items[line] : NO_ROW;
 }
 
-static bool row_has(struct pane *pane, uint64_t row, const char *wanted)
+static bool row_has(struct pane *pane, uint64_t row, const void *wanted)
 {
 	AUTO_TEXT struct text styled = {0};
 	AUTO_TEXT struct text plain = {0};
@@ -123,22 +123,28 @@ static bool row_has(struct pane *pane, uint64_t row, const char *wanted)
 	return find_words(text_string(&plain), wanted);
 }
 
-bool pane_search(struct pane *pane, const char *wanted, enum direction direction)
+bool pane_find_row(struct pane *pane, row_step_fn *step, enum direction direction,
+		   row_test_fn *test, const void *wanted)
 {
 	uint64_t row = pane->place.row;
 
-	if (row == NO_ROW)
-		return false;
-	if (pane->kind->search)
-		return pane->kind->search(pane, wanted, direction);
 	do {
-		row = pane->kind->step(pane, row, direction);
-		if (row != NO_ROW && row_has(pane, row, wanted)) {
+		row = step(pane, row, direction);
+		if (row != NO_ROW && test(pane, row, wanted)) {
 			pane_go_to(pane, row);
 			return true;
 		}
 	} while (row != pane->place.row);
 	return false;
+}
+
+bool pane_search(struct pane *pane, const char *wanted, enum direction direction)
+{
+	if (pane->place.row == NO_ROW)
+		return false;
+	if (pane->kind->search)
+		return pane->kind->search(pane, wanted, direction);
+	return pane_find_row(pane, pane->kind->step, direction, row_has, wanted);
 }
 
 uint32_t pane_function(struct pane *pane)

@@ -50,6 +50,9 @@ struct pane {
 	uint32_t last_level;  /* to this */
 };
 
+typedef uint64_t row_step_fn(struct pane *pane, uint64_t row, enum direction direction);
+typedef bool row_test_fn(struct pane *pane, uint64_t row, const void *wanted);
+
 /* Only `step` and `put_row` are needed. */
 struct pane_kind {
 	const char *name;
@@ -64,7 +67,7 @@ struct pane_kind {
 	void (*follow)(struct pane *pane, struct pane *other);
 
 	/* The row before or after this one, or NO_ROW. From NO_ROW it is the last or the first. */
-	uint64_t (*step)(struct pane *pane, uint64_t row, enum direction direction);
+	row_step_fn *step;
 	/* The figures, a tab, and the part that scrolls sideways. A row without a tab is all that.
 	 */
 	void (*put_row)(struct pane *pane, uint64_t row, struct text *out);
@@ -106,6 +109,9 @@ void pane_wheel(struct pane *pane, enum direction direction);
 /* NO_ROW if nothing is there. */
 uint64_t pane_row_at(struct pane *pane, int y, int x);
 bool pane_search(struct pane *pane, const char *wanted, enum direction direction);
+/* Goes to the next row that passes the test, wrapping around. False if there is none. */
+bool pane_find_row(struct pane *pane, row_step_fn *step, enum direction direction,
+		   row_test_fn *test, const void *wanted);
 uint32_t pane_function(struct pane *pane);
 
 /* The `step` of a view whose rows count from 0. */

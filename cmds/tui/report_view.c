@@ -189,18 +189,14 @@ static bool act(struct pane *pane, enum action action)
 	return action == DO_ENTER || action == DO_SORT;
 }
 
+static bool name_has(struct pane *pane, uint64_t row, const void *wanted)
+{
+	return find_words(row_of(pane, row)->name, wanted);
+}
+
 static bool search(struct pane *pane, const char *wanted, enum direction direction)
 {
-	uint64_t row = pane->place.row;
-
-	do {
-		row = step(pane, row, direction);
-		if (row != NO_ROW && find_words(row_of(pane, row)->name, wanted)) {
-			pane_go_to(pane, row);
-			return true;
-		}
-	} while (row != pane->place.row);
-	return false;
+	return pane_find_row(pane, step, direction, name_has, wanted);
 }
 
 static struct columns *columns(struct pane *pane)

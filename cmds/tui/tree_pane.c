@@ -260,20 +260,23 @@ bool tree_pane_act(struct pane *pane, enum action action)
 	return true;
 }
 
+static uint64_t step_into_folds(struct pane *pane, uint64_t row, enum direction direction)
+{
+	return step(pane, row, direction, true);
+}
+
+static bool is_match(struct pane *pane, uint64_t row, const void *matches)
+{
+	uint32_t function = function_of(pane, row);
+
+	return function != NO_ID && ((const bool *)matches)[function];
+}
+
 bool tree_pane_search(struct pane *pane, const char *wanted, enum direction direction)
 {
 	AUTO_FREE bool *matches = pane_match_functions(pane, wanted);
-	uint64_t row = pane->place.row;
 
-	do {
-		row = step(pane, row, direction, true);
-		if (row != NO_ROW && function_of(pane, row) != NO_ID &&
-		    matches[function_of(pane, row)]) {
-			pane_go_to(pane, row);
-			return true;
-		}
-	} while (row != pane->place.row);
-	return false;
+	return pane_find_row(pane, step_into_folds, direction, is_match, matches);
 }
 
 struct columns *tree_pane_columns(struct pane *pane)
