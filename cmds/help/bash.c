@@ -1,7 +1,7 @@
 /* Completion for bash: two functions that hold the tables, and a fixed one that uses them. */
 #include "cmds/help/manual.h"
 
-/* Bash splits `--color=y` into three words. */
+/* Bash splits words at `=`, `:` and `@`, so `--color=y` and `ns::f` come as three each. */
 static const char completer[] =
 	"_ftr() {\n"
 	"	local word=${COMP_WORDS[COMP_CWORD]} command='' option='' i each\n"
@@ -9,12 +9,13 @@ static const char completer[] =
 	"	_ftr_command live\n"
 	"	for ((i = 1; i < COMP_CWORD; i++)); do\n"
 	"		each=${COMP_WORDS[i]}\n"
-	"		if [[ $each == = ]]; then\n"
-	"			continue\n"
+	"		if [[ $each =~ ^[=:@]+$ ]]; then\n"
+	"			[[ $option ]] || option=$each value=''\n"
 	"		elif [[ $option ]]; then\n"
 	"			option=\n"
 	"		elif [[ $each == -* ]]; then\n"
-	"			_ftr_value \"${command:-live}\" \"$each\" && option=$each\n"
+	"			_ftr_value \"${command:-live}\" \"$each\" \"${COMP_WORDS[i + 1]}\" "
+	"&& option=$each\n"
 	"		elif [[ ! $command ]] && _ftr_command \"$each\"; then\n"
 	"			command=$each\n"
 	"		elif [[ $operands == program ]]; then\n"
@@ -24,7 +25,6 @@ static const char completer[] =
 	"	done\n"
 	"	if [[ $option ]]; then\n"
 	"		word=${word#=}\n"
-	"		_ftr_value \"${command:-live}\" \"$option\"\n"
 	"		case $value in\n"
 	"		FILE) compopt -o default 2>/dev/null ;;\n"
 	"		DIR) compopt -o dirnames 2>/dev/null ;;\n"
@@ -68,7 +68,8 @@ static void put_value(struct text *out, const char *command, const struct option
 	text_printf(out, "\t%s:--%s", command, row->name);
 	if (row->letter)
 		text_printf(out, " | %s:-%c", command, row->letter);
-	text_puts(out, ") value='");
+	/* A mode's value is optional, so only `=` brings one. */
+	text_puts(out, row->kind == OPTION_MODE ? ") [[ $3 == = ]] && value='" : ") value='");
 	if (!strcmp(row->value, "FILE") || !strcmp(row->value, "DIR"))
 		text_puts(out, row->value);
 	else

@@ -68,6 +68,12 @@ def test_the_page_of_commands_lists_them_all():
     (["replay", "-f", "+time,el"], ["+time,elapsed"]),
     (["dump", "--format", "gr"], ["graphviz"]),
     (["record", "./prog", "--a"], []),
+    (["record", "-F", "ns", "::", "f", "--no-libc"], ["--no-libcall"]),
+    (["record", "-T", "f", "@", "depth", "=", "2", "--no-libc"], ["--no-libcall"]),
+    (["graph", "-f", "total", "ns", "::", "t"], []),
+    (["record", "--pt", "--no-libc"], ["--no-libcall"]),
+    (["record", "--pt", "./prog", "--no-libc"], []),
+    (["record", "--pt", "=", "em"], ["emu"]),
 ])
 def test_bash_completion(words, expected):
     require("bash")
