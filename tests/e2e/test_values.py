@@ -101,6 +101,8 @@ def test_deref_goes_one_level_deep(ftr, build):
     ("-A integers@arg1/u8%rsi,arg2/i%stack+1", "integers(255, -7);"),
     ("-T negate@arg2/c,retval/u8", r"negate('\n') = 0;"),
     ("-A reals@fparg1/32,fparg2/80,fparg3 -R reals@retval/f", "reals(1.5, 2.25, 0.125) = 3.875;"),
+    ("-A reals@fparg1/32,fparg2/80 -A reals@fparg2/80,fparg3", "reals(1.5, 2.25, 0.125);"),
+    ("-A reals@fparg1/80 -A reals@fparg1/32,fparg2/80,fparg3", "reals(1.5, 2.25, 0.125);"),
     ("-A reals@arg1/f64%xmm1", "reals(0.125);"),
     ("-A pointers@arg1/p,arg2/p", "pointers(&puts, &global);"),
     ("-A structs@arg1/t8:point", "structs(point{0x200000001});"),

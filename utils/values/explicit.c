@@ -91,14 +91,27 @@ static struct place result_place(const struct value_spec *spec, uint64_t size)
 	return convention_place_result(&(struct convention){0}, &shape);
 }
 
+/* The item that holds for a floating-point argument, which is the last, or NULL. */
+static const struct value_spec *float_item(const struct value_specs *specs, unsigned int number)
+{
+	const struct value_spec *last = NULL;
+
+	vector_for_each(spec, specs) {
+		if (spec->format == 'f' && spec->number == number)
+			last = spec;
+	}
+	return last;
+}
+
 /* Registers go to floats and doubles, and the stack to long doubles, so each skips the others. */
 static unsigned int index_in_class(const struct value_specs *specs, const struct value_spec *spec)
 {
 	unsigned int index = spec->number - 1;
 
-	vector_for_each(other, specs) {
-		if (index && spec->format == 'f' && other->format == 'f' && other->number &&
-		    other->number < spec->number && class_of(other) != class_of(spec))
+	for (unsigned int number = 1; spec->format == 'f' && number < spec->number; number++) {
+		const struct value_spec *earlier = float_item(specs, number);
+
+		if (earlier && class_of(earlier) != class_of(spec))
 			index--;
 	}
 	return index;
