@@ -159,11 +159,6 @@ static bool matches(const struct pattern *pattern, const char *name)
 	return pattern->kind == PATTERN_GLOB && !fnmatch(pattern->text, name, 0);
 }
 
-static bool is_mangled(const char *text)
-{
-	return text[0] == '_' && (text[1] == 'Z' || text[1] == 'R');
-}
-
 /* The compiler's copies of `parse`, such as `parse.constprop.0`, are `parse` to the user. */
 static bool matches_original(const struct pattern *pattern, const char *name)
 {

@@ -91,18 +91,12 @@ static const char *skip_initializer_prefix(const char *symbol)
 	return starts_with(symbol, prefix) ? symbol + strlen(prefix) : symbol;
 }
 
-static bool looks_mangled(const char *symbol)
-{
-	return symbol[0] == '_' && (symbol[1] == 'Z' || symbol[1] == 'R') &&
-	       strlen(symbol) <= MAX_SYMBOL_LENGTH;
-}
-
 char *demangle(const char *symbol, enum demangle_style style)
 {
 	const char *mangled = skip_initializer_prefix(symbol);
 	AUTO_TEXT struct text name = {0};
 
-	if (style == DEMANGLE_NO || !looks_mangled(mangled))
+	if (style == DEMANGLE_NO || !is_mangled(mangled) || strlen(mangled) > MAX_SYMBOL_LENGTH)
 		return xstrdup(symbol);
 	text_append(&name, symbol, mangled - symbol);
 	for (size_t i = 0; i < ARRAY_SIZE(languages); i++) {

@@ -8,11 +8,9 @@
 /* Moves past the word if it comes next. */
 static bool accept(const char **next, const char *word)
 {
-	size_t length = strlen(word);
-
-	if (strncmp(*next, word, length) != 0)
+	if (!starts_with(*next, word))
 		return false;
-	*next += length;
+	*next += strlen(word);
 	return true;
 }
 
@@ -106,7 +104,7 @@ static const char *skip_parameters(const char *next)
 static const char *skip_conversion_type(const char *next)
 {
 	while (*next) {
-		if (!strncmp(next, "()", 2) && !strncmp(skip_parameters(next), "::", 2))
+		if (starts_with(next, "()") && starts_with(skip_parameters(next), "::"))
 			break;
 		next = *next == '<' ? skip_angles(next) : next + 1;
 	}
@@ -130,7 +128,7 @@ static const char *copy_operator(const char *next, struct text *out)
 	}
 	text_append(out, next, end - next);
 	/* A space keeps `operator<` apart from its template arguments. */
-	return strncmp(end, " <", 2) ? end : end + 1;
+	return starts_with(end, " <") ? end + 1 : end;
 }
 
 /* `{lambda(int)#1}` becomes `$_0`, which is how clang names lambdas in the first place. */
@@ -190,7 +188,7 @@ void simplify_rust_name(const char *name, struct text *out)
 	for (const char *next = name; *next;) {
 		if (accept(&next, "::<impl "))
 			text_puts(out, "::<impl ");
-		else if (!strncmp(next, "::<", 3))
+		else if (starts_with(next, "::<"))
 			next = skip_angles(next + 2);
 		else if (*next == '<' && next > name && (is_word_byte(next[-1]) || next[-1] == '}'))
 			next = skip_angles(next);
