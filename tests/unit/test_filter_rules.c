@@ -124,11 +124,13 @@ static void test_signals(void **state)
 	struct filter_rules *rules;
 
 	(void)state;
-	assert_no_error(
-		parse(RULE_SIGNAL, "SIGUSR1@TraceOn;usr2@trace-off;RTMIN+1@finish", &rules));
+	assert_no_error(parse(RULE_SIGNAL,
+			      "SIGUSR1@TraceOn;usr2@trace-off;RTMIN+1@finish;STKFLT@finish",
+			      &rules));
 	assert_int_equal(filter_rules_signal_switch(rules, SIGUSR1), SWITCH_ON);
 	assert_int_equal(filter_rules_signal_switch(rules, SIGUSR2), SWITCH_OFF);
 	assert_int_equal(filter_rules_signal_switch(rules, SIGRTMIN + 1), SWITCH_FINISH);
+	assert_int_equal(filter_rules_signal_switch(rules, SIGSTKFLT), SWITCH_FINISH);
 	assert_int_equal(filter_rules_signal_switch(rules, SIGINT), SWITCH_NONE);
 	filter_rules_destroy(rules);
 }
