@@ -13,6 +13,7 @@
 
 /* The generation of the process that has the editor. After a fork, that thread is gone. */
 static uint64_t editor_owner;
+static __thread bool is_editor_lent;
 
 static void *map_at(uintptr_t wanted, size_t size)
 {
@@ -60,6 +61,9 @@ bool code_editor_try(struct code_editor *editor, enum edit_count edits)
 	editor->edits = edits;
 	editor->old_signal_mask = block_signals();
 	editor->count = 0;
+	editor->is_borrowed = EXCHANGE(is_editor_lent, false);
+	if (editor->is_borrowed)
+		return true;
 
 	uint64_t owner = LOAD(editor_owner);
 
@@ -75,6 +79,11 @@ void code_editor_begin(struct code_editor *editor, enum edit_count edits)
 		SYSCALL(sched_yield);
 }
 
+void code_editor_lend(void)
+{
+	STORE(is_editor_lent, true);
+}
+
 void code_editor_flush(struct code_editor *editor)
 {
 	for (; editor->count; editor->count--) {
@@ -87,7 +96,9 @@ void code_editor_flush(struct code_editor *editor)
 void code_editor_end(struct code_editor *editor)
 {
 	code_editor_flush(editor);
-	STORE(editor_owner, 0);
+	STORE(is_editor_lent, editor->is_borrowed);
+	if (!editor->is_borrowed)
+		STORE(editor_owner, 0);
 	restore_signals(&editor->old_signal_mask);
 }
 

@@ -35,6 +35,7 @@ enum edit_count {
 struct code_editor {
 	uint64_t old_signal_mask;
 	enum edit_count edits;
+	bool is_borrowed; /* from a caller in the same thread */
 	size_t count;
 	struct span open[MAX_OPEN_SPANS];
 };
@@ -42,6 +43,8 @@ struct code_editor {
 void code_editor_begin(struct code_editor *editor, enum edit_count edits);
 /* The same, but false instead of waiting. */
 bool code_editor_try(struct code_editor *editor, enum edit_count edits);
+/* Until the caller's editor ends, what it calls may begin one too. It must have opened nothing. */
+void code_editor_lend(void);
 /* Makes what it has opened read-only again. */
 void code_editor_flush(struct code_editor *editor);
 void code_editor_end(struct code_editor *editor);

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "libmcount/by_syscall.h"
 #include "libmcount/environment.h"
 #include "libmcount/exec_ledger.h"
 #include "libmcount/loader.h"
@@ -36,6 +37,12 @@ EXPORTED int execve(const char *path, char *const argv[], char *const envp[])
 {
 	before_exec();
 	return exec_failed(REAL(execve)(path, argv, ADAPTED(envp)));
+}
+
+long execve_by_syscall(long number, const char *path, char *const argv[], char *const envp[])
+{
+	before_exec();
+	return exec_failed((int)REAL(syscall)(number, path, argv, ADAPTED(envp), 0L, 0L, 0L));
 }
 
 EXPORTED int execvpe(const char *file, char *const argv[], char *const envp[])

@@ -2,12 +2,12 @@
 #include <linux/seccomp.h>
 #include <sched.h>
 #include <stdarg.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <threads.h>
 #include <unistd.h>
 
 #include "arch/x86_64/runtime/code_shape.h"
+#include "libmcount/by_syscall.h"
 #include "libmcount/loader.h"
 #include "libmcount/session.h"
 #include "libmcount/task.h"
@@ -70,22 +70,42 @@ static long seccomp_by_syscall(long number, unsigned int operation, unsigned int
 	return result;
 }
 
+/* A thread may be gone before the recorder looks at its name. */
+static void note_name(pthread_t thread, const char *name)
+{
+	struct ring *ring = ring_of_thread(thread);
+
+	/* Like the kernel, this reads no more than fits. */
+	for (size_t i = 0; ring && i < sizeof(ring->name) - 1; i++) {
+		ring->name[i] = name[i];
+		if (!name[i])
+			break;
+	}
+}
+
+static struct kept_filter *before_prctl(int option, unsigned long first, unsigned long second)
+{
+	if (option == PR_SET_TSC || option == PR_SET_MDWE)
+		sandbox_prepare();
+	return option == PR_SET_SECCOMP ? sandbox_expect(first, second) : NULL;
+}
+
+static void after_prctl(int option, unsigned long first, struct kept_filter *filter, long result)
+{
+	sandbox_settle(filter, result == 0);
+	if (option == PR_SET_TSC && first == PR_TSC_SIGSEGV && result == 0)
+		lock_out_runtime();
+	if (option == PR_SET_NAME && result == 0)
+		note_name(thread_pointer(), (const char *)first);
+}
+
 static long prctl_by_syscall(long number, int option, long a, long b, long c, long d)
 {
-	(void)number;
-	return prctl(option, a, b, c, d);
-}
+	struct kept_filter *filter = before_prctl(option, a, b);
+	long result = REAL(syscall)(number, (long)option, a, b, c, d, 0L);
 
-static long execve_by_syscall(long number, const char *path, char **argv, char **envp)
-{
-	(void)number;
-	return execve(path, argv, envp);
-}
-
-static long mprotect_by_syscall(long number, void *start, size_t size, int protection)
-{
-	(void)number;
-	return mprotect(start, size, protection);
+	after_prctl(option, a, filter, result);
+	return result;
 }
 
 /* The assembly jumps to the result. */
@@ -99,7 +119,7 @@ void *before_syscall(const struct hook_registers *registers)
 		return prctl_by_syscall;
 	if (number == SYS_execve)
 		return execve_by_syscall;
-	if (number == SYS_mprotect)
+	if (number == SYS_mprotect || number == SYS_pkey_mprotect)
 		return mprotect_by_syscall;
 	if (number == SYS_fork ||
 	    (number == SYS_clone && !(hook_second_argument(registers) & CLONE_VM)))
@@ -159,19 +179,6 @@ EXPORTED int pthread_cancel(pthread_t th)
 	return REAL(pthread_cancel)(th);
 }
 
-/* A thread may be gone before the recorder looks at its name. */
-static void note_name(pthread_t thread, const char *name)
-{
-	struct ring *ring = ring_of_thread(thread);
-
-	/* Like the kernel, this reads no more than fits. */
-	for (size_t i = 0; ring && i < sizeof(ring->name) - 1; i++) {
-		ring->name[i] = name[i];
-		if (!name[i])
-			break;
-	}
-}
-
 EXPORTED int pthread_setname_np(pthread_t target_thread, const char *name)
 {
 	int failure = REAL(pthread_setname_np)(target_thread, name);
@@ -190,17 +197,10 @@ EXPORTED int prctl(int option, ...)
 	for (size_t i = 0; i < ARRAY_SIZE(words); i++)
 		words[i] = va_arg(rest, unsigned long);
 	va_end(rest);
-	if (option == PR_SET_TSC || option == PR_SET_MDWE)
-		sandbox_prepare();
 
-	struct kept_filter *filter =
-		option == PR_SET_SECCOMP ? sandbox_expect(words[0], words[1]) : NULL;
+	struct kept_filter *filter = before_prctl(option, words[0], words[1]);
 	int result = REAL(prctl)(option, words[0], words[1], words[2], words[3]);
 
-	sandbox_settle(filter, result == 0);
-	if (option == PR_SET_TSC && words[0] == PR_TSC_SIGSEGV && result == 0)
-		lock_out_runtime();
-	if (option == PR_SET_NAME && result == 0)
-		note_name(thread_pointer(), (const char *)words[0]);
+	after_prctl(option, words[0], filter, result);
 	return result;
 }

@@ -57,6 +57,14 @@ def test_an_exec_by_number_is_followed(ftr, build):
     assert ftr.calls()["factorial"] == 5
 
 
+@pytest.mark.parametrize("options", [[], ["-H", "mprotect"]], ids=str)
+@pytest.mark.parametrize("way", ["data", "code", "name", "exec", "raw"])
+def test_a_library_may_replace_a_function_by_way_of_syscall(ftr, build, way, options):
+    library = build("confined/wrapped.c", "-pg", "-shared", "-fPIC", "-DLIBRARY")
+    program = build("confined/wrapped.c", "-pg", library)
+    assert ftr.record(*options, program, way).stdout == run(program, way, cwd=ftr.folder).stdout
+
+
 def test_a_shell_that_cannot_reach_the_recorder_is_counted(ftr, build):
     require_unshare("-Ui")
     assert NOT_FOLLOWED in ftr.record(build("confined/launcher.c"), "system", "true").stderr
