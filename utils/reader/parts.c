@@ -19,7 +19,6 @@ struct part {
 
 size_t reader_part_count(const struct reader *reader)
 {
-
 	size_t worthwhile = reader->trace->event_count / EVENTS_PER_PART;
 
 	return MAX(MIN(MIN(usable_cores(), READER_MAX_PARTS), worthwhile), 1);

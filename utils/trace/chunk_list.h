@@ -46,8 +46,7 @@ void chunk_list_add(struct chunk_list *list, const struct trace_chunk *chunk);
 /* All zeros past the end. */
 struct trace_chunk chunk_list_at(const struct chunk_list *list, size_t index);
 
-/* Goes through chunks in order, which is quicker. It must not move, nor the list grow, meanwhile.
- */
+/* Goes through chunks in order, which is quicker. It must not be copied, nor the list grow. */
 struct chunk_cursor {
 	struct trace_chunk chunk;
 	size_t index;
