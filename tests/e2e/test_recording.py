@@ -55,6 +55,13 @@ def test_live_records_and_replays_and_leaves_nothing(ftr, factorial, command):
     assert os.listdir(ftr.folder) == []
 
 
+def test_a_folder_may_be_named_like_a_deleted_file(ftr, factorial):
+    folder = ftr.folder / "old (deleted)"
+    folder.mkdir()
+    ftr.record("--no-libcall", shutil.copy(factorial, folder / "kept"), input="1")
+    assert "kept | main() {" in ftr("replay", "-f", "module").stdout
+
+
 def ignore_and_block_some_signals():
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)

@@ -57,10 +57,17 @@ PRINTF_LIKE(1, 2) static int open_path(const char *format, ...)
 	return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 }
 
+static char *deleted_suffix(char *path)
+{
+	char *tail = path + strlen(path) - MIN(strlen(path), strlen(DELETED));
+
+	return strcmp(tail, DELETED) == 0 ? tail : NULL;
+}
+
 /* A deleted file, or one from memfd_create, has no path. */
 static int open_mapped(int tid, struct mapping *mapping, const char *name)
 {
-	char *suffix = strstr(mapping->path, DELETED);
+	char *suffix = deleted_suffix(mapping->path);
 	int fd = open_path("/proc/%d/map_files/%" PRIx64 "-%" PRIx64, tid, mapping->start,
 			   mapping->end);
 
