@@ -55,6 +55,11 @@ def test_live_records_and_replays_and_leaves_nothing(ftr, factorial, command):
     assert os.listdir(ftr.folder) == []
 
 
+def test_an_empty_tmpdir_does_not_mean_the_root(ftr):
+    result = ftr("sh", "-c", "ls -l /proc/$PPID/fd", env={"TMPDIR": ""})
+    assert "-> /tmp/ftr-" in result.stdout
+
+
 def test_a_folder_may_be_named_like_a_deleted_file(ftr, factorial):
     folder = ftr.folder / "old (deleted)"
     folder.mkdir()

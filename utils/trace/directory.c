@@ -195,9 +195,16 @@ static bool move_files(const char *from_directory, const char *from_prefix,
 	return !failure;
 }
 
+const char *temporary_folder(void)
+{
+	const char *folder = getenv("TMPDIR");
+
+	return folder && *folder ? folder : "/tmp";
+}
+
 struct error *trace_create_temporary(const char *purpose, char **directory)
 {
-	AUTO_FREE char *path = xasprintf("%s/ftr-%s-XXXXXX", getenv("TMPDIR") ?: "/tmp", purpose);
+	AUTO_FREE char *path = xasprintf("%s/ftr-%s-XXXXXX", temporary_folder(), purpose);
 
 	if (!mkdtemp(path))
 		return error_from_errno("cannot make %s (set TMPDIR to another folder)", path);

@@ -14,6 +14,9 @@ char *side_file_path(const char *directory, const char *name);
 
 uint64_t side_files_size(const char *directory);
 
+/* TMPDIR, or /tmp if that is unset or empty. */
+const char *temporary_folder(void);
+
 /* A directory made ready for a new trace, with what it takes to undo that. */
 struct claim {
 	char *path;

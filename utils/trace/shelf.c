@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 
 #include "utils/base/memory.h"
+#include "utils/trace/directory.h"
 #include "utils/trace/framing.h"
 
 #define BYTES_IN_MEMORY (16 << 10)
@@ -16,7 +17,7 @@ static int open_file(void)
 
 	if (getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY)
 		return -1;
-	return open(getenv("TMPDIR") ?: "/tmp", O_TMPFILE | O_EXCL | O_RDWR | O_CLOEXEC, 0600);
+	return open(temporary_folder(), O_TMPFILE | O_EXCL | O_RDWR | O_CLOEXEC, 0600);
 }
 
 void shelf_deinit(struct shelf *shelf)
