@@ -41,7 +41,8 @@ ASSETS := $(call find,utils/export,%.js %.css %.html)
 
 WARNINGS = -Wall -Wextra $(WERROR)
 LANGUAGE = -std=gnu11 -D_GNU_SOURCE -I$(srcdir) $(FEATURE_MACROS) $(LIBRARY_CFLAGS) $(CPPFLAGS)
-FTR_CFLAGS = $(LANGUAGE) $(WARNINGS) -pthread $(CFLAGS) $(SANITIZE)
+# Pairs of fields that are loaded as a vector stall behind the stores to each.
+FTR_CFLAGS = $(LANGUAGE) $(WARNINGS) -pthread -fno-tree-slp-vectorize $(CFLAGS) $(SANITIZE)
 VERSION_CFLAGS = -DFTR_FEATURES='"$(strip $(ARCH) $(FEATURES))"'
 FTR_LIBS = build/libcmds.a build/libutils.a $(LIBS) -lm
 LINK = $(call show,LINK) $(CC) -pthread $(CFLAGS) $(SANITIZE) $(LDFLAGS) -o $@
