@@ -48,7 +48,7 @@ const struct edge *edge_of_open_call(uintptr_t address);
 
 /* Stops finding it. Its thunk keeps working. */
 void edge_retire(const struct edge *edge);
-/* The same for all that lead into or out of this range, with their sites as the function maps them.
- */
+
 typedef uintptr_t site_map_fn(uintptr_t site);
+/* The same for all that lead into or out of this range. `map` says where a site really is. */
 void edges_retire(uintptr_t start, uintptr_t end, site_map_fn *map);

@@ -83,8 +83,7 @@ static struct block *block_for(struct span file)
 	return add_block(file);
 }
 
-/* A library that is loaded again and again, at one address, needs no new stubs and so no new edges.
- */
+/* A library that is loaded again at one address needs no new stubs, and so no new edges. */
 static const uintptr_t *old_stub(const struct hook_call *call)
 {
 	for (const struct block *block = blocks; block < blocks + block_count; block++) {

@@ -28,8 +28,7 @@ static bool steps_itself(void)
 
 uint64_t block_signals(void)
 {
-	/* Blocked, these would kill a program that handles them. So steps are turned off instead.
-	 */
+	/* Blocked, these would kill a program that handles them. Steps are turned off instead. */
 	uint64_t wanted = ~(SIGNAL_BIT(SIGSEGV) | SIGNAL_BIT(SIGBUS) | SIGNAL_BIT(SIGSYS) |
 			    SIGNAL_BIT(SIGTRAP));
 	bool was_stepping = steps_itself();

@@ -1,5 +1,4 @@
-/* The DWARF expressions by which unwinders pass through the thunks of stubs.S, as lists of bytes.
- */
+/* The bytes of the DWARF expressions by which unwinders pass through the thunks of stubs.S. */
 #pragma once
 
 #include "libmcount/layout.h"
