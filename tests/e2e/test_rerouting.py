@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from harness import PROGRAMS, require_feature
+from harness import PROGRAMS, ROOT, require, require_feature, run
 
 PATCHING = PROGRAMS / "patching"
 BUILDS = {"pg": ("gcc", "-pg"), "plt": ("gcc", "-pg -fno-pic -no-pie"), "clang": ("clang", "-pg"),
@@ -100,3 +100,15 @@ def test_llvms_unwinder_finds_its_way_from_inside_a_hook(ftr, build):
     result = ftr.record("--no-libcall", program, 2)
     assert result.stdout == "sum=12 lost=0\n"
     assert ftr.calls()["count_step"] > 100
+
+
+@pytest.mark.parametrize("source", ["hooks.S", "values.S"])
+def test_both_assemblers_agree_on_the_unwind_rules(tmp_path, source):
+    require("clang", "readelf")
+
+    def frame_sizes(cc):
+        run(cc, "-I", ROOT, "-c", ROOT / "arch/x86_64/runtime" / source, "-o", tmp_path / "made.o")
+        rules = run("readelf", "--debug-dump=frames", tmp_path / "made.o").stdout
+        return re.findall(r"DW_CFA_def_cfa_offset: (\S+)", rules)
+
+    assert frame_sizes("clang") == frame_sizes("gcc") != []

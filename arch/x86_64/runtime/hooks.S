@@ -20,10 +20,9 @@
 
 /* Returns, but lets the code below go on with the registers saved. */
 .macro return
-	.cfi_remember_state
 	unsave
 	ret
-	restore_rules
+	go_on_with_frame CALLER
 .endm
 
 /* Finds the edge for the site in rcx and the key in rdx, and leaves it in rsi. */
@@ -181,7 +180,6 @@
 	ret
 .else
 	/* The slot tells the edge. An opener that is run in vain costs only time. */
-	.cfi_remember_state
 	enter
 	mov \slot, %rdx
 	locate_thunk
@@ -189,7 +187,7 @@
 	xor %eax, %eax			/* the first edge is not used */
 3:	edge_of_thunk
 	jmp .Lleave\@
-	restore_rules
+	go_on_with_frame 8
 .endif
 
 .ifnc \stub, rerouted

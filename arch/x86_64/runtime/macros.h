@@ -44,9 +44,12 @@
 .endr
 .endm
 
-/* After a jump or a return. For the same reason, the rules go back a byte before they are needed. */
-.macro restore_rules
-	.cfi_restore_state
+/*
+ * After a jump or a return: how far above rsp the frame starts in the code below. That too holds a
+ * byte early. .cfi_restore_state would make clang's assembler lose count of the pushes.
+ */
+.macro go_on_with_frame size
+	.cfi_def_cfa_offset \size
 	int3
 .endm
 

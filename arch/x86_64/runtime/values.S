@@ -52,10 +52,9 @@ function put_values
 	shr $8, %rsi
 	jnz .Lnext_value
 .Ldone:
-	.cfi_remember_state
 	restore rsi, r10, r9
 	ret
-	restore_rules
+	go_on_with_frame 4*8
 
 .Lfailed:
 	xor %edi, %edi
