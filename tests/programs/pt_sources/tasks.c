@@ -81,7 +81,9 @@ static void generated(void)
 {
 	static const char once[] = "\x53\xff\xd7\x5b\xc3";
 	static const char twice[] = "\x53\x48\x89\xfb\xff\xd3\xff\xd3\x5b\xc3";
-	void *page = mmap(NULL, 1, PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	/* QEMU reads the code, which on some processors needs PROT_READ. */
+	void *page = mmap(NULL, 1, PROT_READ | PROT_WRITE | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS,
+			  -1, 0);
 
 	((void (*)(void (*)(void)))memcpy(page, once, sizeof(once)))(leaf);
 	((void (*)(void (*)(void)))memcpy(page, twice, sizeof(twice)))(leaf);
