@@ -116,6 +116,11 @@ def test_signal_handlers_do_not_mix_readings_up(ftr, pages):
     assert sums["touch"]["missing"] == sums["idle"]["missing"] == sums["idle"]["vmsize"] == 0
 
 
+def test_a_busy_callee_adds_no_memory_of_ftrs_to_a_reading(ftr, pages):
+    ftr.record("-T", "spin@read=proc/statm", pages, "busy")
+    assert changes(ftr, "vmsize", "-D", "2") == [0]
+
+
 def test_a_call_that_never_returns_has_no_figure(ftr, pages):
     ftr.record("-T", "jump@read=page-fault", pages, "jump")
     assert "diff:page-fault (missing: its return was not seen)" in ftr("replay").stdout

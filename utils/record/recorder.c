@@ -39,7 +39,10 @@ static enum rerouting rerouting_of(const struct record_settings *settings,
 {
 	if (!shared->predicts_returns || shared->unhooks)
 		return REROUTE_NONE;
-	return settings->reroutes_all ? REROUTE_ALL : REROUTE_BUSY;
+	if (settings->reroutes_all)
+		return REROUTE_ALL;
+	/* Its memory and page faults would show in the reading of whatever call is open. */
+	return shared->counters ? REROUTE_NONE : REROUTE_BUSY;
 }
 
 static struct error *open_arena(struct recording *recording, const char *path)

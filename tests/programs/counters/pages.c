@@ -37,6 +37,12 @@ APART void recurse(int levels)
 	sink++;
 }
 
+APART void spin(void)
+{
+	for (int i = 0; i < 500000; i++)
+		idle();
+}
+
 APART void jump(void)
 {
 	longjmp(landing, 1);
@@ -95,6 +101,8 @@ int main(int argc, char **argv)
 		run_threads();
 	} else if (!strcmp(way, "signals")) {
 		run_with_signals();
+	} else if (!strcmp(way, "busy")) {
+		spin();
 	} else if (!strcmp(way, "fork")) {
 		if (split())
 			wait(NULL);
