@@ -101,3 +101,14 @@ def test_a_library_call_has_the_address_of_its_stub_in_the_program(ftr, build):
     lines = ftr("replay", "-f", "addr").stdout.splitlines()
     addresses = [int(line.split()[0], 16) for line in lines if line.endswith(("();", "() {"))]
     assert len(addresses) > 1 and max(addresses) - min(addresses) < 1 << 20
+
+
+@pytest.mark.parametrize("scheduling", [False, True])
+def test_a_library_that_is_slow_to_enter_keeps_its_values(ftr, build, scheduling):
+    """The recorder writes the trace out several times while such calls are half entered."""
+    common = ["slow_to_enter.c", "-O2", "-D_GNU_SOURCE"]
+    delay = build(*common, "-shared", "-fPIC", "-DDELAY", name="libdelay.so")
+    library = build(*common, "-shared", "-fPIC", "-DLIBRARY", "-g", "-pg", name="libtwice.so")
+    ftr.scheduling = scheduling
+    ftr.record("-a", build(*common, "-pg", "-Wl,--no-as-needed", delay, library))
+    assert ftr.replay("--no-sched", "-F", "twice") == ["twice(7) = 14;"] * 120

@@ -3,6 +3,7 @@
 #include "utils/base/escape.h"
 #include "utils/base/units.h"
 #include "utils/record/facts.h"
+#include "utils/record/kernel_events.h"
 #include "utils/record/recording.h"
 
 /* A busy program always has unread calls. Full rings are read well within this time. */
@@ -45,6 +46,7 @@ static void take_snapshot(struct recording *recording, uint64_t now)
 
 	tasks_check(&recording->tasks, now);
 	tasks_release_events(&recording->tasks);
+	add_kernel_events_so_far(&recording->tasks, now);
 	tasks_describe(&recording->tasks);
 	recording_copy_losses(recording, false);
 	snapshots_take(&recording->flight.snapshots, recording->writer, &recording->shop.status,

@@ -30,6 +30,8 @@ void add_kernel_events_so_far(struct tasks *tasks, uint64_t now)
 		if (kernel_activity_next_time(shop->outlet.kernel, task->thread, horizon) >=
 		    horizon)
 			continue;
+		if (task->stack && outlet_awaits_change(&shop->outlet, &task->stack->stream, now))
+			continue;
 		if (read_ring(shop, task, 0, &next_call) != RING_HAS_MORE)
 			add_to_stack(shop, task, SEAM_SO_FAR,
 				     MIN(horizon, next_call - RECORD_DELAY));

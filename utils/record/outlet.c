@@ -1,5 +1,10 @@
 #include "utils/record/outlet.h"
 
+#include "utils/base/units.h"
+
+/* How long a library call may take to reach the library's own hook. */
+#define CHANGE_DELAY (100 * NS_PER_MS)
+
 static void write_events(struct outlet *outlet, struct outlet_stream *stream,
 			 const struct event *kept, size_t count)
 {
@@ -146,6 +151,15 @@ void outlet_add(struct outlet *outlet, struct outlet_stream *stream, const struc
 	outlet_select(outlet, stream);
 	put(outlet, event);
 	outlet->last_may_change = false;
+}
+
+bool outlet_awaits_change(const struct outlet *outlet, const struct outlet_stream *stream,
+			  uint64_t now)
+{
+	if (outlet->stream != stream)
+		return stream->has_held && stream->held.time + CHANGE_DELAY > now;
+	return outlet->last_may_change &&
+	       outlet->events[outlet->count - 1].time + CHANGE_DELAY > now;
 }
 
 void outlet_release(struct outlet *outlet, struct outlet_stream *stream)

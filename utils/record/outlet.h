@@ -50,6 +50,9 @@ void outlet_add(struct outlet *outlet, struct outlet_stream *stream, const struc
 
 /* Passes the batch on, but for a last event that may change. */
 void outlet_flush(struct outlet *outlet);
+/* True if the stream's last event is an entry so recent that it is still likely to be replaced. */
+bool outlet_awaits_change(const struct outlet *outlet, const struct outlet_stream *stream,
+			  uint64_t now);
 /* Passes on all that this stream has. */
 void outlet_release(struct outlet *outlet, struct outlet_stream *stream);
 void outlet_close(struct outlet *outlet, struct outlet_stream *stream);

@@ -223,7 +223,7 @@ static void flush(struct loop *loop)
 {
 	struct recording *recording = loop->recording;
 
-	tasks_release_events(&recording->tasks);
+	tasks_release_settled_events(&recording->tasks, loop->now);
 	recording_copy_losses(recording, false);
 	write_counts(loop);
 	trace_writer_flush(recording->writer, &recording->shop.status);

@@ -302,11 +302,18 @@ void tasks_describe(struct tasks *tasks)
 		update_description(tasks, task);
 }
 
+void tasks_release_settled_events(struct tasks *tasks, uint64_t now)
+{
+	struct outlet *outlet = &tasks->shop->outlet;
+
+	outlet_flush(outlet);
+	for_each_task(task, tasks) {
+		if (task->stack && !outlet_awaits_change(outlet, &task->stack->stream, now))
+			outlet_release(outlet, &task->stack->stream);
+	}
+}
+
 void tasks_release_events(struct tasks *tasks)
 {
-	outlet_flush(&tasks->shop->outlet);
-	for_each_task(task, tasks) {
-		if (task->stack)
-			outlet_release(&tasks->shop->outlet, &task->stack->stream);
-	}
+	tasks_release_settled_events(tasks, UINT64_MAX);
 }

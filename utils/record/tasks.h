@@ -34,6 +34,8 @@ void tasks_retire(struct tasks *tasks, struct task *task);
 void tasks_describe(struct tasks *tasks);
 /* Lets readers see every event so far. */
 void tasks_release_events(struct tasks *tasks);
+/* The same, but for entries that are still likely to be replaced. */
+void tasks_release_settled_events(struct tasks *tasks, uint64_t now);
 
 /* Declares `item` as each in turn. Tasks may come and go meanwhile. */
 #define for_each_task(item, tasks)                                      \
