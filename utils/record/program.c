@@ -70,15 +70,6 @@ static struct error *check_module(struct elf_module *module, const char *path)
 	return NULL;
 }
 
-bool program_has_paired_hooks(const char *path)
-{
-	struct elf_module *module = elf_module_try_open(path);
-	bool has_them = module && elf_module_refers_to(module, "__cyg_profile_func_enter");
-
-	elf_module_destroy(module);
-	return has_them;
-}
-
 /* A script passes, and so does a program that may only be executed. */
 struct error *check_program(const char *path)
 {

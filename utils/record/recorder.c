@@ -45,7 +45,7 @@ static enum rerouting rerouting_of(const struct record_settings *settings,
 	return shared->counters ? REROUTE_NONE : REROUTE_BUSY;
 }
 
-static struct error *open_arena(struct recording *recording, const char *path)
+static struct error *open_arena(struct recording *recording)
 {
 	const struct record_settings *settings = recording->settings;
 	enum patch_scope patch_scope = filter_rules_patch_scope(recording->rules);
@@ -65,9 +65,6 @@ static struct error *open_arena(struct recording *recording, const char *path)
 		.patches_program = patch_scope != PATCH_NOTHING,
 		.patches_libraries = patch_scope == PATCH_ANY_FILE,
 		.unhooks = unhooks,
-		/* Return addresses do not tell which inlined function made a call. */
-		.counts_in_place = !unhooks && record_settings_need_no_stacks(settings) &&
-				   !program_has_paired_hooks(path),
 	};
 
 	for (size_t i = 0; i < COUNTER_SOURCES; i++)
@@ -173,7 +170,6 @@ static void write_clock_facts(struct recording *recording)
 
 static void destroy_recording(struct recording *recording)
 {
-	vector_deinit(&recording->collected);
 	planner_deinit(&recording->planner);
 	edge_counts_destroy(recording->shop.outlet.counts);
 	forks_deinit(&recording->shop);
@@ -269,7 +265,7 @@ static struct error *run(struct recording *recording, const char *path, const ch
 	TRY(open_kernel(recording));
 	tick_clock_init(&recording->shop.clock,
 			!settings->uses_system_clock && cpu_clock_is_trusted());
-	TRY(open_arena(recording, path));
+	TRY(open_arena(recording));
 	TRY(open_writer(recording));
 	connect_parts(recording);
 

@@ -204,9 +204,6 @@ static void write_counts(struct loop *loop)
 
 	if (!recording->shop.outlet.counts || (loop->now < loop->next_counts && !loop->is_over))
 		return;
-	if (recording->arena.settings.counts_in_place)
-		collect_counts(&recording->shop.kinds, &recording->collected,
-			       recording->shop.outlet.counts);
 	edge_counts_write(recording->shop.outlet.counts, recording->writer);
 	loop->next_counts = loop->now + (loop->now - recording->shop.clock.start_ns) / 4;
 }

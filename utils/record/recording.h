@@ -3,7 +3,6 @@
 
 #include "utils/record/child.h"
 #include "utils/record/flight.h"
-#include "utils/record/in_place_counts.h"
 #include "utils/record/planner.h"
 #include "utils/record/recorder.h"
 #include "utils/record/tasks.h"
@@ -24,7 +23,6 @@ struct recording {
 	struct tasks tasks;
 	struct workshop shop;
 	struct flight flight;
-	collected_counts collected;
 	uint64_t exit_time; /* the program's */
 };
 

@@ -1,10 +1,6 @@
 #include "utils/record/settings.h"
 
 #define RULES_WITH_TIMES (RULE_BIT(RULE_TIME) | RULE_BIT(RULE_RANGE) | RULE_BIT(RULE_SIGNAL))
-#define RULES_THAT_DROP_CALLS                                                     \
-	(RULE_BIT(RULE_FILTER) | RULE_BIT(RULE_NOTRACE) | RULE_BIT(RULE_CALLER) | \
-	 RULE_BIT(RULE_HIDE) | RULE_BIT(RULE_LOCATION) | RULE_BIT(RULE_DEPTH) |   \
-	 RULE_BIT(RULE_SIZE) | RULE_BIT(RULE_TID))
 #define RULES_WITH_VALUES (RULE_BIT(RULE_ARGUMENT) | RULE_BIT(RULE_RETVAL))
 
 /* The first option that needs more than counts, or NULL. */
@@ -46,11 +42,4 @@ struct error *record_settings_check(const struct record_settings *settings)
 		return error_create(ERROR_USAGE,
 				    "--snapshot-on needs the flight recorder; add --ring 64M");
 	return NULL;
-}
-
-bool record_settings_need_no_stacks(const struct record_settings *settings)
-{
-	return settings->counts_only && !settings->entries_only && !settings->filter->start_off &&
-	       !settings->filter->no_libcall &&
-	       !filter_options_find(settings->filter, RULES_THAT_DROP_CALLS);
 }

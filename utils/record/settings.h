@@ -36,5 +36,3 @@ struct record_settings {
 
 /* Refuses options that do not go together. */
 MUST_CHECK struct error *record_settings_check(const struct record_settings *settings);
-/* True for --count without a filter that depends on the calls around. */
-bool record_settings_need_no_stacks(const struct record_settings *settings);
