@@ -177,7 +177,27 @@ static void test_what_ftr_causes_is_only_time_off_the_cpu(void **state)
 	}
 	*vector_add(&lanes_find(&loom->lanes, TID)->excuses) = (struct time_span){210, 220};
 	loom->waited = 110;
-	assert_string_equal(before(loom, 500), "0:#30 0:#50 300:blocked 350:} 350:#50");
+	assert_string_equal(before(loom, 500), "0:#30 0:#50 300:blocked 350:}");
+}
+
+static void test_nothing_goes_inside_a_pause(void **state)
+{
+	struct loom *loom = *state;
+
+	/* It sleeps into the pause, as the clocks have it. Then ftr faults, and is pre-empted. */
+	tell(loom, 10000, KERNEL_BLOCKED);
+	tell(loom, 51000, KERNEL_RUNNING);
+	tell_call(loom, 60000, KERNEL_CALL, "fault", 0);
+	tell_call(loom, 61000, KERNEL_RETURN, "", 0);
+	tell(loom, 70000, KERNEL_PREEMPTED);
+	tell(loom, 80000, KERNEL_RUNNING);
+	loom->waited = 50000;
+	assert_string_equal(before(loom, 100000), "10000:blocked 50000:}");
+
+	/* ftr's own wait seems to begin just before its pause. */
+	tell(loom, 149000, KERNEL_BLOCKED);
+	tell(loom, 190000, KERNEL_RUNNING);
+	assert_string_equal(before(loom, 200000), "50000:#1000");
 }
 
 static void test_outside_calls_only_kernel_calls_are_kept(void **state)
@@ -231,6 +251,7 @@ int main(void)
 		LOOM_TEST(test_lost_records_leave_the_calls_balanced),
 		LOOM_TEST(test_no_call_spans_a_gap),
 		LOOM_TEST(test_what_ftr_causes_is_only_time_off_the_cpu),
+		LOOM_TEST(test_nothing_goes_inside_a_pause),
 		LOOM_TEST(test_outside_calls_only_kernel_calls_are_kept),
 		LOOM_TEST(test_a_tid_that_comes_again_gets_only_its_own_events),
 		LOOM_TEST(test_threads_outside_the_trace_are_forgotten),

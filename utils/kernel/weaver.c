@@ -15,7 +15,7 @@ struct weaving {
 	struct lane *lane;
 	const struct seam *seam;
 	const struct kernel_event *departure; /* while the thread is off the CPU */
-	bool is_own;                          /* in a system call of ftr's */
+	bool is_own;                          /* in the kernel on ftr's behalf */
 };
 
 static void clear(struct weaver *weaver)
@@ -89,6 +89,12 @@ static bool belongs_before(const struct episode *episode, const struct seam *sea
 	return start + CLOCK_DISAGREEMENT < seam->time;
 }
 
+/* The seam's time, or the start of the pause that ends then. */
+static uint64_t end_of_room(const struct seam *seam)
+{
+	return seam->time - MIN(seam->waited, seam->time);
+}
+
 static struct event *add(struct weaving *weaving, enum event_kind kind, uint32_t function,
 			 uint64_t time)
 {
@@ -98,7 +104,7 @@ static struct event *add(struct weaving *weaving, enum event_kind kind, uint32_t
 	/* The scheduler runs some functions between its two records. They are moved out. */
 	if (weaving->departure)
 		time = weaving->departure->time;
-	time = MIN(time, weaving->seam->time);
+	time = MIN(time, end_of_room(weaving->seam));
 	lane->last_time = MAX(lane->last_time, time - time % TRACE_CLOCK_STEP);
 	*event = (struct event){.kind = kind,
 				.function = function,
@@ -146,7 +152,8 @@ static bool was_waiting_for_recorder(const struct weaving *weaving, uint64_t fro
 		if (excuse->from <= to && excuse->to >= from)
 			return true;
 	}
-	return weaving->is_own || (seam->waited && from + seam->waited >= seam->time);
+	return weaving->is_own || (seam->waited && to > end_of_room(seam) &&
+				   from + CLOCK_DISAGREEMENT >= end_of_room(seam));
 }
 
 static uint32_t function_of_departure(const struct weaving *weaving)
@@ -155,13 +162,13 @@ static uint32_t function_of_departure(const struct weaving *weaving)
 									       : NAME_PREEMPTED);
 }
 
-/* It takes the time of the event before it, so that it does not cut a MARK_WAIT's span in two. */
+/* It takes the time of the event before it, so that it does not cut a pause short. */
 static void add_off_cpu_mark(struct weaving *weaving, uint64_t from, uint64_t to)
 {
-	struct event *mark = add(weaving, EVENT_MARK, MARK_OFF_CPU, 0);
-
-	from = MAX(from, mark->time);
-	mark->duration = to - MIN(from, to);
+	from = MAX(from, weaving->lane->last_time);
+	to = MIN(to, end_of_room(weaving->seam));
+	if (from < to)
+		add(weaving, EVENT_MARK, MARK_OFF_CPU, 0)->duration = to - from;
 }
 
 static void add_gap(struct weaving *weaving, uint64_t time)
@@ -185,7 +192,7 @@ static void come_back(struct weaving *weaving, uint64_t time)
 		weaving->departure = NULL;
 	} else if (was_waiting_for_recorder(weaving, start, time)) {
 		weaving->departure = NULL;
-		add_off_cpu_mark(weaving, start, MIN(time, weaving->seam->time));
+		add_off_cpu_mark(weaving, start, time);
 	} else {
 		uint32_t function = function_of_departure(weaving);
 
@@ -236,13 +243,20 @@ static void add_kernel_event(struct weaving *weaving, struct kernel_event *event
 	}
 }
 
+/* A system call says whose it is. A fault is ftr's if it comes in a pause. */
+static bool is_own(const struct kernel_event *first, const struct seam *seam)
+{
+	return first->kind == KERNEL_OWN_SYSCALL ||
+	       (first->kind == KERNEL_CALL && first->time >= end_of_room(seam));
+}
+
 static void add_episode(struct weaving *weaving, const struct episode *episode)
 {
 	struct kernel_event *end = episode->events + episode->count;
 	bool is_unfinished =
 		weaving->seam->kind == SEAM_AT_END && !episode->is_whole && !episode->is_broken;
 
-	weaving->is_own = episode->events->kind == KERNEL_OWN_SYSCALL;
+	weaving->is_own = is_own(episode->events, weaving->seam);
 	for (struct kernel_event *event = episode->events; event < end; event++) {
 		if (is_departure(event))
 			weaving->departure = event;

@@ -2,7 +2,8 @@
  * Turns a lane's events into calls, to go between two events of the thread's own.
  *
  * A thread runs none of its code while it is in the kernel or off the CPU. So each such episode
- * goes whole between two of its events, even where the two clocks disagree a little.
+ * goes whole between two of its events, even where the two clocks disagree a little. Nothing goes
+ * inside one of ftr's pauses: durations leave all of that out, on the CPU or off it.
  */
 #pragma once
 
@@ -24,7 +25,7 @@ struct seam {
 	enum seam_kind kind;
 	uint32_t thread;
 	uint64_t time;
-	uint64_t waited; /* for the recorder, up to `time` */
+	uint64_t waited; /* the length of a pause that ends at `time` */
 	bool is_outside; /* no call is open */
 };
 
