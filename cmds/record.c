@@ -87,6 +87,11 @@ static void print_times(const struct record_result *result)
 		usage->ru_utime.tv_usec);
 }
 
+static uint64_t ns_of(struct timeval time)
+{
+	return time.tv_sec * NS_PER_S + time.tv_usec * NS_PER_US;
+}
+
 /* Running out of room is ftr's own failure, and a script must be able to see it. */
 static int exit_status_for(const struct trace_status *status, bool is_cut_short)
 {
@@ -118,6 +123,11 @@ int record_into(const struct options *options, const char *directory, bool *has_
 		say("culled %zu hot, short function%s; 'ftr info' lists them",
 		    result.culled_functions, plural(result.culled_functions));
 	trace_status_describe_losses(&result.status, &result.warnings);
+	if (!options->record.counts_only)
+		trace_status_describe_pauses(&result.status, result.elapsed,
+					     ns_of(result.usage.ru_utime) +
+						     ns_of(result.usage.ru_stime),
+					     &result.warnings);
 	say_warnings(&result.warnings);
 
 	bool is_cut_short = exit_status_of(TAKE(result.write_error)) || result.has_failed_snapshot;

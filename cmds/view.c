@@ -2,12 +2,14 @@
 
 #include "cmds/destination.h"
 #include "cmds/message.h"
+#include "utils/analysis/estimates.h"
 #include "utils/analysis/rule_advice.h"
 
 struct open_view {
 	struct view view; /* first, so that a view leads back here */
 	struct filter_rules *rules;
 	struct reader other;
+	struct estimates estimates[2]; /* of the two readers */
 	struct destination destination;
 	bool takes_counts;
 };
@@ -31,6 +33,7 @@ static struct error *open_reader(struct open_view *open, const char *directory,
 		*reader = (struct reader){0};
 		return error;
 	}
+	reader->estimates = &open->estimates[reader == &open->other];
 	reader->progress = progress_update;
 	reader->progress_context = &open->destination.progress;
 	return open->view.options->compensate ? reader_compensate(reader) : NULL;
@@ -42,6 +45,8 @@ static void close_reader(struct reader *reader)
 
 	if (!trace)
 		return;
+	if (reader->estimates)
+		estimates_deinit(reader->estimates);
 	reader_deinit(reader);
 	trace_close(trace);
 }
@@ -75,11 +80,14 @@ static void warn_of_missing_sources(const struct trace *trace)
 			"with --srcline");
 }
 
-static void warn_of_losses(const struct trace *trace, bool with_name)
+static void warn_of_caveats(const struct reader *reader, bool with_name)
 {
+	const struct trace *trace = reader->trace;
 	string_vector sentences = {0};
 
 	trace_describe_caveats(trace, &sentences);
+	if (reader->estimates)
+		estimates_describe(reader->estimates, trace, &sentences);
 	vector_for_each(sentence, &sentences)
 		say_warning("%s%s%s", with_name ? trace->directory : "", with_name ? ": " : "",
 			    *sentence);
@@ -102,9 +110,9 @@ static struct error *open_and_show(struct open_view *open, view_fn *show, void *
 		warn_of_idle_rules(open);
 	if (!error && options->srcline)
 		warn_of_missing_sources(open->view.reader.trace);
-	warn_of_losses(open->view.reader.trace, open->other.trace);
+	warn_of_caveats(&open->view.reader, open->other.trace);
 	if (open->other.trace)
-		warn_of_losses(open->other.trace, true);
+		warn_of_caveats(&open->other, true);
 	return error;
 }
 

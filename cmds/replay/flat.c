@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 
+#include "utils/analysis/call_line.h"
 #include "utils/analysis/event_words.h"
 
 static void put_call(const struct trace *trace, const struct event *event, struct text *out)
@@ -37,7 +38,7 @@ bool flat_listing_add(void *context, const struct batch *batch)
 	for (size_t i = 0; i < batch->count; i++) {
 		const struct event *event = &batch->events[i];
 
-		if (is_off_cpu_mark(event))
+		if (is_unlisted_mark(event))
 			continue;
 		text_printf(out, "[%" PRIu64 "] ", listing->lines++);
 		if (event->kind == EVENT_ENTRY || event->kind == EVENT_EXIT)

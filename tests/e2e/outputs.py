@@ -49,3 +49,8 @@ def graphviz_edges(text):
     for caller, callee, count in EDGE.findall(text):
         edges[caller, callee] += int(count)
     return dict(edges)
+
+
+def without_pauses(stderr):
+    """What is left when a small buffer, or a busy machine, has made ftr speak of its pauses."""
+    return re.sub(r"^ftr: warning: ftr paused .*\n", "", stderr, flags=re.M)

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+import outputs
 from harness import FACTORIAL, FTR, limit, require, run
 
 SANDBOXED = "forbade itself what recording needs"
@@ -26,7 +27,7 @@ def require_unshare(*options):
 @pytest.mark.parametrize("way", ["masks", "oddities", "code"])
 def test_a_sandbox_is_recorded_without_the_calls_it_forbids(ftr, sandbox, way, options):
     result = ftr.record("-b", "4k", *options, sandbox, way)
-    assert (result.stdout, result.stderr) == ("alive\n", "")
+    assert (result.stdout, outputs.without_pauses(result.stderr)) == ("alive\n", "")
     assert ftr.edges()["work", "step"] == 10000
 
 

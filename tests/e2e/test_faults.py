@@ -2,6 +2,7 @@
 
 import contextlib
 import fcntl
+import json
 import os
 import pty
 import random
@@ -46,7 +47,7 @@ def calls_so_far(ftr, name):
 
 def check_complete(ftr, **wanted):
     report = ftr("report", "-f", "call")
-    assert report.stderr == ""
+    assert outputs.without_pauses(report.stderr) == ""
     calls = outputs.call_counts(report.stdout)
     assert {name: calls.get(name, 0) for name in wanted} == wanted
 
@@ -191,7 +192,15 @@ def test_a_full_buffer_makes_the_program_wait_and_loses_nothing(ftr, obedient):
         assert recording.communicate(timeout=TIMEOUT)[0] == "done\n" + FINISHED
         assert recording.returncode == 0
     check_complete(ftr, work=300_001)
-    assert "wait" in ftr("info").stdout
+    assert re.search(r"pauses by ftr *: [1-9]", ftr("info").stdout)
+
+    events = json.loads(ftr("dump", "--chrome", "-D", "1", "-F", "main").stdout)["traceEvents"]
+    begin, end = [event["ts"] for event in events if event["ph"] in "BE"]
+    paused = sum(event["dur"] for event in events if event["ph"] == "X")
+    rows = json.loads(ftr("report", "--format=json").stdout)["functions"]
+    total, = [row["total"] for row in rows if row["name"] == "main"]
+    assert paused > 0
+    assert total == pytest.approx((end - begin - paused) * 1000, abs=5)
 
 
 def test_threads_beyond_the_shared_memory_are_counted(ftr, build):

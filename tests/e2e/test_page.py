@@ -199,6 +199,16 @@ def test_the_timeline_leads_to_the_longest_call(by_calls, pictured):
     assert_chosen(page, "nap")
 
 
+def test_a_bar_spans_the_pauses_that_its_duration_leaves_out(page, ftr, build):
+    ftr.record("-b", "4k", build("../bench/programs/calls.c", "-O2", "-pg", "-pthread"), "17")
+    page.open(write_page(ftr, "-F", "main", "-D", "1"))
+    total = json.loads(ftr("report", "--format=json", "-F", "main").stdout)["functions"][0]["total"]
+    duration, length = page.evaluate(
+        "(row => [row.covered[0], row.ends[0] - row.starts[0]])"
+        "(new CallRow(trace.timeline.tracks[0].rows[0]))")
+    assert total == duration < length
+
+
 def test_each_thread_has_a_track_that_folds(by_calls):
     page = by_calls
     assert pointed_at(page, TIMELINE, 0.5, row(4)).startswith("▾ helper, thread")

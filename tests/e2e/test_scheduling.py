@@ -125,7 +125,7 @@ def test_a_name_written_to_proc_is_kept(ftr, program):
 
 def test_waiting_for_the_recorder_is_not_the_programs_sleep(ftr, program):
     ftr.record("-a", "-b", "4k", "-F", "leaf", program, "busy", "20000")
-    assert not re.search(r"waits for recorder *: 0 ", ftr("info").stdout)
+    assert not re.search(r"pauses by ftr *: 0 ", ftr("info").stdout)
     assert ftr.calls("--no-sched-preempt") == {"leaf": 20000}
 
 

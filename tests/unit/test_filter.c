@@ -132,11 +132,11 @@ static void test_size_location_and_library_calls(void **state)
 	builder_destroy(builder);
 }
 
-static void test_gaps_survive_every_filter(void **state)
+static void test_gaps_and_pauses_survive_every_filter(void **state)
 {
 	(void)state;
 	assert_keeps("100:main 110:a 120:#1,7 130:#0,10 140:} 150:}", "-N a --no-event",
-		     "100:main 120:#1,7 150:}");
+		     "100:main 120:#1,7 130:#0,10/n 150:}");
 	assert_keeps("100:main 120:#1,7 150:}", "-t 1s", "120:#1,7");
 }
 
@@ -211,7 +211,7 @@ int main(void)
 		cmocka_unit_test(test_range_clips_the_calls_that_cross_it),
 		cmocka_unit_test(test_switches_act_on_all_threads),
 		cmocka_unit_test(test_size_location_and_library_calls),
-		cmocka_unit_test(test_gaps_survive_every_filter),
+		cmocka_unit_test(test_gaps_and_pauses_survive_every_filter),
 		cmocka_unit_test(test_suspensions_do_not_pile_up_behind_a_held_call),
 		cmocka_unit_test(test_applied_rules_leave_only_their_display),
 	};

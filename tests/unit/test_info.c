@@ -38,7 +38,7 @@ static void test_status_and_losses(void **state)
 	builder->status.wait_time = 1500;
 	assert_view_has(builder, "info", "terminated by signal: 11");
 	assert_view_has(builder, "info",
-			"# waits for recorder  : 3 (1.500 us)\n"
+			"# pauses by ftr       : 3 (1.500 us)\n"
 			"# losses              : 7 calls could not be recorded\n");
 }
 

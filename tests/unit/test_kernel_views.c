@@ -32,6 +32,15 @@ static void build(struct trace_builder *builder, const char *script)
 	builder_script(builder, script);
 }
 
+static void test_a_pause_is_neither_on_nor_off_the_cpu(void **state)
+{
+	/* The first mark's time fits before its pause. The second is inside its own. */
+	build(*state, "1000:main 1100:f 1100:#3,50 1800:#0,600 1800:} 1800:#3,450 2300:#0,500 "
+		      "2300:sleep 2400:} 2500:}");
+	assert_view(*state, OFF_CPU "--no-sched", "on-cpu,off-cpu,name\n50,50,f\n250,150,main\n");
+	assert_view_has(*state, "report --task --format=csv -f on-cpu,off-cpu", "\n250,150,");
+}
+
 static void test_time_off_the_cpu_survives_every_filter(void **state)
 {
 	build(*state,
@@ -77,6 +86,7 @@ static void test_kernel_options(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
+		VIEW_TEST(test_a_pause_is_neither_on_nor_off_the_cpu),
 		VIEW_TEST(test_time_off_the_cpu_survives_every_filter),
 		VIEW_TEST(test_many_dropped_sleeps_are_summed),
 		VIEW_TEST(test_a_thread_does_not_count_scheduling_as_calls),

@@ -137,8 +137,8 @@ static void parts_split_the_calls_at_a_cut(void **state)
 	builder_script(*state, "100:main 110:a 120:} 130:b | 150:} 160:}");
 	assert_no_error(reader_in_parts(&(struct reader){.trace = builder_open(*state)}, log_batch,
 					(void *[]){&first, &second}, 2));
-	assert_log(&first, "100:main 110:a 120:} 130:b 150:}/l 150:}/l");
-	assert_log(&second, "150:main/ib 150:b/ib 150:}/ib 160:}/ib");
+	assert_log(&first, "100:main 110:a 120:} 130:b 130:}/l 130:}/l");
+	assert_log(&second, "130:main/ib 130:b/ib 150:}/ib 160:}/ib");
 }
 
 static bool count_chunk(void *chunks, double done)

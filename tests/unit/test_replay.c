@@ -119,14 +119,6 @@ static void test_fiber_has_its_own_stack(void **state)
 		    "} /* main */\n");
 }
 
-static void test_waits_are_events(void **state)
-{
-	builder_script(*state, "10:f 5000:#0,2000 6000:}");
-	assert_view(*state, "replay -f none",
-		    "f() {\n  /* waited 2.000 us for the recorder */\n} /* f */\n");
-	assert_view(*state, "replay -f none --no-event", "f();\n");
-}
-
 static void test_window_names_the_calls_around_it(void **state)
 {
 	builder_script(*state, NESTED);
@@ -258,7 +250,6 @@ int main(void)
 		VIEW_TEST(test_inherited_calls_only_close),
 		VIEW_TEST(test_threads_interleave),
 		VIEW_TEST(test_fiber_has_its_own_stack),
-		VIEW_TEST(test_waits_are_events),
 		VIEW_TEST(test_window_names_the_calls_around_it),
 		VIEW_TEST(test_backtrace_shows_hidden_callers),
 		VIEW_TEST(test_color_trigger_needs_color),

@@ -212,6 +212,21 @@ static void test_bad_requests(void **state)
 	assert_view_refuses(*state, "report --histogram g --task", "does not go with --task");
 }
 
+static void test_estimated_ends_are_named(void **state)
+{
+	const char *all =
+		"the times rest on estimated ends for 5 calls: b (2), a (1), c (1) and 1 more";
+
+	builder_script(*state, "10:forked/i 20:a 30:}/e 40:b 50:}/e 60:b 70:}/e 80:b 90:} 100:c "
+			       "110:}/e 120:d 130:}/e 140:lost 150:#1,4 150:}/e 200:}/e");
+	assert_view_warns(*state, "report --format=json", all);
+	assert_view_warns(*state, "graph", all);
+	assert_view_warns(*state, "slowest", all);
+	assert_view_warns(*state, "report -F a",
+			  "the times rest on estimated ends for 1 call: a (1)");
+	assert_view_warns(*state, "report -F lost", NULL);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -232,6 +247,7 @@ int main(void)
 		VIEW_TEST(test_calls_that_span_parts_stay_whole),
 		VIEW_TEST(test_empty_trace),
 		VIEW_TEST(test_bad_requests),
+		VIEW_TEST(test_estimated_ends_are_named),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -32,18 +32,19 @@ static void test_a_short_trace_is_kept_call_by_call(void **state)
 {
 	struct timeline timeline;
 
-	builder_script(*state,
-		       "10:main 20:leaf 30:} 30:leaf 30:} 40:- 60:+0 90:#0,20 100:#1,5 110:}");
+	builder_script(*state, "10:main 20:leaf 30:} 30:leaf 30:} 40:- 60:+0 70:#0,10 "
+			       "2000000:#0,1000000 2000010:#1,5 2000020:}");
 	read_timeline(*state, &timeline);
 	const struct track *track = &timeline.tracks.items[0];
 
 	assert_int_equal(timeline.resolution, 0);
-	assert_span(&track->rows.items[0].items[0], 10, 110, 0);
+	assert_span(&track->rows.items[0].items[0], 10, 2000020, 0);
+	assert_int_equal(track->rows.items[0].items[0].covered, 1000000);
 	assert_span(&track->rows.items[1].items[0], 20, 30, 1);
 	assert_span(&track->rows.items[1].items[1], 30, 30, 1);
 	assert_span(&track->pauses.items[0], 40, 60, PAUSE_SUSPENDED);
-	assert_span(&track->pauses.items[1], 70, 90, PAUSE_WAIT);
-	assert_span(&track->pauses.items[2], 100, 100, PAUSE_GAP);
+	assert_span(&track->pauses.items[1], 1000000, 2000000, PAUSE_WAIT);
+	assert_span(&track->pauses.items[2], 2000010, 2000010, PAUSE_GAP);
 	timeline_deinit(&timeline);
 }
 

@@ -11,6 +11,7 @@
 struct model_call {
 	struct event entry;
 	uint64_t not_self;
+	uint64_t paused;
 };
 
 struct model_stream {
@@ -54,6 +55,11 @@ static void model_add(struct model_stream *stream, struct event event)
 {
 	if (stream->is_suspended && stream->open.count)
 		vector_last(&stream->open)->not_self += event.time - stream->time;
+	if (is_pause(&event)) {
+		event.self = event.duration;
+		vector_for_each(call, &stream->open)
+			call->paused += event.duration;
+	}
 	stream->time = event.time;
 	stream->is_suspended = event.kind == EVENT_SUSPEND;
 	if (event.kind == EVENT_RESUME)
@@ -64,7 +70,7 @@ static void model_add(struct model_stream *stream, struct event event)
 
 		event.function = call->entry.function;
 		event.flags |= call->entry.flags;
-		event.duration = event.time - call->entry.time;
+		event.duration = event.time - call->entry.time - call->paused;
 		event.self = event.duration - call->not_self;
 		if (stream->open.count)
 			vector_last(&stream->open)->not_self += event.duration;
@@ -95,6 +101,10 @@ static struct event invent(struct model *model, const struct model_stream *strea
 		event.payload_size = below(model, 300) ? 1 + below(model, 20) : UINT16_MAX;
 	}
 	if (is_odd(model)) {
+		event.kind = EVENT_MARK;
+		event.function = MARK_WAIT;
+		event.duration = below(model, event.time - stream->time + 1);
+	} else if (is_odd(model)) {
 		event.kind = EVENT_MARK;
 		event.function = 2 + below(model, 1000);
 		event.duration = below(model, UINT64_MAX);

@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 /* By bit of enum event_flag. */
-#define FLAG_LETTERS "ufelibw"
+#define FLAG_LETTERS "ufelibwn"
 #define FUNCTION_SIZE 16
 
 void assert_no_error(struct error *error)

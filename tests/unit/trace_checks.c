@@ -13,6 +13,7 @@
 struct stream_check {
 	VECTOR(struct event) open;
 	uint64_t time;
+	uint64_t paused; /* the times in `open` are less the pauses before them */
 };
 
 struct check {
@@ -30,7 +31,8 @@ static void check_exit(struct stream_check *stream, const struct event *exit)
 	const struct event *entry = &stream->open.items[--stream->open.count];
 
 	assert_true(exit->function == entry->function && exit->depth == entry->depth);
-	assert_true(exit->duration == exit->time - entry->time && exit->self <= exit->duration);
+	assert_true(exit->duration == exit->time - stream->paused - entry->time &&
+		    exit->self <= exit->duration);
 	assert_true((exit->flags & ENTRY_FLAGS) == entry->flags);
 }
 
@@ -51,6 +53,10 @@ static void check_event(struct check *check, struct stream_check *stream, const 
 	assert_true(event->time <= trace->end_time);
 	assert_true(event->thread < trace->threads.count && event->kind <= EVENT_MARK);
 	assert_true(!check->is_merged || event->time >= check->time);
+	if (is_pause(event)) {
+		assert_true(event->duration <= event->time - stream->time);
+		stream->paused += event->duration;
+	}
 	check->time = stream->time = event->time;
 	check->digest += digest_of(event);
 	if (event->kind == EVENT_EXIT) {
@@ -62,6 +68,7 @@ static void check_event(struct check *check, struct stream_check *stream, const 
 		assert_true(event->function < trace->functions.count);
 		check->calls += !(event->flags & EVENT_EARLIER);
 		vector_push(&stream->open, *event);
+		vector_last(&stream->open)->time -= stream->paused;
 	}
 }
 

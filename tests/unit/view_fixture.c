@@ -111,6 +111,16 @@ void assert_view_has(struct trace_builder *builder, const char *line, const char
 	fail_msg("wrong output from `%s`", line);
 }
 
+void assert_view_warns(struct trace_builder *builder, const char *line, const char *sentence)
+{
+	AUTO_FREE char *expected = sentence ? xasprintf("ftr: warning: %s\n", sentence) : NULL;
+	AUTO_FREE char *out = NULL;
+	AUTO_FREE char *errors = NULL;
+
+	assert_int_equal(run_captured(builder, line, &out, &errors), 0);
+	assert_string_equal(errors, expected ?: "");
+}
+
 void assert_view_refuses(struct trace_builder *builder, const char *line, const char *words)
 {
 	AUTO_FREE char *out = NULL;

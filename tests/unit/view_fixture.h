@@ -12,6 +12,8 @@ int view_teardown(void **state);
 char *view_output(struct trace_builder *builder, const char *line);
 void assert_view(struct trace_builder *builder, const char *line, const char *expected);
 void assert_view_has(struct trace_builder *builder, const char *line, const char *part);
+/* The command must give just this warning, or with NULL none. */
+void assert_view_warns(struct trace_builder *builder, const char *line, const char *sentence);
 /* The command must fail, with these words on stderr. */
 void assert_view_refuses(struct trace_builder *builder, const char *line, const char *words);
 

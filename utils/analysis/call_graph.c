@@ -121,7 +121,7 @@ static ALWAYS_INLINE void add_to_range(struct call_graph *graph, uint32_t node, 
 				       const struct event *exit)
 {
 	if (may_be_piece(exit) && graph->index->is_in_parts)
-		*vector_add(&graph->index->pieces) = (struct call_piece){*exit, stream, node};
+		*vector_add(&graph->index->pieces) = (struct call_piece){*exit, stream, node, 0};
 	else if (!(exit->flags & EVENT_INHERITED))
 		widen_by_call(graph, node, exit);
 }

@@ -59,7 +59,7 @@ static void add_events(struct line_maker *maker, uint32_t stream, const struct e
 		if (event == end)
 			break;
 		if (event->kind == EVENT_SUSPEND || event->kind == EVENT_RESUME ||
-		    is_off_cpu_mark(event))
+		    is_unlisted_mark(event))
 			continue;
 		if (entry && makes_leaf(maker, event)) {
 			emit(maker, LINE_LEAF, stream, TAKE(entry), event);

@@ -1,7 +1,19 @@
 /* The lines of a replay, and how they are made from events. */
 #pragma once
 
+#include "utils/base/units.h"
 #include "utils/reader/reader.h"
+
+#define SHORTEST_LISTED_PAUSE NS_PER_MS
+
+/* True for the marks that only say where time went. A long pause in a call is worth a line. */
+static inline bool is_unlisted_mark(const struct event *event)
+{
+	if (!is_pause(event))
+		return is_off_cpu_mark(event);
+	return event->self < SHORTEST_LISTED_PAUSE || !event->depth ||
+	       (event->flags & EVENT_UNLISTED);
+}
 
 enum line_kind {
 	LINE_OPEN,  /* name() { */

@@ -33,10 +33,9 @@ static void describe_mark(struct text *out, const struct event *mark)
 
 	if (reading_decode(mark, &reading)) {
 		describe_reading(out, &reading);
-	} else if (mark->function == MARK_WAIT) {
-		text_puts(out, "waited ");
+	} else if (is_pause(mark)) {
+		text_puts(out, "paused by ftr for ");
 		text_duration_short(out, mark->duration);
-		text_puts(out, " for the recorder");
 	} else if (mark->function == MARK_OFF_CPU) {
 		text_duration_short(out, mark->duration);
 		text_puts(out, " off the CPU");

@@ -7,8 +7,7 @@
 struct open_calls {
 	bool is_in_parts;
 	call_pieces pieces;
-	bool is_compensated;
-	VECTOR(uint64_t) starts; /* by depth, if it is */
+	VECTOR(uint64_t) starts; /* by depth, for spreads */
 	uint32_t *name_ids;      /* by function: a copy that is dense in the cache */
 };
 
@@ -61,12 +60,14 @@ void function_stats_deinit(struct function_stats *stats)
 struct adder {
 	const uint32_t *name_ids;
 	struct function_sums *sums;
+	uint64_t *starts;
 	struct function_stats *stats;
 };
 
 static inline struct adder adder_of(struct function_stats *stats)
 {
-	return (struct adder){stats->open->name_ids, stats->sums.items, stats};
+	return (struct adder){stats->open->name_ids, stats->sums.items, stats->open->starts.items,
+			      stats};
 }
 
 static ALWAYS_INLINE void add_to_sums(void *context, const struct event *event)
@@ -95,43 +96,34 @@ static void add_sums(struct function_stats *stats, const struct batch *batch)
 			add_to_sums(&adder, event);
 }
 
-static ALWAYS_INLINE void add_call(struct function_stats *stats, const struct event *exit)
+static ALWAYS_INLINE void add_call(struct function_stats *stats, const struct event *exit,
+				   uint64_t start)
 {
 	struct function_spreads *spreads =
 		&stats->spreads.items[stats->open->name_ids[exit->function]];
-	uint64_t start_time = exit->time - exit->duration;
 
-	spread_add(&spreads->total, stats->details, exit->duration, start_time);
-	spread_add(&spreads->self, stats->details, exit->self, start_time);
+	spread_add(&spreads->total, stats->details, exit->duration, start);
+	spread_add(&spreads->self, stats->details, exit->self, start);
 }
 
 static inline void add_exit(struct function_stats *stats, uint32_t stream, const struct event *exit)
 {
-	if (UNLIKELY(may_be_piece(exit)) && stats->open->is_in_parts)
-		*vector_add(&stats->open->pieces) = (struct call_piece){*exit, stream, 0};
-	else if (!(exit->flags & EVENT_INHERITED))
-		add_call(stats, exit);
-}
+	uint64_t start = stats->open->starts.items[exit->depth];
 
-/* A shortened call is taken to end early, so that it keeps the time of its entry. */
-static void add_compensated(struct function_stats *stats, uint32_t stream, struct event event)
-{
-	if (event.kind == EVENT_ENTRY) {
-		vector_push(&stats->open->starts, event.time);
-	} else if (event.kind == EVENT_EXIT) {
-		event.time =
-			stats->open->starts.items[--stats->open->starts.count] + event.duration;
-		add_exit(stats, stream, &event);
-	}
+	if (UNLIKELY(may_be_piece(exit)) && stats->open->is_in_parts)
+		*vector_add(&stats->open->pieces) = (struct call_piece){*exit, stream, 0, start};
+	else if (!(exit->flags & EVENT_INHERITED))
+		add_call(stats, exit, start);
 }
 
 static void add_spreads(struct function_stats *stats, const struct batch *batch)
 {
 	const struct event *end = batch->events + batch->count;
 
+	vector_extend_to(&stats->open->starts, batch->events->depth + batch->count + 1);
 	for (const struct event *event = batch->events; event < end; event++) {
-		if (UNLIKELY(stats->open->is_compensated))
-			add_compensated(stats, batch->stream, *event);
+		if (event->kind == EVENT_ENTRY)
+			stats->open->starts.items[event->depth] = event->time;
 		else if (event->kind == EVENT_EXIT)
 			add_exit(stats, batch->stream, event);
 	}
@@ -187,8 +179,10 @@ static ALWAYS_INLINE void add_to_sums_and_spreads(void *context, const struct ev
 	const struct adder *adder = context;
 
 	add_to_sums(context, event);
-	if (event->kind == EVENT_EXIT)
-		add_call(adder->stats, event);
+	if (event->kind == EVENT_ENTRY)
+		adder->starts[event->depth] = event->time;
+	else
+		add_call(adder->stats, event, adder->starts[event->depth]);
 }
 
 static size_t take_run(void *context, uint32_t stream, struct decoder *decoder, size_t most)
@@ -202,7 +196,11 @@ static size_t take_run(void *context, uint32_t stream, struct decoder *decoder, 
 static size_t take_detailed_run(void *context, uint32_t stream, struct decoder *decoder,
 				size_t most)
 {
-	struct adder adder = adder_of(context);
+	struct function_stats *stats = context;
+
+	vector_extend_to(&stats->open->starts, decoder_depth(decoder) + most);
+
+	struct adder adder = adder_of(stats);
 
 	(void)stream;
 	return plain_run(decoder, most, add_to_sums_and_spreads, &adder);
@@ -215,7 +213,6 @@ static void *create_part(const void *whole)
 
 	function_stats_init(part, stats->trace, stats->asked);
 	part->open->is_in_parts = true;
-	part->open->is_compensated = stats->open->is_compensated;
 	return part;
 }
 
@@ -274,11 +271,10 @@ struct error *function_stats_read(struct function_stats *stats, const struct rea
 	};
 
 	stats->open->is_in_parts = true;
-	stats->open->is_compensated = reader->compensates;
 	TRY(summation_run(&summation, reader, stats));
 	call_pieces_join(&stats->open->pieces);
 	vector_for_each(call, &stats->open->pieces)
-		add_call(stats, &call->exit);
+		add_call(stats, &call->exit, call->start);
 	add_counted_calls(stats);
 	return NULL;
 }

@@ -79,7 +79,7 @@ static void note_outer_line(struct line_index *index, struct page *page,
 {
 	uint64_t duration = line->exit ? line->exit->duration : 0;
 
-	if (is_carried(index, line, page->min_depth))
+	if (is_carried(line, page->min_depth))
 		vector_push(&index->carried, duration);
 	if (line->first->depth < page->min_depth || duration > page->longest_outer)
 		page->longest_outer = duration;

@@ -76,8 +76,7 @@ static void take_line(void *context, const struct call_line *line)
 	const struct line_index *index = remake->index;
 	struct stored_line *stored = vector_last(&remake->text->lines);
 
-	if (is_carried(index, line, remake->min_depth) &&
-	    remake->next_carried < index->carried.count)
+	if (is_carried(line, remake->min_depth) && remake->next_carried < index->carried.count)
 		stored->first.duration = stored->exit.duration =
 			index->carried.items[remake->next_carried++];
 	remake->min_depth = MIN(remake->min_depth, stored->first.depth);

@@ -41,7 +41,7 @@ struct line_index {
 	const struct reader *reader;
 	bool no_merge;
 	VECTOR(page_vector) streams;
-	/* A seek cannot compensate calls that began before it. These are their durations. */
+	/* The durations of the lines for which is_carried holds. */
 	VECTOR(uint64_t) carried;
 	struct index_builder *builder; /* until the index is finished */
 
@@ -68,10 +68,11 @@ static inline void function_set_add(uint64_t set[FUNCTION_SET_WORDS], uint32_t f
 	set[function / 64 % FUNCTION_SET_WORDS] |= UINT64_C(1) << function % 64;
 }
 
-/* `min_depth` is that of the page's lines before this one. */
-static inline bool is_carried(const struct line_index *index, const struct call_line *line,
-			      uint32_t min_depth)
+/*
+ * True for the end of a call that began before the page. A reader that seeks cannot know what was
+ * taken out of its duration. `min_depth` is that of the page's lines before this one.
+ */
+static inline bool is_carried(const struct call_line *line, uint32_t min_depth)
 {
-	return line->first->depth < min_depth && line->kind == LINE_CLOSE &&
-	       index->reader->compensates;
+	return line->first->depth < min_depth && line->kind == LINE_CLOSE;
 }

@@ -29,18 +29,21 @@ static void add_call_event(struct off_cpu_stats *stats, const struct event *even
 void off_cpu_stats_add(struct off_cpu_stats *stats, const struct batch *batch)
 {
 	const struct event *end = batch->events + batch->count;
+	struct off_cpu_marks marks = stats->marks;
+	uint64_t last_time = stats->last_time;
 
 	for (const struct event *event = batch->events; event < end; event++) {
-		if (stats->is_away)
-			stats->clock += event->time - stats->last_time;
-		stats->last_time = event->time;
-		if (event->kind <= EVENT_EXIT)
+		if (UNLIKELY(stats->is_away))
+			stats->clock += time_without_pause(event, last_time);
+		last_time = event->time;
+		off_cpu_marks_add(&marks, event, &stats->clock);
+		if (LIKELY(event->kind <= EVENT_EXIT))
 			add_call_event(stats, event);
 		else if (event->kind != EVENT_MARK)
 			stats->is_away = event->kind == EVENT_SUSPEND;
-		else if (event->function == MARK_OFF_CPU)
-			stats->clock += event->duration;
 	}
+	stats->marks = marks;
+	stats->last_time = last_time;
 }
 
 void off_cpu_stats_absorb(struct off_cpu_stats *stats, const struct off_cpu_stats *part)

@@ -201,7 +201,7 @@ static void list_joined_pieces(struct slowest *slowest)
 	call_pieces joined = {0};
 
 	for (uint32_t i = 0; i < slowest->scan->pieces.count; i++)
-		*vector_add(&joined) = (struct call_piece){pieces[i].exit, pieces[i].stream, i};
+		*vector_add(&joined) = (struct call_piece){pieces[i].exit, pieces[i].stream, i, 0};
 	call_pieces_join(&joined);
 	vector_for_each(whole, &joined) {
 		struct slow_call call = pieces[whole->owner];

@@ -141,7 +141,7 @@ static void put_recording(const struct trace *trace, struct text *out)
 		put_line(out, "fibers", "%zu", fibers);
 	put_line(out, "size on disk", "%" PRIu64 " bytes",
 		 trace->size_on_disk + side_files_size(trace->directory));
-	put_key("waits for recorder", out);
+	put_key("pauses by ftr", out);
 	text_printf(out, "%" PRIu64 " (", trace->status.waits);
 	text_duration_short(out, trace->status.wait_time);
 	text_puts(out, ")\n");

@@ -1,23 +1,58 @@
 #include "utils/analysis/summation.h"
 
+#include "utils/analysis/estimates.h"
 #include "utils/base/map.h"
+
+struct part {
+	const struct summation *summation;
+	const struct reader *reader;
+	void *sums;
+	struct estimates estimates;
+};
+
+static bool take_batch(void *context, const struct batch *batch)
+{
+	struct part *part = context;
+
+	if (part->reader->estimates)
+		estimates_add(&part->estimates, part->reader->trace, batch);
+	return part->summation->take(part->sums, batch);
+}
+
+/* Its events have no flags, so none is estimated. */
+static size_t take_run(void *context, uint32_t stream, struct decoder *decoder, size_t most)
+{
+	const struct part *part = context;
+
+	return part->summation->shortcut(part->sums, stream, decoder, most);
+}
 
 struct error *summation_run(const struct summation *summation, const struct reader *reader,
 			    void *whole)
 {
-	void *parts[READER_MAX_PARTS] = {whole};
+	struct part parts[READER_MAX_PARTS];
+	void *contexts[READER_MAX_PARTS];
 	size_t count = reader_part_count(reader);
 	struct reader hurried = *reader;
 
-	hurried.shortcut = summation->shortcut;
+	hurried.shortcut = summation->shortcut ? take_run : NULL;
 	count = MIN(count, summation->max_parts);
-	for (size_t i = 1; i < count; i++)
-		parts[i] = summation->create_part(whole);
+	for (size_t i = 0; i < count; i++) {
+		parts[i] = (struct part){.summation = summation,
+					 .reader = reader,
+					 .sums = i ? summation->create_part(whole) : whole};
+		contexts[i] = &parts[i];
+	}
 
-	struct error *error = reader_in_parts(&hurried, summation->take, parts, count);
+	struct error *error = reader_in_parts(&hurried, take_batch, contexts, count);
 
 	for (size_t i = 1; i < count; i++)
-		summation->absorb_part(whole, parts[i]);
+		summation->absorb_part(whole, parts[i].sums);
+	if (!reader->estimates)
+		return error;
+	estimates_deinit(reader->estimates);
+	for (size_t i = 0; i < count; i++)
+		estimates_absorb(reader->estimates, &parts[i].estimates);
 	return error;
 }
 

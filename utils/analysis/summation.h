@@ -16,7 +16,7 @@ struct summation {
 	shortcut_fn *shortcut; /* may be NULL */
 };
 
-/* `whole` takes the first part itself. */
+/* `whole` takes the first part itself. The reader's `estimates` become those of this sum. */
 MUST_CHECK struct error *summation_run(const struct summation *summation,
 				       const struct reader *reader, void *whole);
 
@@ -28,6 +28,7 @@ struct call_piece {
 	struct event exit; /* its payload is gone, unless the owner keeps a copy */
 	uint32_t stream;
 	uint32_t owner; /* whatever the call counts for */
+	uint64_t start; /* of its first piece, for those who need it */
 };
 
 typedef VECTOR(struct call_piece) call_pieces;

@@ -39,18 +39,21 @@ static void add_event(struct task_stats *stats, const struct event *event, bool 
 	bool was_in_call = event->kind == EVENT_EXIT || event->depth;
 
 	if (was_in_call && !stats->is_suspended)
-		task->self += event->time - stats->last_time;
+		task->self += time_without_pause(event, stats->last_time);
 	stats->last_time = event->time;
-	if (event->kind == EVENT_SUSPEND || event->kind == EVENT_RESUME)
-		stats->is_suspended = event->kind == EVENT_SUSPEND;
-	if (event->kind == EVENT_EXIT)
+	off_cpu_marks_add(&stats->marks, event, &task->off_cpu);
+	if (event->kind == EVENT_ENTRY) {
+		if (!event->depth)
+			stats->outermost_start = event->time;
+	} else if (event->kind == EVENT_EXIT) {
 		count_call(task, event, stats->trace->functions.items[event->function].origin);
-	if (UNLIKELY(is_off_cpu_mark(event)))
-		task->off_cpu += event->duration;
-	if (!event->depth && event->kind == EVENT_ENTRY)
-		stats->outermost_start = event->time;
-	if (!event->depth && event->kind == EVENT_EXIT)
-		end_outermost(stats, event, is_own_stack);
+		if (!event->depth)
+			end_outermost(stats, event, is_own_stack);
+	} else if (is_pause(event)) {
+		stats->outermost_start += event->duration;
+	} else if (event->kind != EVENT_MARK) {
+		stats->is_suspended = event->kind == EVENT_SUSPEND;
+	}
 	task->total = MAX(task->self, task->own_stack_time);
 }
 

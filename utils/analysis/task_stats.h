@@ -1,7 +1,7 @@
 /* Statistics for each thread. */
 #pragma once
 
-#include "utils/reader/reader.h"
+#include "utils/analysis/off_cpu.h"
 
 struct task_sums {
 	uint64_t calls;
@@ -18,8 +18,9 @@ struct task_stats {
 
 	/* The stream that is being added. */
 	uint32_t stream;
-	uint64_t outermost_start;
+	uint64_t outermost_start; /* plus the pauses since */
 	uint64_t last_time;
+	struct off_cpu_marks marks;
 	bool is_suspended;
 };
 

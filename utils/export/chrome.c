@@ -20,9 +20,11 @@ struct chrome {
 	VECTOR(struct text) names;    /* as JSON strings, by name_id */
 	struct map unnamed_processes; /* from a pid to the index of its first thread */
 	uint32_t stream;
+	VECTOR(uint64_t) starts; /* of its open calls */
 	uint64_t millisecond;
 	struct text opening; /* what that stream's events start with in that millisecond */
 	size_t blanks_at;    /* the place of BLANKS in it */
+	bool has_arguments;  /* the event that is being written */
 	struct text scratch;
 };
 
@@ -136,7 +138,15 @@ static void put_scratch(struct chrome *chrome)
 	chrome->scratch.length = 0;
 }
 
-static bool put_values(struct chrome *chrome, const struct event *event)
+/* Opens `args` for the first of them. */
+static void begin_argument(struct chrome *chrome, const char *key)
+{
+	text_puts(&chrome->output->text, chrome->has_arguments ? "," : ",\"args\":{");
+	text_puts(&chrome->output->text, key);
+	chrome->has_arguments = true;
+}
+
+static void put_values(struct chrome *chrome, const struct event *event)
 {
 	bool is_entry = event->kind == EVENT_ENTRY;
 
@@ -144,27 +154,30 @@ static bool put_values(struct chrome *chrome, const struct event *event)
 		text_putc(&chrome->scratch, '(');
 	if (!chrome->values || !value_printer_print(chrome->values, event, &chrome->scratch)) {
 		chrome->scratch.length = 0;
-		return false;
+		return;
 	}
 	if (is_entry)
 		text_putc(&chrome->scratch, ')');
-	text_puts(&chrome->output->text,
-		  is_entry ? ",\"args\":{\"arguments\":" : ",\"args\":{\"retval\":");
+	begin_argument(chrome, is_entry ? "\"arguments\":" : "\"retval\":");
 	put_scratch(chrome);
-	return true;
 }
 
-static void put_details(struct chrome *chrome, const struct event *event)
+static void put_details(struct chrome *chrome, const struct event *event, uint64_t paused)
 {
 	struct text *out = &chrome->output->text;
-	bool has_values = put_values(chrome, event);
 
+	chrome->has_arguments = false;
+	put_values(chrome, event);
 	if (has_notable_flags(event)) {
-		text_puts(out, has_values ? ",\"note\":" : ",\"args\":{\"note\":");
+		begin_argument(chrome, "\"note\":");
 		describe_event_flags(&chrome->scratch, event);
 		put_scratch(chrome);
 	}
-	if (has_values || has_notable_flags(event))
+	if (paused) {
+		begin_argument(chrome, "\"duration_ns\":");
+		text_printf(out, "%" PRIu64 ",\"paused_ns\":%" PRIu64, event->duration, paused);
+	}
+	if (chrome->has_arguments)
 		text_putc(out, '}');
 }
 
@@ -172,12 +185,27 @@ static void put_call(struct chrome *chrome, const struct event *event)
 {
 	uint32_t name_id = chrome->trace->functions.items[event->function].name_id;
 	const struct text *name = &chrome->names.items[name_id];
+	uint64_t paused = 0;
 
+	if (event->kind == EVENT_ENTRY)
+		vector_push(&chrome->starts, event->time);
+	else
+		paused = event->time - chrome->starts.items[--chrome->starts.count] -
+			 event->duration;
 	begin_event(chrome, event->time, event->kind == EVENT_ENTRY ? 'B' : 'E');
 	text_append(&chrome->output->text, name->data, name->length);
-	if (event->payload_size || event->flags)
-		put_details(chrome, event);
+	if (event->payload_size || event->flags || paused)
+		put_details(chrome, event, paused);
 	text_putc(&chrome->output->text, '}');
+}
+
+/* Viewers work times out from timestamps. As a callee, a pause stays out of their self times. */
+static void put_pause(struct chrome *chrome, const struct event *pause)
+{
+	begin_event(chrome, pause->time - pause->duration, 'X');
+	text_printf(&chrome->output->text,
+		    "\"[paused by ftr]\",\"cat\":\"ftr\",\"dur\":%" PRIu64 ".%03" PRIu64 "}",
+		    pause->duration / NS_PER_US, pause->duration % NS_PER_US);
 }
 
 static void put_instant(struct chrome *chrome, const struct event *event)
@@ -201,6 +229,8 @@ static bool put_batch(void *context, const struct batch *batch)
 
 		if (event->kind == EVENT_ENTRY || event->kind == EVENT_EXIT)
 			put_call(chrome, event);
+		else if (is_pause(event))
+			put_pause(chrome, event);
 		else if (!is_off_cpu_mark(event))
 			put_instant(chrome, event);
 		if (!output_pump(chrome->output))
@@ -247,6 +277,7 @@ static void chrome_deinit(struct chrome *chrome)
 	vector_for_each(name, &chrome->names)
 		text_deinit(name);
 	vector_deinit(&chrome->names);
+	vector_deinit(&chrome->starts);
 	map_deinit(&chrome->unnamed_processes);
 	text_deinit(&chrome->opening);
 	text_deinit(&chrome->scratch);

@@ -282,12 +282,13 @@ static void put_row(const struct page_printer *printer, const span_row *row, con
 	vector_for_each(span, row) {
 		uint64_t start = MAX(span->start, time);
 		uint64_t end = MAX(span->end, start);
+		bool is_plain = span->count == 1 && span->covered >= end - start;
 
 		put_number(out, start - time);
 		put_number(out, end - start);
 		put_number(out, labels ? labels[span->label] : span->label);
-		put_number(out, span->count);
-		if (span->count > 1)
+		put_number(out, is_plain ? 0 : span->count);
+		if (!is_plain)
 			put_number(out, span->covered);
 		time = end;
 	}

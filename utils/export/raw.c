@@ -91,7 +91,7 @@ static bool put_batch(void *context, const struct batch *batch)
 
 		if (event->kind == EVENT_ENTRY || event->kind == EVENT_EXIT)
 			put_call(dump, event);
-		else
+		else if (!(event->flags & EVENT_UNLISTED))
 			put_other(dump, event);
 		if (!output_pump(dump->output))
 			return false;

@@ -1,5 +1,7 @@
 #include "utils/export/timeline.h"
 
+#include "utils/analysis/call_line.h"
+
 #define FINEST_RESOLUTION 100
 #define RUNNING UINT64_MAX
 
@@ -77,15 +79,14 @@ static void coarsen(struct timeline *timeline)
 	}
 }
 
-static inline void add_span(struct timeline *timeline, span_row *row, uint64_t end,
+static inline void add_span(struct timeline *timeline, span_row *row, uint64_t start, uint64_t end,
 			    uint64_t duration, uint32_t label)
 {
 	/* A row never overlaps itself, whatever a damaged trace says. */
-	uint64_t earliest = row->count ? vector_last(row)->end : 0;
-
-	end = MAX(end, earliest);
-	duration = MIN(duration, end - earliest);
-	struct span span = {end - duration, end, 1, duration, duration, label};
+	start = MAX(start, row->count ? vector_last(row)->end : 0);
+	end = MAX(end, start);
+	duration = MIN(duration, end - start);
+	struct span span = {start, end, 1, duration, duration, label};
 
 	if (row->count && absorb(vector_last(row), &span, timeline->resolution))
 		return;
@@ -103,7 +104,8 @@ static void add_call(struct timeline *timeline, struct track *track, const struc
 		timeline->row_count += exit->depth + 1 - track->rows.count;
 		vector_extend_to(&track->rows, exit->depth + 1);
 	}
-	add_span(timeline, &track->rows.items[exit->depth], exit->time, exit->duration,
+	add_span(timeline, &track->rows.items[exit->depth], timeline->starts[exit->depth],
+		 exit->time, exit->duration,
 		 timeline->trace->functions.items[exit->function].name_id);
 }
 
@@ -112,13 +114,14 @@ static void add_pause(struct timeline *timeline, span_row *pauses, const struct 
 	if (event->kind == EVENT_SUSPEND) {
 		timeline->suspend_time = event->time;
 	} else if (event->kind == EVENT_RESUME && timeline->suspend_time != RUNNING) {
-		add_span(timeline, pauses, event->time, event->time - timeline->suspend_time,
-			 PAUSE_SUSPENDED);
+		add_span(timeline, pauses, timeline->suspend_time, event->time,
+			 event->time - timeline->suspend_time, PAUSE_SUSPENDED);
 		timeline->suspend_time = RUNNING;
-	} else if (event->kind == EVENT_MARK && event->function == MARK_WAIT) {
-		add_span(timeline, pauses, event->time, event->duration, PAUSE_WAIT);
+	} else if (is_pause(event) && !is_unlisted_mark(event)) {
+		add_span(timeline, pauses, event->time - event->self, event->time, event->self,
+			 PAUSE_WAIT);
 	} else if (event->kind == EVENT_MARK && event->function == MARK_GAP) {
-		add_span(timeline, pauses, event->time, 0, PAUSE_GAP);
+		add_span(timeline, pauses, event->time, event->time, 0, PAUSE_GAP);
 	}
 }
 
@@ -149,6 +152,8 @@ void timeline_add(struct timeline *timeline, const struct batch *batch)
 			add_call(timeline, track, event);
 		else if (event->kind != EVENT_ENTRY)
 			add_pause(timeline, &track->pauses, event);
+		else if (event->depth < TIMELINE_MAX_DEPTH)
+			timeline->starts[event->depth] = event->time;
 	}
 	coarsen(timeline);
 }

@@ -22,7 +22,7 @@ struct span {
 	uint64_t start;
 	uint64_t end;
 	uint64_t count;   /* of the calls in it: 1 makes it exact */
-	uint64_t covered; /* the sum of their durations */
+	uint64_t covered; /* the sum of their durations, which leave out ftr's pauses */
 	uint64_t longest; /* the greatest of them */
 	uint32_t label;   /* the name_id of that call, or a pause_kind */
 };
@@ -44,8 +44,9 @@ struct timeline {
 	size_t span_limit;
 	size_t span_count;
 	size_t row_count;
-	uint32_t stream;       /* of the last batch */
-	uint64_t suspend_time; /* of that stream, or UINT64_MAX while it runs */
+	uint32_t stream;                     /* of the last batch */
+	uint64_t starts[TIMELINE_MAX_DEPTH]; /* of that stream's open calls */
+	uint64_t suspend_time;               /* of that stream, or UINT64_MAX while it runs */
 };
 
 /* `span_limit` should be well above TIMELINE_MAX_DEPTH plus TIMELINE_MAX_TRACKS. */

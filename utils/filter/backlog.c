@@ -28,7 +28,10 @@ struct summary {
 	uint64_t suspended_time; /* of the suspensions that have ended */
 	const struct event *open_suspend;
 	const struct event *last_resume;
-	uint64_t waited;
+	const struct event *last_pause;
+	uint64_t paused_running;
+	uint64_t paused_suspended;     /* in the suspensions that have ended */
+	uint64_t paused_since_suspend; /* in the open one */
 	uint64_t off_cpu;
 	uint64_t missing;
 	bool has_gap;
@@ -43,10 +46,16 @@ static void summary_add(struct summary *summary, const struct event *aside)
 	} else if (aside->kind == EVENT_RESUME) {
 		if (summary->open_suspend)
 			summary->suspended_time += aside->time - summary->open_suspend->time;
+		summary->paused_suspended += summary->paused_since_suspend;
+		summary->paused_since_suspend = 0;
 		summary->open_suspend = NULL;
 		summary->last_resume = aside;
-	} else if (aside->function == MARK_WAIT) {
-		summary->waited += aside->duration;
+	} else if (is_pause(aside)) {
+		summary->last_pause = aside;
+		if (summary->open_suspend)
+			summary->paused_since_suspend += aside->duration;
+		else
+			summary->paused_running += aside->duration;
 	} else if (aside->function == MARK_OFF_CPU) {
 		summary->off_cpu += aside->duration;
 	} else if (aside->function == MARK_GAP) {
@@ -54,6 +63,35 @@ static void summary_add(struct summary *summary, const struct event *aside)
 		summary->has_unknown_gap |= !aside->duration;
 		summary->missing += aside->duration;
 	}
+}
+
+static size_t put_pause(struct event *out, const struct summary *summary, uint64_t duration,
+			uint64_t time)
+{
+	if (!duration)
+		return 0;
+	*out = *summary->last_pause;
+	out->time = time;
+	out->duration = duration;
+	return 1;
+}
+
+/* Puts the pauses and suspensions back to back, so that no other event falls inside a pause. */
+static size_t put_stops(struct event *out, const struct summary *summary, uint64_t last_time)
+{
+	uint64_t end = summary->open_suspend ? summary->open_suspend->time : last_time;
+	uint64_t start = end - summary->suspended_time;
+	size_t count = put_pause(out, summary, summary->paused_running, start);
+
+	if (summary->last_resume) {
+		out[count++] = (struct event){.kind = EVENT_SUSPEND, .time = start};
+		count += put_pause(out + count, summary, summary->paused_suspended, end);
+		out[count] = *summary->last_resume;
+		out[count++].time = end;
+	}
+	if (summary->open_suspend)
+		out[count++] = *summary->open_suspend;
+	return count + put_pause(out + count, summary, summary->paused_since_suspend, last_time);
 }
 
 /*
@@ -65,25 +103,13 @@ static void sum_up(struct backlog *backlog, size_t first)
 	const struct event last = *vector_last(&backlog->asides);
 	struct event mark = {.kind = EVENT_MARK, .time = last.time, .thread = last.thread};
 	struct summary summary = {0};
-	struct event sums[6];
-	size_t count = 0;
+	struct event sums[8];
 
 	for (size_t i = first; i < backlog->asides.count; i++)
 		summary_add(&summary, &backlog->asides.items[i]);
-	if (summary.last_resume) {
-		sums[count++] = (struct event){
-			.kind = EVENT_SUSPEND,
-			.time = summary.last_resume->time - summary.suspended_time,
-		};
-		sums[count++] = *summary.last_resume;
-	}
-	if (summary.open_suspend)
-		sums[count++] = *summary.open_suspend;
-	if (summary.waited) {
-		mark.function = MARK_WAIT;
-		mark.duration = summary.waited;
-		sums[count++] = mark;
-	}
+
+	size_t count = put_stops(sums, &summary, last.time);
+
 	if (summary.off_cpu) {
 		mark.function = MARK_OFF_CPU;
 		mark.duration = summary.off_cpu;

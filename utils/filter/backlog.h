@@ -9,6 +9,7 @@
 struct held_entry {
 	struct event event;
 	uint64_t needed; /* it is kept once it has lasted this long */
+	uint64_t paused_before;
 	size_t asides_before;
 };
 
@@ -21,12 +22,14 @@ struct backlog {
 
 void backlog_deinit(struct backlog *backlog);
 
-static inline void backlog_hold(struct backlog *backlog, const struct event *entry, uint64_t needed)
+static inline void backlog_hold(struct backlog *backlog, const struct event *entry, uint64_t needed,
+				uint64_t paused_before)
 {
 	struct held_entry *held = vector_add(&backlog->entries);
 
 	held->event = *entry;
 	held->needed = needed;
+	held->paused_before = paused_before;
 	held->asides_before = backlog->asides.count;
 }
 

@@ -17,7 +17,7 @@ static void add(struct kept *kept, struct event event)
 void kept_resume(struct kept *kept, uint32_t thread, uint64_t time)
 {
 	if (kept->is_suspended)
-		kept->suspended_time += time - kept->suspended_since;
+		kept->stopped_time += time - kept->suspended_since;
 	kept->is_suspended = false;
 	kept->thread = thread;
 	add(kept, (struct event){.kind = EVENT_RESUME, .time = time});
@@ -32,12 +32,22 @@ static void suspend(struct kept *kept, uint64_t time)
 	add(kept, (struct event){.kind = EVENT_SUSPEND, .time = time});
 }
 
+static void add_pause(struct kept *kept, struct event pause)
+{
+	pause.self = kept->is_suspended ? 0 : pause.duration;
+	kept->paused_time += pause.duration;
+	kept->stopped_time += pause.self;
+	add(kept, pause);
+}
+
 void kept_add_aside(struct kept *kept, const struct event *aside)
 {
 	if (aside->kind == EVENT_SUSPEND)
 		suspend(kept, aside->time);
 	else if (aside->kind == EVENT_RESUME && kept->calls.count)
 		kept_resume(kept, aside->thread, aside->time);
+	else if (is_pause(aside) && kept->calls.count)
+		add_pause(kept, *aside);
 	else if (aside->kind == EVENT_MARK && (kept->calls.count || aside->function == MARK_GAP))
 		add(kept, *aside);
 }

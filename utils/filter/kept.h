@@ -11,8 +11,8 @@
 #include "utils/trace/event.h"
 
 struct kept_call {
-	uint64_t start;
-	uint64_t running_start; /* on the running clock, which stands still during suspensions */
+	uint64_t start;         /* on the program's clock, which stands still during pauses */
+	uint64_t running_start; /* on the running clock, which does so during suspensions too */
 	uint64_t in_callees;    /* the same */
 	uint32_t function;
 	uint8_t flags;
@@ -21,7 +21,8 @@ struct kept_call {
 struct kept {
 	VECTOR(struct event) events;
 	VECTOR(struct kept_call) calls; /* those that are open */
-	uint64_t suspended_time;
+	uint64_t paused_time;           /* how far the program's clock is behind */
+	uint64_t stopped_time;          /* and the running clock */
 	uint64_t suspended_since;
 	uint32_t thread; /* whom a reader of these events takes to run the stack */
 	bool is_suspended;
@@ -44,8 +45,8 @@ static inline void kept_add_entry(struct kept *kept, const struct event *entry)
 	*event = *entry;
 	event->depth = kept->calls.count;
 	*vector_add(&kept->calls) = (struct kept_call){
-		.start = entry->time,
-		.running_start = entry->time - kept->suspended_time,
+		.start = entry->time - kept->paused_time,
+		.running_start = entry->time - kept->stopped_time,
 		.function = entry->function,
 		.flags = entry->flags & (EVENT_EARLIER | EVENT_INHERITED),
 	};
@@ -57,11 +58,11 @@ static inline void kept_add_exit(struct kept *kept, const struct event *exit)
 {
 	const struct kept_call *call = &kept->calls.items[--kept->calls.count];
 	uint64_t stopped = kept->is_suspended ? kept->suspended_since : exit->time;
-	uint64_t running = stopped - kept->suspended_time - call->running_start;
+	uint64_t running = stopped - kept->stopped_time - call->running_start;
 
 	*vector_add(&kept->events) = (struct event){
 		.time = exit->time,
-		.duration = exit->time - call->start,
+		.duration = exit->time - kept->paused_time - call->start,
 		.self = running - call->in_callees,
 		.payload = exit->payload,
 		.function = call->function,

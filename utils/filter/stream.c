@@ -21,7 +21,7 @@ struct scope {
 
 struct frame {
 	struct scope scope;
-	uint64_t start;
+	uint64_t start;  /* by program_time */
 	uint64_t needed; /* lasting this long keeps the call, if visible, and its visible callers */
 	bool is_visible;
 };
@@ -40,6 +40,7 @@ struct stream_filter {
 	struct kept kept;
 	enum phase phase;
 	uint64_t now;
+	uint64_t paused; /* so far, within the window */
 	bool has_started;
 	bool wants_callers;
 	bool has_gates;  /* threads or switches can shut calls out */
@@ -91,6 +92,12 @@ void stream_filter_destroy(struct stream_filter *stream)
 bool stream_filter_has_open_calls(const struct stream_filter *stream)
 {
 	return stream->frames.count > 1 || stream->skipped;
+}
+
+/* The clock that calls are judged by. It stands still during pauses. */
+static inline uint64_t program_time(const struct stream_filter *stream, const struct event *event)
+{
+	return event->time - stream->paused;
 }
 
 static void release_all(struct stream_filter *stream)
@@ -147,7 +154,7 @@ static ALWAYS_INLINE void open_call(struct stream_filter *stream, struct frame *
 {
 	uint32_t size = stream->filter->functions.items[entry->function].size;
 
-	frame->start = entry->time;
+	frame->start = program_time(stream, entry);
 	if (UNLIKELY(stream->has_gates) && !passes_gates(stream, entry)) {
 		frame->is_visible = false;
 		frame->needed = NEVER;
@@ -159,7 +166,7 @@ static ALWAYS_INLINE void open_call(struct stream_filter *stream, struct frame *
 	frame->needed = time_needed(stream, frame, actions);
 	if (frame->needed || stream->phase == PHASE_BEFORE_WINDOW) {
 		if (frame->is_visible)
-			backlog_hold(&stream->backlog, entry, frame->needed);
+			backlog_hold(&stream->backlog, entry, frame->needed, stream->paused);
 		return;
 	}
 	if (stream->backlog.entries.count)
@@ -188,7 +195,7 @@ static inline void leave(struct stream_filter *stream, const struct event *exit)
 	const struct frame *frame = &stream->frames.items[--stream->frames.count];
 
 	if (stream->backlog.entries.count) {
-		if (exit->time - frame->start < frame->needed ||
+		if (program_time(stream, exit) - frame->start < frame->needed ||
 		    stream->phase == PHASE_BEFORE_WINDOW) {
 			if (frame->is_visible)
 				backlog_drop_last(&stream->backlog, &stream->kept);
@@ -212,7 +219,8 @@ static void leave_off_cpu(struct stream_filter *stream, const struct event *exit
 	    (stream->kept.events.count > count &&
 	     vector_last(&stream->kept.events)->kind == EVENT_EXIT))
 		return;
-	mark.duration = exit->time - MAX(stream->off_cpu_start, stream->filter->from);
+	mark.duration =
+		program_time(stream, exit) - MAX(stream->off_cpu_start, stream->filter->from);
 	backlog_add_aside(&stream->backlog, &mark, &stream->kept);
 }
 
@@ -245,13 +253,37 @@ static void open_window(struct stream_filter *stream)
 	backlog_release(&stream->backlog, earned, &stream->kept);
 }
 
-/* Ends the open calls, and with them the stream. */
-static void end_at(struct stream_filter *stream, uint64_t time, enum event_flag why)
+/* Takes its part in the window, up to `end`. No rule drops it: the calls around it need it. */
+static void take_pause(struct stream_filter *stream, const struct event *pause, uint64_t end)
+{
+	uint64_t start = pause->time - pause_after(pause, MAX(stream->now, stream->filter->from));
+
+	if (stream->phase != PHASE_IN_WINDOW || start >= end)
+		return;
+
+	const struct event part = {
+		.kind = EVENT_MARK,
+		.function = MARK_WAIT,
+		.time = end,
+		.duration = end - start,
+		.thread = pause->thread,
+		.flags = stream->filter->rules->no_event ? EVENT_UNLISTED : 0,
+	};
+
+	stream->paused += part.duration;
+	backlog_add_aside(&stream->backlog, &part, &stream->kept);
+}
+
+/* Ends the open calls, and with them the stream. `next` is the event at or after that time. */
+static void end_at(struct stream_filter *stream, const struct event *next, uint64_t time,
+		   enum event_flag why)
 {
 	const struct event exit = {.kind = EVENT_EXIT, .time = time, .flags = why};
 
 	if (stream->phase == PHASE_BEFORE_WINDOW && time >= stream->filter->from)
 		open_window(stream);
+	if (is_pause(next))
+		take_pause(stream, next, time);
 	if (stream->is_off_cpu)
 		leave_off_cpu(stream, &exit);
 	stream->skipped = 0;
@@ -287,7 +319,7 @@ static void enter_with_rules(struct stream_filter *stream, const struct bound_fu
 		stream->own_switch_time = entry->time;
 	}
 	stream->is_off_cpu = is_off_cpu(function->origin);
-	stream->off_cpu_start = entry->time;
+	stream->off_cpu_start = program_time(stream, entry);
 	if (stream->skipped || (actions->flags & ACTION_NOTRACE)) {
 		stream->skipped++;
 	} else {
@@ -300,7 +332,7 @@ static void enter_with_rules(struct stream_filter *stream, const struct bound_fu
 					       function->origin, actions->flags));
 	}
 	if (actions->change == SWITCH_FINISH)
-		end_at(stream, entry->time, EVENT_UNFINISHED);
+		end_at(stream, entry, entry->time, EVENT_UNFINISHED);
 }
 
 /* True if nothing below the innermost call can be visible or count for -C. */
@@ -338,6 +370,10 @@ static void take_aside(struct stream_filter *stream, const struct event *event)
 	bool is_wanted = filter_wants_thread(stream->filter, event->thread);
 	struct event aside = *event;
 
+	if (is_pause(event)) {
+		take_pause(stream, event, event->time);
+		return;
+	}
 	if (is_reading_mark(event)) {
 		if (!wants_reading(stream))
 			return;
@@ -363,9 +399,9 @@ static void cross_window(struct stream_filter *stream, const struct event *event
 	const struct filter *filter = stream->filter;
 
 	if (event->time > filter->finish_time && filter->finish_time <= filter->to)
-		end_at(stream, MAX(filter->finish_time, stream->now), EVENT_UNFINISHED);
+		end_at(stream, event, MAX(filter->finish_time, stream->now), EVENT_UNFINISHED);
 	else if (event->time > filter->to)
-		end_at(stream, filter->to, EVENT_LATER);
+		end_at(stream, event, filter->to, EVENT_LATER);
 	else if (stream->phase == PHASE_BEFORE_WINDOW && event->time >= filter->from)
 		open_window(stream);
 }
@@ -377,7 +413,8 @@ static void release_ripe(struct stream_filter *stream)
 	size_t ripe = 0;
 
 	while (ripe < stream->backlog.entries.count &&
-	       stream->now - held[ripe].event.time >= held[ripe].needed)
+	       stream->now - held[ripe].event.time - (stream->paused - held[ripe].paused_before) >=
+		       held[ripe].needed)
 		ripe++;
 	if (ripe)
 		backlog_release(&stream->backlog, ripe, &stream->kept);
@@ -394,7 +431,6 @@ static void take_events(struct stream_filter *stream, const struct event *events
 			if (stream->phase == PHASE_ENDED)
 				return;
 		}
-		stream->now = event->time;
 		if (event->kind == EVENT_ENTRY)
 			enter(stream, event);
 		else if (event->kind != EVENT_EXIT)
@@ -403,6 +439,7 @@ static void take_events(struct stream_filter *stream, const struct event *events
 			leave_off_cpu(stream, event);
 		else
 			leave(stream, event);
+		stream->now = event->time;
 	}
 }
 

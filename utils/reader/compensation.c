@@ -86,20 +86,17 @@ void compensator_destroy(struct compensator *compensator)
 	free(compensator);
 }
 
-/* The innermost call pays what it can out of the time that led up to the event. */
-static inline uint64_t pay(struct compensator *compensator, const struct event *event,
-			   uint64_t elapsed)
+/* The innermost call pays what it can out of the time that led up to an event. */
+static inline uint64_t pay(struct compensator *compensator, uint64_t elapsed)
 {
 	uint64_t *debt = vector_last(&compensator->debts);
-	bool is_wait = event->kind == EVENT_MARK && event->function == MARK_WAIT;
 
 	if (compensator->is_suspended)
 		return 0;
-	uint64_t waited = is_wait ? MIN(event->duration, elapsed) : 0;
-	uint64_t paid = MIN(*debt >> FINE_BITS, elapsed - waited);
+	uint64_t paid = MIN(*debt >> FINE_BITS, elapsed);
 
 	*debt -= paid << FINE_BITS;
-	return waited + paid;
+	return paid;
 }
 
 static inline void enter(struct compensator *compensator, const struct event *entry)
@@ -135,7 +132,7 @@ void compensator_measure(struct compensator *compensator, struct event *events, 
 	for (size_t i = 0; i < count; i++) {
 		struct event *event = &events[i];
 
-		now.removed += pay(compensator, event, event->time - now.time);
+		now.removed += pay(compensator, time_without_pause(event, now.time));
 		now.time = event->time;
 		compensator->removals.items[i + 1] = now;
 		if (now.time <= compensator->from)

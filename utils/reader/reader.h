@@ -31,8 +31,9 @@ struct reader {
 	struct filter *filter; /* NULL lets everything through */
 	progress_fn *progress; /* may be NULL */
 	void *progress_context;
-	shortcut_fn *shortcut; /* may be NULL */
-	bool compensates;      /* see reader_compensate */
+	shortcut_fn *shortcut;       /* may be NULL */
+	struct estimates *estimates; /* may be NULL; filled by utils/analysis/summation.h */
+	bool compensates;            /* see reader_compensate */
 	struct hook_costs costs;
 	struct switch_scan *switches; /* private; may be NULL */
 };
@@ -45,10 +46,7 @@ MUST_CHECK struct error *reader_init(struct reader *reader, struct trace *trace,
 				     const struct filter_rules *rules);
 void reader_deinit(struct reader *reader);
 
-/*
- * From now on the `duration` and `self` of exits leave out the hooks' calibrated cost, and the
- * waits for the recorder. An exit's `time` less its `duration` is then later than its entry.
- */
+/* From now on the `duration` and `self` of exits leave out the hooks' calibrated cost too. */
 MUST_CHECK struct error *reader_compensate(struct reader *reader);
 
 /* Consecutive events of one stream. They and their payloads last until the next batch. */
@@ -93,7 +91,8 @@ MUST_CHECK struct error *reader_follow(const struct reader *reader, batch_fn *ta
 
 /*
  * One stream, from one of its chunks on. The calls open there come first, as EVENT_EARLIER entries
- * with their true times and no arguments; the `self` of their exits is not known.
+ * with their true times and no arguments. The `self` of their exits is not known, and their
+ * `duration` includes the pauses before the chunk.
  */
 struct cursor;
 

@@ -108,16 +108,20 @@ static void jump_to(struct walk *walk, size_t index)
 		uint64_t first_time = open.calls.count ? open.calls.items[0].tick : open.last_time;
 
 		walk->decoder.thread = chunk->first_thread;
-		walk->decoder.time =
-			is_cut ? chunk->start_time : MAX(walk->decoder.time, first_time);
+		walk->decoder.time = MAX(walk->decoder.time, is_cut ? open.last_time : first_time);
 	}
 	if (!is_cut && walk->position < chunk->earlier_events)
 		add_gap(walk, chunk->earlier_events);
 	restore(walk, chunk, &open, EVENT_EARLIER | (is_cut ? EVENT_INHERITED : 0));
+	if (chunk->earlier_events)
+		walk->decoder.last_event_time = MAX(walk->decoder.time, open.last_time);
 	vector_deinit(&open.calls);
 }
 
-/* The feed holds the chunk. One beyond the span is entered too, so that spans meet exactly. */
+/*
+ * The feed holds the chunk. One beyond the span is entered too, so that spans meet exactly. They
+ * meet at the event before the chunk, since its first one may be the end of a pause.
+ */
 static void enter_chunk(struct walk *walk, size_t index)
 {
 	const struct trace_chunk *chunk = &walk->feed.chunk;
@@ -130,7 +134,7 @@ static void enter_chunk(struct walk *walk, size_t index)
 	walk->has_begun = true;
 	walk->position = chunk->earlier_events;
 	if (walk->has_ended) {
-		close_calls(walk, 0, chunk->start_time, EVENT_LATER);
+		close_calls(walk, 0, walk->decoder.last_event_time, EVENT_LATER);
 		return;
 	}
 	decoder_begin_chunk(&walk->decoder, walk->pass->trace, chunk);

@@ -88,6 +88,9 @@ size_t culler_run(struct culler *culler, start_vector *starts, struct event *eve
 
 	vector_extend_to(&culler->functions, culler->kinds->functions->known.count);
 	for (const struct event *event = events; event < events + count; event++) {
+		if (UNLIKELY(is_pause(event)))
+			vector_for_each(start, starts)
+				*start += pause_after(event, *start);
 		if ((event->kind == EVENT_ENTRY && !keeps_entry(culler, starts, event)) ||
 		    (event->kind == EVENT_EXIT && !keeps_exit(culler, starts, event)))
 			continue;

@@ -23,7 +23,7 @@ struct culler {
 	VECTOR(uint32_t) closing; /* the culled functions that may still have open calls */
 };
 
-/* When each of a stream's open calls began. */
+/* When each of a stream's open calls began, plus its pauses. */
 typedef VECTOR(uint64_t) start_vector;
 
 void culler_deinit(struct culler *culler);

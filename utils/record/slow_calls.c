@@ -8,6 +8,9 @@ void find_slow_calls(const struct filter *filter, entry_times *open, const struc
 	for (const struct event *event = events; event < events + count; event++) {
 		if (event->kind == EVENT_ENTRY)
 			vector_push(open, event->time);
+		if (UNLIKELY(is_pause(event)))
+			vector_for_each(start, open)
+				*start += pause_after(event, *start);
 		if (event->kind != EVENT_EXIT || !open->count)
 			continue;
 

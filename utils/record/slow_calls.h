@@ -3,7 +3,7 @@
 
 #include "utils/filter/filter.h"
 
-/* When the open calls of one stream began. All zeros is empty. */
+/* When the open calls of one stream began, plus their pauses. All zeros is empty. */
 typedef VECTOR(uint64_t) entry_times;
 
 struct slow_call {

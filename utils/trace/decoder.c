@@ -35,16 +35,35 @@ void decoder_begin_chunk(struct decoder *decoder, const struct trace *trace,
 	decoder->failed = false;
 }
 
+/* Only the innermost call hears of a pause. It tells its caller when it ends. */
+static void add_paused(struct decoder *decoder, uint64_t paused)
+{
+	struct running_call *call = vector_last(&decoder->stack);
+
+	call->paused += paused;
+	if (paused)
+		call->flags |= CALL_HAS_PAUSED;
+}
+
+static void take_pause(struct decoder *decoder, struct event *pause)
+{
+	pause->duration = pause_after(pause, decoder->last_event_time);
+	pause->self = decoder->is_suspended ? 0 : pause->duration;
+	vector_last(&decoder->stack)->self_origin += pause->self;
+	add_paused(decoder, pause->duration);
+}
+
 static void leave(struct decoder *decoder, struct event *exit)
 {
 	const struct running_call *call = &decoder->stack.items[--decoder->stack.count];
 
-	exit->duration = exit->time - call->start;
+	exit->duration = exit->time - call->start - call->paused;
 	exit->self = exit->time - call->self_origin;
 	exit->function = call->function;
-	exit->flags |= call->flags;
+	exit->flags |= call->flags & ENTRY_FLAGS;
 	exit->depth = decoder_depth(decoder);
-	vector_last(&decoder->stack)->self_origin += exit->duration;
+	vector_last(&decoder->stack)->self_origin += exit->time - call->start;
+	add_paused(decoder, call->paused);
 }
 
 void decoder_apply(struct decoder *decoder, struct event *event)
@@ -55,7 +74,7 @@ void decoder_apply(struct decoder *decoder, struct event *event)
 	switch (event->kind) {
 	case EVENT_ENTRY:
 		decoder->is_suspended = false;
-		*vector_add(&decoder->stack) = (struct running_call){event->time, event->time,
+		*vector_add(&decoder->stack) = (struct running_call){event->time, event->time, 0,
 								     event->function, event->flags};
 		break;
 	case EVENT_EXIT:
@@ -69,9 +88,12 @@ void decoder_apply(struct decoder *decoder, struct event *event)
 		decoder->thread = event->thread;
 		break;
 	default:
+		if (is_pause(event))
+			take_pause(decoder, event);
 		break;
 	}
 	event->thread = decoder->thread;
+	decoder->last_event_time = event->time;
 }
 
 static uint16_t take_code(struct bytes *codes)

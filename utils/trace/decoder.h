@@ -3,9 +3,13 @@
 
 #include "utils/trace/chunk.h"
 
+/* Beside the entry's flags. Like them it keeps a plain run from ending the call. */
+#define CALL_HAS_PAUSED (1 << 8)
+
 struct running_call {
 	uint64_t start;
-	uint64_t self_origin; /* `start` plus the time in ended callees and in suspensions */
+	uint64_t self_origin; /* `start` plus the time in ended callees, suspensions and pauses */
+	uint64_t paused;      /* in itself and in ended callees */
 	uint32_t function;
 	uint32_t flags;
 };
@@ -13,6 +17,7 @@ struct running_call {
 struct decoder {
 	VECTOR(struct running_call) stack; /* the open calls, above one item for the stack itself */
 	uint64_t time;
+	uint64_t last_event_time; /* before `time` at the start of a chunk */
 	uint32_t thread;
 	bool is_suspended;
 

@@ -4,6 +4,10 @@
  * A trace is a set of streams. A stream is the history of one call stack: a thread's own stack or a
  * fiber's. Threads run stacks, and a fiber may move between threads. Streams do not depend on each
  * other. Within one, time never goes back, and the reader gives every entry an exit.
+ *
+ * A pause is time that ftr took from the program. Timestamps count it and durations do not, so an
+ * exit's `time` less its `duration` is not when its call began. No event lies inside a pause: the
+ * reader shortens one that reaches back beyond the event before it.
  */
 #pragma once
 
@@ -35,21 +39,26 @@ enum event_flag {
 	EVENT_EARLIER = 1 << 5, /* it began before the part that was read */
 	/* On exits: a struct weights follows the payload's bytes. See event_weights. */
 	EVENT_WEIGHTED = 1 << 6,
+	/* On pauses, and never stored: --no-event asks for no line, but the time still counts. */
+	EVENT_UNLISTED = 1 << 7,
 };
 
 /* A mark may have a payload. The reader passes on types that it does not know. */
 enum mark_type {
-	MARK_WAIT,    /* the thread waited `duration` ns for the recorder, up to `time` */
+	MARK_WAIT,    /* a pause of `duration` ns, up to `time` */
 	MARK_GAP,     /* `duration` events are missing here; 0 if the number is unknown */
 	MARK_TEXT,    /* the payload says in words what happened, as may that of a gap */
 	MARK_OFF_CPU, /* `duration` ns off the CPU that no call stands for; views show no line */
 	MARK_READING, /* counters of the innermost call, shown only with it: see reading.h */
 };
 
-/* The reader fills every field. Producers leave out `self`, `depth` and an exit's `duration`. */
+/*
+ * The reader fills every field. Producers leave out `self`, `depth` and an exit's `duration`.
+ * A pause's `self` is its `duration`, or 0 if the stack was suspended: its thread paused elsewhere.
+ */
 struct event {
 	uint64_t time;          /* ns on the recording's clock */
-	uint64_t duration;      /* exit: ns since the entry, suspensions included */
+	uint64_t duration;      /* exit: ns since the entry, with suspensions and without pauses */
 	uint64_t self;          /* exit: `duration` less the callees shown and less suspensions */
 	const uint8_t *payload; /* arguments or return value: see utils/values */
 	uint32_t function;      /* index in the trace's functions; for a mark, its mark_type */
@@ -85,6 +94,25 @@ static inline struct weights event_weights(const struct event *event)
 static inline size_t event_stored_size(const struct event *event)
 {
 	return event->payload_size + (event->flags & EVENT_WEIGHTED ? sizeof(struct weights) : 0);
+}
+
+static inline bool is_pause(const struct event *event)
+{
+	return event->kind == EVENT_MARK && event->function == MARK_WAIT;
+}
+
+/* The part of a pause that comes after this time. */
+static inline uint64_t pause_after(const struct event *pause, uint64_t time)
+{
+	uint64_t elapsed = pause->time > time ? pause->time - time : 0;
+
+	return pause->duration < elapsed ? pause->duration : elapsed;
+}
+
+/* The program's time between a reader's event and the one before it. */
+static inline uint64_t time_without_pause(const struct event *event, uint64_t previous_time)
+{
+	return event->time - previous_time - (is_pause(event) ? event->duration : 0);
 }
 
 static inline bool is_off_cpu_mark(const struct event *event)

@@ -186,6 +186,7 @@ void trace_describe_caveats(const struct trace *trace, string_vector *sentences)
 	const char *times = trace_fact(trace, FACT_UNREAL_TIMES);
 
 	trace_describe_losses(trace, sentences);
+	trace_describe_pauses(trace, sentences);
 	if (times)
 		vector_push(sentences, xasprintf("the times are %s", times));
 }

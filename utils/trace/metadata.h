@@ -119,7 +119,7 @@ struct trace_status {
 	bool finished;       /* the recorder saw it to the end */
 	int32_t wait_status; /* the program's, as from waitpid */
 	uint64_t losses[LOSS_KINDS];
-	uint64_t waits; /* times that a thread found its buffer full */
+	uint64_t waits; /* ftr's pauses, in all threads */
 	uint64_t wait_time;
 };
 

@@ -62,7 +62,8 @@ static ALWAYS_INLINE size_t plain_run_loop(struct decoder *decoder, size_t count
 			event.kind = EVENT_ENTRY;
 			event.function = code - 1;
 			event.depth = depth++;
-			*++top = (struct running_call){event.time, event.time, event.function, 0};
+			*++top =
+				(struct running_call){event.time, event.time, 0, event.function, 0};
 			take(context, &event);
 		}
 		time = event.time;
@@ -72,7 +73,8 @@ static ALWAYS_INLINE size_t plain_run_loop(struct decoder *decoder, size_t count
 	bytes_take(&decoder->columns[COLUMN_DELTAS], done);
 	decoder->columns[COLUMN_PAYLOADS] = payloads;
 	decoder->stack.count = top - decoder->stack.items + 1;
-	decoder->time = time;
+	if (done)
+		decoder->time = decoder->last_event_time = time;
 	return done;
 }
 

@@ -86,5 +86,10 @@ void trace_note_damaged_chunk(struct trace *trace, const struct trace_chunk *chu
 void trace_status_describe_losses(const struct trace_status *status, string_vector *sentences);
 /* The same, with the places of the damage met so far and a recording that was cut short. */
 void trace_describe_losses(const struct trace *trace, string_vector *sentences);
-/* The same, and whether its times are not the program's own. */
+/* The same, with long pauses, and whether its times are not the program's own. */
 void trace_describe_caveats(const struct trace *trace, string_vector *sentences);
+
+/* Both append a sentence if ftr's pauses took over a tenth of the run. */
+void trace_status_describe_pauses(const struct trace_status *status, uint64_t elapsed,
+				  uint64_t cpu_time, string_vector *sentences);
+void trace_describe_pauses(const struct trace *trace, string_vector *sentences);

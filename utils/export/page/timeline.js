@@ -99,16 +99,23 @@ class TimelineView {
    */
   showLongestCall(fn) {
     const { chart } = this;
-    const { maxStart: start, max: length } = trace.functions[fn];
-    const margin = Math.max(length / 10, trace.timeline.resolution);
+    const { maxStart: start, max } = trace.functions[fn];
+    let length = max;
     this.foldAll(false);
     chart.box.focus();
     select("#timeline").scrollIntoView({ block: "nearest" });
-    chart.show(start - margin, start + length + margin);
+    /** @type {{row: number, index: number} | null} */
+    let found = null;
     for (const [row, spans] of chart.rows.entries()) {
-      const index = spans.widestWithin(start, start + length);
-      const holdsIt = index >= 0 && spans.overlap(index, start, start + length) === length;
-      if (holdsIt && spans.functions[index] === fn) chart.setCursor({ row, index });
+      const index = spans.widestWithin(start, start + max);
+      const holdsIt = index >= 0 && spans.overlap(index, start, start + max) === max;
+      if (!holdsIt || spans.functions[index] !== fn) continue;
+      found = { row, index };
+      // ftr's pauses make its span longer than its duration.
+      length = spans.starts[index] === start ? spans.ends[index] - start : max;
     }
+    const margin = Math.max(length / 10, trace.timeline.resolution);
+    chart.show(start - margin, start + length + margin);
+    if (found) chart.setCursor(found);
   }
 }

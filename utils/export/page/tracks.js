@@ -4,7 +4,7 @@
 /** In the order of `enum pause_kind`. */
 const PAUSES = [
   { label: "suspended", isLoss: false },
-  { label: "waited for the recorder", isLoss: false },
+  { label: "paused by ftr", isLoss: false },
   { label: "events are missing", isLoss: true },
 ];
 
@@ -21,8 +21,8 @@ class CallRow extends Row {
       time = start + packed[at++];
       this.add(start, time, packed[at++]);
       const count = packed[at++];
-      this.counts.push(count);
-      this.covered.push(count > 1 ? packed[at++] : time - start);
+      this.counts.push(count || 1);
+      this.covered.push(count ? packed[at++] : time - start);
     }
   }
 
@@ -45,10 +45,14 @@ class CallRow extends Row {
   /** @param {number} index @returns {Fact[]} */
   timeFacts(index) {
     const length = this.ends[index] - this.starts[index];
-    return [
+    const paused = this.isMerged(index) ? 0 : length - this.covered[index];
+    /** @type {Fact[]} */
+    const facts = [
       [this.isMerged(index) ? "Summed time" : "Duration", formatTime(this.covered[index])],
       ["Start", formatMoment(this.starts[index], length / 100)],
     ];
+    if (paused) facts.push(["Paused by ftr", formatTime(paused)]);
+    return facts;
   }
 
   /** @param {number} index @returns {Fact[]} */

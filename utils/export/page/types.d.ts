@@ -42,7 +42,8 @@ interface Flame {
 
 /**
  * Spans in time order. Each is: the time since the last one's end, its length, its label, the
- * number of calls in it and, if that is above 1, the sum of their durations.
+ * number of calls in it, and the sum of their durations. A 0 replaces the last two for one call
+ * that fills the span, as one does unless ftr paused in it.
  */
 type PackedRow = number[];
 
