@@ -54,7 +54,7 @@ RUNTIME_CFLAGS = $(LANGUAGE) $(WARNINGS) -O2 -g -fPIC -fvisibility=hidden -mgene
 	-ftls-model=initial-exec -fasynchronous-unwind-tables $(RUNTIME_COMPILER_CFLAGS)
 SHARED_LDFLAGS = -shared -Wl,-z,now,-z,noexecstack,-Bsymbolic-functions \
 	$(filter-out -fsanitize% -fprofile% --coverage -pg -static%,$(LDFLAGS))
-RUNTIME_LDFLAGS = $(SHARED_LDFLAGS) -Wl,--version-script=$(srcdir)/libmcount/exports.map
+RUNTIME_LDFLAGS = $(SHARED_LDFLAGS) -Wl,-z,initfirst,--version-script=$(srcdir)/libmcount/exports.map
 
 OBJECT_CFLAGS = $(FTR_CFLAGS)
 $(call objects,$(RUNTIME_SOURCES)): OBJECT_CFLAGS = $(RUNTIME_CFLAGS)

@@ -38,7 +38,6 @@ struct record_options {
 	bool nest_libcall; /* -l */
 	bool cull;
 	bool keep_hooks;
-	bool reroute_all;
 	bool print_time; /* --time */
 	bool keep;       /* live --record */
 };

@@ -40,7 +40,6 @@ static struct record_settings settings_of(const struct options *options, const c
 		.nests_library_calls = record->nest_libcall,
 		.culls = record->cull,
 		.keeps_hooks = record->keep_hooks,
-		.reroutes_all = record->reroute_all,
 		.is_verbose = options->verbosity > 0,
 	};
 }

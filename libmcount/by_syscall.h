@@ -7,5 +7,3 @@
 #include <stddef.h>
 
 long execve_by_syscall(long number, const char *path, char *const argv[], char *const envp[]);
-/* For pkey_mprotect too. */
-long mprotect_by_syscall(long number, void *start, size_t size, long protection, long key);

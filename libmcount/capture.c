@@ -1,13 +1,11 @@
 #include "libmcount/capture.h"
 
-#include "arch/x86_64/runtime/code_shape.h"
 #include "arch/x86_64/runtime/float_registers.h"
 #include "libmcount/capture_format.h"
 #include "libmcount/capture_memory.h"
 #include "libmcount/capture_program.h"
 #include "libmcount/modules.h"
 #include "libmcount/payload.h"
-#include "libmcount/trampolines.h"
 #include "utils/base/macros.h"
 
 static void put_symbol_note(struct payload *payload, uintptr_t address, bool search_all)
@@ -71,7 +69,7 @@ static uint64_t load(struct capture *capture, struct capture_step step, uint64_t
 	case CAPTURE_SLOT:
 		return capture->slot + step.operand;
 	case CAPTURE_SITE:
-		return origin_of_site(hook_site(capture->registers)).site + step.operand;
+		return capture->hook_address + step.operand;
 	case CAPTURE_FETCH:
 		return capture_fetch(capture, word + step.operand, step.number);
 	case CAPTURE_ADD:
@@ -90,21 +88,22 @@ static void put_word(struct payload *payload, uint64_t word, size_t size)
 }
 
 /* The program lies in shared memory, so any bytes must be harmless. */
-void capture_values(const uint8_t *program, size_t size, const struct hook_registers *registers,
-		    uintptr_t slot, struct payload *payload)
+void capture_values(const struct capture_job *job, uintptr_t slot, struct payload *payload)
 {
-	const struct capture_step *steps = (const struct capture_step *)program;
+	const struct capture_step *steps = (const struct capture_step *)job->program;
+	const struct hook_registers *registers = job->registers;
 	struct capture capture; /* an initialiser would clear the whole window */
 	uint64_t word = 0;
 	uint64_t length = 0;
 
 	capture.registers = registers;
 	capture.slot = slot;
+	capture.hook_address = job->hook_address;
 	capture.payload = payload;
 	capture.window_start = 0;
 	capture.window_size = 0;
 
-	for (size_t i = 0; i < size / sizeof(*steps); i++) {
+	for (size_t i = 0; i < job->size / sizeof(*steps); i++) {
 		struct capture_step step = steps[i];
 
 		if (step.operation == CAPTURE_REGISTER) {

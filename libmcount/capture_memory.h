@@ -11,6 +11,7 @@
 struct capture {
 	const struct hook_registers *registers;
 	uintptr_t slot;
+	uintptr_t hook_address;
 	struct payload *payload;
 	/* The memory read last. The next read often falls inside it. */
 	uintptr_t window_start;

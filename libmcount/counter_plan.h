@@ -54,7 +54,7 @@ enum reading_number {
 union reading_header {
 	uint64_t value;
 	struct {
-		uint32_t definition; /* of the call that it is for */
+		uint32_t site; /* of the call that it is for */
 		uint8_t source;
 		uint8_t count; /* of numbers; 0 if the reading could not be taken */
 	};

@@ -144,7 +144,7 @@ static void append_reading(struct run *run, enum counter_source source, uint64_t
 	uint64_t numbers[READING_NUMBERS] = {0};
 	union reading_header header = {0};
 
-	header.definition = word_definition(word);
+	header.site = word_site(word);
 	header.source = source;
 	header.count = source == COUNTERS_PAGE_FAULT
 			       ? read_page_faults(run->writer, numbers)
@@ -164,7 +164,7 @@ static bool is_inside_itself(const struct function_plan *plan, uint64_t word, ui
 	struct outermost_call *call = &outermost_calls[(uintptr_t)plan / 8 % OUTERMOST_CALLS];
 
 	/* Such an exit hook sees the stack pointer that the caller's entry hook saw. */
-	if (session->definitions[word_definition(word)].flags & CALL_FRAME_GONE)
+	if (sites[word_site(word)].flags & SITE_FRAME_GONE)
 		slot--;
 	if (call->plan == plan && slot < call->slot)
 		return true;

@@ -13,9 +13,6 @@ struct own_work {
 	uint64_t minor_faults;
 };
 
+/* Between these two, page faults are the runtime's, and are left out of the readings. */
 struct own_work own_work_begin(void);
 void own_work_end(const struct own_work *work);
-
-/* To the end of the scope, page faults are the runtime's, and are left out of the readings. */
-#define OWN_WORK \
-	__attribute__((cleanup(own_work_end), unused)) struct own_work work_ = own_work_begin()

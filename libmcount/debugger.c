@@ -5,6 +5,7 @@
 #include "utils/base/macros.h"
 
 #define JIT_REGISTER 1
+#define JIT_UNREGISTER 2
 
 enum section {
 	SECTION_CODE = 1,
@@ -89,6 +90,13 @@ static void fill_header(struct debugger_note *note)
 	header->e_shstrndx = SECTION_NAMES;
 }
 
+static void tell_debugger(struct debugger_note *note, uint32_t action)
+{
+	__jit_debug_descriptor.changed = note;
+	__jit_debug_descriptor.action = action;
+	__jit_debug_register_code();
+}
+
 void debugger_announce(struct debugger_note *note, struct span code, struct span frames)
 {
 	fill_header(note);
@@ -99,7 +107,13 @@ void debugger_announce(struct debugger_note *note, struct span code, struct span
 	if (note->next)
 		note->next->previous = note;
 	__jit_debug_descriptor.first = note;
-	__jit_debug_descriptor.changed = note;
-	__jit_debug_descriptor.action = JIT_REGISTER;
-	__jit_debug_register_code();
+	tell_debugger(note, JIT_REGISTER);
+}
+
+void debugger_withdraw(struct debugger_note *note)
+{
+	*(note->previous ? &note->previous->next : &__jit_debug_descriptor.first) = note->next;
+	if (note->next)
+		note->next->previous = note->previous;
+	tell_debugger(note, JIT_UNREGISTER);
 }

@@ -8,7 +8,6 @@
 
 #define DEBUGGER_NAMES "\0.text\0.eh_frame\0.symtab\0.strtab\0ftr_trampoline"
 
-/* Lasts as long as the process. */
 struct debugger_note {
 	struct debugger_note *next;
 	struct debugger_note *previous;
@@ -24,3 +23,4 @@ struct debugger_note {
 /* `note` starts as zeros, and the unwind entries lie behind it. One thread at a time may call it.
  */
 void debugger_announce(struct debugger_note *note, struct span code, struct span frames);
+void debugger_withdraw(struct debugger_note *note);

@@ -1,4 +1,7 @@
-/* Two libraries need a list of the loaded files that is not quite the true one. */
+/*
+ * Changes the list of loaded files for two kinds of caller. ASan must not find libmcount before
+ * its own library, and unwinders must find the stubs, which are in no file.
+ */
 #pragma once
 
 #include <link.h>

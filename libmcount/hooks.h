@@ -3,12 +3,16 @@
 
 #include "arch/x86_64/registers.h"
 
-void hook_after_prologue(const struct hook_registers *registers);
-void hook_before_prologue(const struct hook_registers *registers);
-void hook_library_call(const struct hook_registers *registers);
-void hook_return(const struct hook_registers *registers);
+/* See enum hook_kind. */
+void hook_entry(const struct hook_registers *registers);
+void hook_open_entry(const struct hook_registers *registers);
+void hook_exit(const struct hook_registers *registers);
+void hook_tail(const struct hook_registers *registers);
+void hook_pointer_call(const struct hook_registers *registers);
+void hook_pointer_jump(const struct hook_registers *registers);
 void hook_paired_entry(const struct hook_registers *registers);
 void hook_paired_exit(const struct hook_registers *registers);
 
-/* Puts the real return address back in the slot, for a function that reads it. */
-void release_slot(uintptr_t *slot);
+/* For code that could not be patched. Only its entries are recorded. */
+void hook_unpatched_mcount(const struct hook_registers *registers);
+void hook_unpatched_fentry(const struct hook_registers *registers);

@@ -6,8 +6,8 @@
 #include "arch/x86_64/runtime/code_shape.h"
 #include "libmcount/file_list.h"
 #include "libmcount/loader.h"
+#include "libmcount/patches.h"
 #include "libmcount/task.h"
-#include "libmcount/trampolines.h"
 
 /* Fortified code calls this in place of the other three. */
 void __longjmp_chk(jmp_buf target, int value);
@@ -35,16 +35,16 @@ void *before_dl_iterate_phdr(const struct hook_registers *registers)
 #if __GLIBC_PREREQ(2, 35)
 EXPORTED int _dl_find_object(void *address, struct dl_find_object *result)
 {
-	const struct trampolines *block = trampolines_at((uintptr_t)address);
-	/* Trampolines pass for a part of the runtime. */
-	int failure = REAL(_dl_find_object)(block ? _DYNAMIC : address, result);
+	int failure = REAL(_dl_find_object)(address, result);
+	const struct module *module = failure ? module_with_stub((uintptr_t)address) : NULL;
 
 	task_expect_jump();
-	if (block && !failure) {
-		result->dlfo_map_start = (void *)block->code.start;
-		result->dlfo_map_end = (void *)block->code.end;
-		result->dlfo_eh_frame = (void *)block->unwind.index;
-	}
-	return failure;
+	/* The stubs pass for a part of the runtime. */
+	if (!module || REAL(_dl_find_object)(_DYNAMIC, result))
+		return failure;
+	result->dlfo_map_start = (void *)module->stubs.start;
+	result->dlfo_map_end = (void *)module->stubs.end;
+	result->dlfo_eh_frame = stub_notes(module)->unwind.index;
+	return 0;
 }
 #endif

@@ -15,11 +15,6 @@
 
 #define DEEPEST_VFORK 8
 
-/* Forbids making code writable, since Linux 6.3. */
-#ifndef PR_SET_MDWE
-#define PR_SET_MDWE 65
-#endif
-
 /* A child of vfork may call vfork itself. */
 static __thread uintptr_t vfork_returns[DEEPEST_VFORK];
 static __thread unsigned int vfork_depth;
@@ -85,7 +80,7 @@ static void note_name(pthread_t thread, const char *name)
 
 static struct kept_filter *before_prctl(int option, unsigned long first, unsigned long second)
 {
-	if (option == PR_SET_TSC || option == PR_SET_MDWE)
+	if (option == PR_SET_TSC)
 		sandbox_prepare();
 	return option == PR_SET_SECCOMP ? sandbox_expect(first, second) : NULL;
 }
@@ -119,8 +114,6 @@ void *before_syscall(const struct hook_registers *registers)
 		return prctl_by_syscall;
 	if (number == SYS_execve)
 		return execve_by_syscall;
-	if (number == SYS_mprotect || number == SYS_pkey_mprotect)
-		return mprotect_by_syscall;
 	if (number == SYS_fork ||
 	    (number == SYS_clone && !(hook_second_argument(registers) & CLONE_VM)))
 		task_prepare_fork();

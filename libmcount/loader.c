@@ -57,42 +57,48 @@ struct loaded_file loaded_file_near(uintptr_t address)
 	return nearest;
 }
 
-bool is_still_loaded(const struct loaded_file *file)
+/* The program's `_r_debug` may be a copy. The loader leaves the address of its own in DT_DEBUG. */
+static const struct r_debug *first_namespace(void)
 {
-	struct file_walk walk = {0};
-
-	while (walk_files(&walk)) {
-		struct loaded_file found = file_of(&walk.map);
-
-		if (same_bytes(&found, file, sizeof(found)))
-			return true;
+	for (const ElfW(Dyn) *entry = _r_debug.r_map->l_ld; entry->d_tag != DT_NULL; entry++) {
+		if (entry->d_tag == DT_DEBUG && entry->d_un.d_ptr)
+			return (const struct r_debug *)entry->d_un.d_ptr;
 	}
-	return false;
+	return &_r_debug;
 }
 
-/* The name of the first file that has either part in it, or NULL. */
-static const char *first_file_named(const char *part, const char *other_part)
+/* Since glibc 2.35 a link to the next follows each, as in struct r_debug_extended. */
+static const struct r_debug *next_namespace(const struct r_debug *space)
 {
-	struct file_walk walk = {0};
+	return space->r_version >= 2 ? *(const struct r_debug *const *)(space + 1) : NULL;
+}
 
-	while (walk_files(&walk)) {
-		const char *name = walk.map.l_name ?: "";
+void for_each_loaded_file(void (*visit)(const struct loaded_file *file, void *context),
+			  void *context)
+{
+	for (const struct r_debug *space = first_namespace(); space;
+	     space = next_namespace(space)) {
+		for (const struct link_map *map = space->r_map; map; map = map->l_next) {
+			struct loaded_file file = file_of(map);
 
-		if (find_string(name, part) || find_string(name, other_part))
-			return name;
+			if (file.dynamic)
+				visit(&file, context);
+		}
 	}
-	return NULL;
 }
 
-bool throws_with_nongnu_libunwind(void)
+bool are_loaded_files_consistent(void)
 {
-	return find_string(first_file_named("/libgcc_s.so", "/libunwind.so") ?: "",
-			   NONGNU_LIBUNWIND);
+	const struct r_debug *space = first_namespace();
+
+	while (space && space->r_state == RT_CONSISTENT)
+		space = next_namespace(space);
+	return !space;
 }
 
-bool has_cxx_runtime(void)
+uintptr_t loader_breakpoint(void)
 {
-	return first_file_named("/libstdc++.so", "/libc++abi.so");
+	return _r_debug.r_brk;
 }
 
 static const void *dynamic_table(const struct link_map *map, long tag)
@@ -106,6 +112,34 @@ static const void *dynamic_table(const struct link_map *map, long tag)
 								    : address);
 	}
 	return NULL;
+}
+
+static struct link_map map_of(const struct loaded_file *file)
+{
+	return (struct link_map){.l_addr = file->bias, .l_ld = (void *)file->dynamic};
+}
+
+const char *file_string(const struct loaded_file *file, uint32_t offset)
+{
+	const struct link_map map = map_of(file);
+
+	return (const char *)dynamic_table(&map, DT_STRTAB) + offset;
+}
+
+/* Undefined symbols come before those that are hashed. */
+bool file_imports(const struct loaded_file *file, const char *name)
+{
+	const struct link_map map = map_of(file);
+	const uint32_t *table = dynamic_table(&map, DT_GNU_HASH) ?: dynamic_table(&map, DT_HASH);
+	const ElfW(Sym) *symbols = dynamic_table(&map, DT_SYMTAB);
+	const char *names = dynamic_table(&map, DT_STRTAB);
+
+	for (uint32_t i = 1; table && symbols && i < table[1]; i++) {
+		if (symbols[i].st_shndx == SHN_UNDEF &&
+		    same_string(names + symbols[i].st_name, name))
+			return true;
+	}
+	return false;
 }
 
 static const ElfW(Sym) *
@@ -178,20 +212,7 @@ void *next_definition(const char *name)
 	return find_from(own_link()->l_next, name);
 }
 
-struct symbol_change change_to_own_definition(const char *name)
-{
-	const struct link_map *libc = own_link();
-
-	while (libc->l_next && !find_symbol(libc, "gnu_get_libc_version"))
-		libc = libc->l_next;
-
-	ElfW(Sym) *symbol = (ElfW(Sym) *)find_symbol(libc, name);
-
-	return (struct symbol_change){symbol ? &symbol->st_value : NULL,
-				      (uintptr_t)find_from(own_link(), name) - libc->l_addr};
-}
-
-void *vdso_function(const char *name)
+void *first_definition(const char *name)
 {
 	return find_from(_r_debug.r_map, name);
 }

@@ -13,27 +13,26 @@ struct loaded_file {
 
 /* The executable. */
 struct loaded_file loaded_program(void);
-/* The only file that can hold this address. */
+/* The only file that can hold this address. Another thread may be loading one. */
 struct loaded_file loaded_file_near(uintptr_t address);
-bool is_still_loaded(const struct loaded_file *file);
 
-/* The libunwind of nongnu.org. LLVM's has the same name, with another version. */
-#define NONGNU_LIBUNWIND "/libunwind.so.8"
-/* True if that comes before any other library that could throw exceptions. */
-bool throws_with_nongnu_libunwind(void);
-bool has_cxx_runtime(void);
+/* Visits the files of every namespace in the order of their loading. The loader must be locked. */
+void for_each_loaded_file(void (*visit)(const struct loaded_file *file, void *context),
+			  void *context);
+/* False while the loader is in the middle of adding files or removing them. */
+bool are_loaded_files_consistent(void);
+/* The empty function that it calls before and after each such change, for debuggers. */
+uintptr_t loader_breakpoint(void);
 
+/* True if the file takes a symbol of this name from another. */
+bool file_imports(const struct loaded_file *file, const char *name);
+/* One of the names of its dynamic symbols. */
+const char *file_string(const struct loaded_file *file, uint32_t offset);
+
+/* The definition that a call of this name reaches, or NULL. */
+void *first_definition(const char *name);
 /* The definition that the program would have used without the runtime. */
 void *next_definition(const char *name);
-void *vdso_function(const char *name);
-
-/* What to write where, for libc's symbol of that name to mean the runtime's function. */
-struct symbol_change {
-	uintptr_t *place; /* read-only; NULL if libc has no such symbol */
-	uintptr_t value;
-};
-
-struct symbol_change change_to_own_definition(const char *name);
 
 /* Looks a libc function up once. */
 #define REAL(name)                                      \

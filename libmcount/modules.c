@@ -1,12 +1,19 @@
 #include "libmcount/modules.h"
 
-#include "libmcount/edges.h"
-#include "libmcount/request.h"
-#include "libmcount/rerouting.h"
-#include "libmcount/session.h"
-#include "utils/base/macros.h"
+#include <assert.h>
+#include <link.h>
 
-#define MAX_MODULES 8192
+#include "libmcount/pauses.h"
+#include "libmcount/peek.h"
+#include "libmcount/request.h"
+#include "libmcount/session.h"
+#include "libmcount/strings.h"
+
+static_assert(offsetof(struct module, start) == MODULE_START &&
+		      offsetof(struct module, size) == MODULE_SIZE &&
+		      offsetof(struct module, location) == MODULE_LOCATION &&
+		      sizeof(struct module) == 1 << MODULE_SHIFT,
+	      "layout.h describes struct module");
 
 enum module_state {
 	MODULE_FREE,
@@ -15,92 +22,129 @@ enum module_state {
 };
 
 /* Two threads may add one file at once. Both entries then say the same. */
-static struct module modules[MAX_MODULES];
+struct module modules[MAX_MODULES];
 static uint32_t modules_used;
 /* Tells the hooks at a glance that most pointers are into no module. */
 bool file_regions[REGION_COUNT];
 
-static bool is_loaded(const struct module *module)
+struct module *next_module(const struct module *module)
 {
-	return LOAD(module->state) == MODULE_LOADED;
-}
-
-static bool holds(const struct module *module, uintptr_t address)
-{
-	return address >= module->start && address < module->end;
-}
-
-struct module *known_module_holding(uintptr_t address)
-{
-	for (uint32_t i = 0; i < LOAD(modules_used); i++) {
-		if (is_loaded(&modules[i]) && holds(&modules[i], address))
+	for (size_t i = module ? module - modules + 1 : 1; i < LOAD(modules_used); i++) {
+		if (LOAD(modules[i].state) == MODULE_LOADED)
 			return &modules[i];
 	}
 	return NULL;
 }
 
-bool modules_have_code_in(struct span span)
+struct module *known_module_holding(uintptr_t address)
 {
-	for (uint32_t i = 0; i < LOAD(modules_used); i++) {
-		if (is_loaded(&modules[i]) && modules[i].code.start < span.end &&
-		    span.start < modules[i].code.end)
-			return true;
-	}
-	return false;
-}
-
-static bool is_known_file(const struct loaded_file *file)
-{
-	for (uint32_t i = 0; i < LOAD(modules_used); i++) {
-		if (is_loaded(&modules[i]) && modules[i].file.dynamic == file->dynamic)
-			return true;
-	}
-	return false;
-}
-
-static struct module *claim_module(void)
-{
-	for (uint32_t i = 0; i < MAX_MODULES; i++) {
-		if (!REPLACE(modules[i].state, MODULE_FREE, MODULE_CHANGING))
-			continue;
-		raise_to(&modules_used, i + 1);
-		return &modules[i];
+	for_each_module(module)
+	{
+		if (module_holds(module, address))
+			return module;
 	}
 	return NULL;
 }
 
-static void mark_regions(const struct module *module)
+struct module *module_with_code(uintptr_t address)
 {
-	for (uintptr_t region = module->start >> REGION_SHIFT;
-	     region <= module->end >> REGION_SHIFT; region++)
-		STORE(file_regions[region % REGION_COUNT], true);
+	for_each_module(module)
+	{
+		if (span_holds(module->code, address))
+			return module;
+	}
+	return NULL;
 }
 
-/* A file that the recorder cannot read gets an entry too, so that it is asked about only once. */
-static void add_module(const struct loaded_file *file)
+struct module *module_with_stub(uintptr_t address)
+{
+	for_each_module(module)
+	{
+		if (span_holds(module->stubs, address))
+			return module;
+	}
+	return NULL;
+}
+
+/* A library's header lies at its load bias. That of a program without one is not needed. */
+static struct span code_of(const struct loaded_file *file)
+{
+	const ElfW(Ehdr) *header = (const ElfW(Ehdr) *)file->bias;
+
+	if (!is_readable(file->bias, sizeof(*header)) ||
+	    !same_bytes(header->e_ident, ELFMAG, SELFMAG) ||
+	    header->e_phoff + header->e_phnum * sizeof(ElfW(Phdr)) > PAGE_BYTES)
+		return (struct span){0};
+
+	const ElfW(Phdr) *segment = (const ElfW(Phdr) *)(file->bias + header->e_phoff);
+
+	for (const ElfW(Phdr) *end = segment + header->e_phnum; segment < end; segment++) {
+		uintptr_t start = file->bias + segment->p_vaddr;
+
+		if (segment->p_type == PT_LOAD && segment->p_flags & PF_X &&
+		    segment->p_flags & PF_R)
+			return (struct span){start, start + segment->p_memsz};
+	}
+	return (struct span){0};
+}
+
+static struct module *add_module(const struct loaded_file *file)
+{
+	for (uint32_t i = 1; i < MAX_MODULES; i++) {
+		struct module *module = &modules[i];
+
+		if (LOAD(module->state) != MODULE_FREE ||
+		    !REPLACE(module->state, MODULE_FREE, MODULE_CHANGING))
+			continue;
+		*module = (struct module){
+			.state = MODULE_CHANGING, .file = *file, .code = code_of(file)};
+		raise_to(&modules_used, i + 1);
+		STORE(module->state, MODULE_LOADED);
+		return module;
+	}
+	return NULL;
+}
+
+static bool is_of_file(const struct module *module, const struct loaded_file *file)
+{
+	return module->file.dynamic == file->dynamic && module->file.name == file->name;
+}
+
+struct module *module_of_file(const struct loaded_file *file, const struct module *previous)
+{
+	struct module *next = next_module(previous);
+
+	if (next && is_of_file(next, file))
+		return next;
+	for_each_module(module)
+	{
+		if (is_of_file(module, file))
+			return module;
+	}
+	return add_module(file);
+}
+
+void module_drop(struct module *module)
+{
+	STORE(module->size, 0);
+	STORE(module->state, MODULE_FREE);
+}
+
+const struct file_plan *module_ask(struct module *module, enum request_kind kind)
 {
 	const struct file_plan *plan =
-		plan_at(ask_recorder(REQUEST_FILE, file->dynamic, file->name));
-	struct module *module = claim_module();
+		plan_at(ask_recorder(kind, module->file.dynamic, module->file.name));
 
-	if (throws_with_nongnu_libunwind())
-		STORE(process.throws_with_nongnu, true);
-	if (!module)
-		return;
-	*module = (struct module){.state = MODULE_CHANGING, .file = *file};
 	if (plan) {
-		module->start = file->bias + plan->start;
-		module->end = file->bias + plan->end;
+		module->start = module->file.bias + plan->start;
 		module->location = plan->location;
-		module->code =
-			(struct span){file->bias + plan->code_start, file->bias + plan->code_end};
-		module->planned = (struct span){file->bias + plan->planned_start,
-						file->bias + plan->planned_end};
-		module->may_change_code = plan->may_change_code;
-		module->has_landing_pads = plan->has_landing_pads;
-		mark_regions(module);
+		STORE(module->size, plan->end - plan->start);
+		for (uintptr_t region = module->start >> REGION_SHIFT;
+		     region <= (module->start + module->size) >> REGION_SHIFT; region++)
+			STORE(file_regions[region % REGION_COUNT], true);
 	}
-	STORE(module->state, MODULE_LOADED);
+	STORE(module->was_asked_about, true);
+	return plan;
 }
 
 struct module *module_holding(uintptr_t address)
@@ -110,46 +154,39 @@ struct module *module_holding(uintptr_t address)
 	if (module)
 		return module;
 
-	struct loaded_file file = loaded_file_near(address);
+	PAUSE;
+	module = module_with_code(address);
+	if (!module) {
+		struct loaded_file file = loaded_file_near(address);
 
-	if (file.dynamic && !is_known_file(&file))
-		add_module(&file);
+		module = file.dynamic ? module_of_file(&file, NULL) : NULL;
+	}
+	if (module && !LOAD(module->was_asked_about))
+		module_ask(module, REQUEST_FILE);
 	return known_module_holding(address);
-}
-
-static uint64_t location_in(const struct module *module, uintptr_t address)
-{
-	return module ? module->location + (address - module->start) : NO_LOCATION;
 }
 
 uint64_t location_of(uintptr_t address)
 {
-	return location_in(module_holding(address), address) ?: address | LOCATION_OUTSIDE_FILES;
+	const struct module *module = module_holding(address);
+
+	return module ? location_in(module, address) : address | LOCATION_OUTSIDE_FILES;
 }
 
-uint64_t known_location_of(uintptr_t address)
+uint64_t program_location(void)
 {
-	return location_in(known_module_holding(address), address);
-}
+	const struct loaded_file program = loaded_program();
+	struct module *module = module_of_file(&program, NULL);
 
-void modules_drop_unloaded(void)
-{
-	WITHOUT_SIGNALS;
-
-	for (uint32_t i = 0; i < LOAD(modules_used); i++) {
-		struct module *module = &modules[i];
-
-		if (!is_loaded(module) || is_still_loaded(&module->file) ||
-		    !REPLACE(module->state, MODULE_LOADED, MODULE_CHANGING))
-			continue;
-		edges_retire(module->start, module->end, site_before_rerouting);
-		STORE(module->state, MODULE_FREE);
-	}
+	if (module && !LOAD(module->was_asked_about))
+		module_ask(module, REQUEST_FILE);
+	return module ? module->location : NO_LOCATION;
 }
 
 uint32_t modules_symbol_at(uintptr_t address, bool search_all)
 {
-	uint64_t location = search_all ? location_of(address) : known_location_of(address);
+	const struct module *module =
+		search_all ? module_holding(address) : known_module_holding(address);
 
-	return location == NO_LOCATION ? NO_SYMBOL : MIN(location, NO_SYMBOL);
+	return module ? MIN(location_in(module, address), NO_SYMBOL) : NO_SYMBOL;
 }

@@ -1,45 +1,65 @@
-/* The loaded files that this process has asked the recorder about. */
+/* The files that the loader has mapped into this process, and what the recorder has said of them.
+ */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
-
 #include "libmcount/code_memory.h"
+#include "libmcount/layout.h"
 #include "libmcount/loader.h"
+#include "libmcount/patch_plan.h"
+#include "libmcount/shared.h"
 
 #define NO_SYMBOL UINT32_MAX
 
-struct module {
-	uint32_t state;
-	struct loaded_file file;
+struct __attribute__((aligned(1 << MODULE_SHIFT))) module {
 	uintptr_t start;
-	uintptr_t end;
+	uint64_t size;     /* 0 until the recorder has been asked about it */
 	uint64_t location; /* of `start` */
-	struct span code;
-	struct span planned;
-	bool has_landing_pads;
-	bool may_change_code; /* it imports mprotect */
-
-	/* For file_changes.c. */
-	const struct imports_plan *imports;
-	const struct patch_plan *patches;
-	bool has_asked_for_patches;
-	uint32_t missing_patches;
+	struct loaded_file file;
+	const struct patch_plan *plan; /* NULL unless it has been patched */
+	struct span stubs;
+	struct span code; /* the first executable segment, by its own headers */
+	uint32_t state;
+	uint32_t last_seen; /* for loading.c */
+	bool was_asked_about;
+	bool is_prepared; /* it has all the patches that it will get */
 };
+
+/* The first is no file. Hooks that no stub calls have its number. */
+extern INTERNAL struct module modules[MAX_MODULES];
+
+/* The module after this one, or the first after NULL. NULL after the last. */
+struct module *next_module(const struct module *module);
+#define for_each_module(module) \
+	for (struct module *module = next_module(NULL); module; (module) = next_module(module))
+
+/* Adds it if it is new, and is quickest if it comes next after `previous`. NULL if there is no
+ * room. */
+struct module *module_of_file(const struct loaded_file *file, const struct module *previous);
+void module_drop(struct module *module);
+/* Returns the recorder's plan for it, or NULL. */
+const struct file_plan *module_ask(struct module *module, enum request_kind kind);
+
+static inline bool module_holds(const struct module *module, uintptr_t address)
+{
+	return address - module->start < module->size;
+}
+
+static inline uint64_t location_in(const struct module *module, uintptr_t address)
+{
+	return module->location + (address - module->start);
+}
 
 /* Asks the recorder if it must. NULL for an address in no file. */
 struct module *module_holding(uintptr_t address);
 /* Does not ask. */
 struct module *known_module_holding(uintptr_t address);
-bool modules_have_code_in(struct span span);
+/* Nor do these two. */
+struct module *module_with_code(uintptr_t address);
+struct module *module_with_stub(uintptr_t address);
 
 /* Asks too, and names code outside files by its address. */
 uint64_t location_of(uintptr_t address);
-/* NO_LOCATION for an address in a file that holds no traced code so far. */
-uint64_t known_location_of(uintptr_t address);
-
-/* Forgets the files that dlclose has unloaded, and the edges into them. */
-void modules_drop_unloaded(void);
+uint64_t program_location(void);
 
 /*
  * An id by which the recorder finds the symbol at this address, or NO_SYMBOL. Only with

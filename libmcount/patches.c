@@ -1,195 +1,158 @@
 #include "libmcount/patches.h"
 
-#include "arch/x86_64/runtime/code_edit.h"
+#include "arch/x86_64/runtime/code_shape.h"
+#include "libmcount/pending_exits.h"
 #include "libmcount/session.h"
 #include "libmcount/strings.h"
-#include "libmcount/trampolines.h"
-#include "utils/base/macros.h"
 
-#define MAX_PATCHED_FILES 4096
+extern INTERNAL const uintptr_t hook_table[HOOK_KINDS];
 
-struct patched_file {
-	const struct patch_plan *plan;
-	struct trampolines trampolines; /* its bias is the file's */
-};
-
-void __fentry__(void);
-
-/* Only the thread with the code editor adds to them. */
-static struct patched_file files[MAX_PATCHED_FILES];
-static uint32_t file_count;
-
-#define for_each_file(file) \
-	for (struct patched_file *file = files; file < files + LOAD(file_count); file++)
-
-static struct patched_file *find_file(const struct module *module, const struct patch_plan *plan)
+static void fix_up(const struct module *module, struct planned_fixup fixup, uintptr_t stubs)
 {
-	for_each_file(file) {
-		if (file->plan == plan && file->trampolines.bias == module->file.bias)
-			return file;
+	typedef uint16_t __attribute__((aligned(1), may_alias)) half_word;
+	typedef uint64_t __attribute__((aligned(1), may_alias)) whole_word;
+	uintptr_t place = stubs + fixup.offset;
+
+	switch (fixup.kind) {
+	case FIXUP_DISTANCE:
+		*(distance *)place += module->file.bias - stubs;
+		break;
+	case FIXUP_MODULE:
+		*(distance *)place += (uint32_t)(module - modules) << ARGUMENT_SITE_BITS;
+		break;
+	case FIXUP_WATCH:
+		*(half_word *)place += module->file.bias;
+		break;
+	default:
+		*(whole_word *)place +=
+			fixup.kind == FIXUP_SESSION ? (uintptr_t)session : (uintptr_t)&hook_holds;
 	}
-	return NULL;
 }
 
-static const struct patched_file *file_with_trampoline(uintptr_t address)
+static bool map_stubs(struct module *module, const struct patch_plan *plan)
 {
-	for_each_file(file) {
-		if (span_holds(file->trampolines.code, address))
-			return file;
-	}
-	return NULL;
-}
-
-/* How far the hooking of library calls has moved the patch's operand. */
-static uint32_t operand_shift(const struct planned_patch *patch, uintptr_t address)
-{
-	if (!patch->operand_copy)
-		return 0;
-	return *(const distance *)(address + patch->operand_offset) -
-	       *(const distance *)(patch->original + patch->operand_offset);
-}
-
-/* False if a debugger, the loader or the program itself has changed the code. */
-static bool is_as_planned(const struct planned_patch *patch, uintptr_t address)
-{
-	size_t head = patch->operand_copy ? patch->operand_offset : patch->size;
-	size_t tail = patch->operand_copy ? head + sizeof(distance) : head;
-
-	return same_bytes((const void *)address, patch->original, head) &&
-	       same_bytes((const void *)(address + tail), patch->original + tail,
-			  patch->size - tail);
-}
-
-static void aim_at_file(const struct patch_plan *plan, uintptr_t code, uintptr_t bias)
-{
-	for (uint32_t i = 0; i < plan->fixup_count; i++)
-		*(distance *)(code + plan_fixups(plan)[i]) += bias - code;
-	*(uintptr_t *)code = (uintptr_t)__fentry__;
-}
-
-static struct patched_file *add_file(const struct module *module, const struct patch_plan *plan)
-{
-	struct span file_span = {module->start, module->end};
-	void *memory =
-		file_count < MAX_PATCHED_FILES ? map_near(file_span, plan_image_size(plan)) : NULL;
-	struct span code = {(uintptr_t)memory, (uintptr_t)memory + plan->code_size};
+	size_t size = page_end(plan->code_size) + PAGE_BYTES;
+	void *memory = map_near((struct span){module->start, module->start + module->size}, size);
+	struct span stubs = {(uintptr_t)memory, (uintptr_t)memory + plan->code_size};
 
 	if (!memory)
-		return NULL;
-	copy_bytes(memory, plan_code(plan), plan_image_size(plan));
-	aim_at_file(plan, code.start, module->file.bias);
-	if (!make_executable(memory, plan_image_size(plan))) {
-		unmap_memory(memory, plan_image_size(plan));
-		return NULL;
+		return false;
+	copy_bytes(memory, plan_code(plan), plan->code_size);
+	copy_bytes(memory, hook_table, sizeof(hook_table));
+	for (uint32_t i = 0; i < plan->fixup_count; i++)
+		fix_up(module, plan_fixups(plan)[i], stubs.start);
+	if (!close_code(stubs)) {
+		unmap_memory(memory, size);
+		return false;
 	}
+	module->plan = plan;
+	module->stubs = stubs;
 
-	struct patched_file *file = &files[file_count];
+	struct stub_notes *notes = stub_notes(module);
 
-	file->plan = plan;
-	trampolines_announce(&file->trampolines, code, module->file.bias);
-	ADD(file_count, 1);
-	return file;
-}
-
-static uint32_t planned_operand(const struct patched_file *file, const struct planned_patch *patch)
-{
-	return *(const distance *)(plan_code(file->plan) + patch->operand_copy) +
-	       (file->trampolines.bias - file->trampolines.code.start);
-}
-
-static bool has_hooked_operand(const struct patched_file *file, const struct planned_patch *patch)
-{
-	return patch->operand_copy &&
-	       *(const distance *)(file->trampolines.code.start + patch->operand_copy) !=
-		       planned_operand(file, patch);
-}
-
-static bool carry_operand(struct code_editor *editor, const struct patched_file *file,
-			  const struct planned_patch *patch)
-{
-	uint32_t shift = operand_shift(patch, file->trampolines.bias + patch->address);
-	uintptr_t copy = file->trampolines.code.start + patch->operand_copy;
-
-	if (!shift)
-		return true;
-	if (!code_editor_open(editor, copy, sizeof(distance), file->trampolines.code))
-		return false;
-	*(distance *)copy = planned_operand(file, patch) + shift;
+	trampoline_unwind_init(&notes->unwind, stubs.start, plan->code_size, plan_origins(plan),
+			       module->file.bias);
+	debugger_announce(&notes->debugger, stubs,
+			  (struct span){(uintptr_t)notes->unwind.frames, (uintptr_t)(notes + 1)});
 	return true;
 }
 
-static bool apply(struct code_editor *editor, const struct patched_file *file,
-		  const struct planned_patch *patch, struct span code)
+void remove_stubs(struct module *module)
 {
-	uintptr_t address = file->trampolines.bias + patch->address;
+	struct span stubs = module->stubs;
 
-	if (!is_as_planned(patch, address) || (patch->moves_call && has_shadow_stack()) ||
-	    !carry_operand(editor, file, patch) ||
-	    !code_editor_open(editor, address, patch->size, code))
-		return false;
-	write_patch(patch, address, file->trampolines.code.start + patch->trampoline);
-	return true;
+	if (!stubs.start)
+		return;
+	debugger_withdraw(&stub_notes(module)->debugger);
+	module->stubs = (struct span){0};
+	unmap_memory((void *)stubs.start, page_end(stubs.end) + PAGE_BYTES - stubs.start);
 }
 
-/* The first patch is never undone, so it tells a file from a fresh copy at the same address. */
-bool needs_patches(const struct module *module, const struct patch_plan *plan)
+/* False if a debugger or the loader has changed the code, or the edit is not safe here. */
+static bool can_edit(const struct module *module, const struct planned_edit *edit)
 {
-	return plan->patch_count &&
-	       (!find_file(module, plan) ||
-		is_as_planned(plan->patches, module->file.bias + plan->patches->address));
+	if (edit->flags & EDIT_MOVED_CALL)
+		return !has_shadow_stack();
+	return same_bytes((const void *)(module->file.bias + edit->address), edit->original,
+			  edit->size);
 }
 
-uint32_t apply_patches(const struct module *module, const struct patch_plan *plan)
+static void make_edit(const struct module *module, const struct planned_edit *edit)
 {
-	uint32_t failed = plan->patch_count;
-	struct code_editor editor;
+	uintptr_t end = module->file.bias + edit->address + edit->size;
 
-	code_editor_begin(&editor, MANY_EDITS);
+	copy_bytes((void *)(end - edit->size), edit->bytes, edit->size);
+	if (edit->stub)
+		((distance *)end)[-1] = module->stubs.start + edit->stub - end;
+}
 
-	const struct patched_file *file = find_file(module, plan) ?: add_file(module, plan);
+static uint32_t edit_code(const struct module *module, const struct patch_plan *plan, bool is_open)
+{
+	const struct planned_edit *last = plan->edits + plan->edit_count;
+	uint32_t failed = 0;
 
-	for (uint32_t i = 0; file && i < plan->patch_count; i++)
-		failed -= apply(&editor, file, &plan->patches[i], module->code);
-	code_editor_end(&editor);
+	for (const struct planned_edit *first = plan->edits, *end; first < last; first = end) {
+		bool is_possible = is_open && can_edit(module, first);
+
+		for (end = first + 1; end < last && !(end->flags & EDIT_STARTS_GROUP); end++)
+			is_possible = is_possible && can_edit(module, end);
+		failed += !is_possible;
+		while (is_possible && first < end)
+			make_edit(module, first++);
+	}
 	return failed;
 }
 
-/* The first at or after an address in the file, or the end of the list. */
-static const struct planned_patch *patch_from(const struct patch_plan *plan, uint64_t address)
+static bool for_each_segment(const struct module *module, const struct patch_plan *plan,
+			     bool (*protect)(struct span code))
 {
-	return &plan->patches[FIRST_WHERE(i, 0, plan->patch_count,
-					  plan->patches[i].address >= address)];
+	bool all = true;
+
+	for (size_t i = 0; i < MOST_CODE_SEGMENTS && plan->segments[i].end; i++)
+		all &= protect((struct span){module->file.bias + plan->segments[i].start,
+					     module->file.bias + plan->segments[i].end});
+	return all;
 }
 
-bool follows_moved_call(uintptr_t return_address)
+/* Or else a function's first call would take these page faults. */
+static void touch_hot_ranges(const struct patch_plan *plan)
 {
-	for_each_file(file) {
-		uint64_t address = return_address - file->trampolines.bias;
-		const struct planned_patch *next = patch_from(file->plan, address);
+	for (size_t i = 0; i < ARRAY_SIZE(plan->hot_ranges); i++) {
+		for (uint64_t at = page_start(plan->hot_ranges[i].start);
+		     at < plan->hot_ranges[i].end; at += PAGE_BYTES)
+			(void)((const volatile char *)session)[at];
+	}
+}
 
-		if (next != file->plan->patches && next[-1].moves_call &&
-		    next[-1].address + next[-1].size == address)
+uint32_t apply_patches(struct module *module, const struct patch_plan *plan)
+{
+	if (!map_stubs(module, plan))
+		return edit_code(module, plan, false);
+
+	uint32_t failed = edit_code(module, plan, for_each_segment(module, plan, open_code));
+
+	for_each_segment(module, plan, close_code);
+	touch_hot_ranges(plan);
+	return failed;
+}
+
+uintptr_t origin_of_stub(const struct module *module, uintptr_t address)
+{
+	uintptr_t offset = address - module->stubs.start;
+	const struct origin *origin = &plan_origins(module->plan)[offset / ORIGIN_SPAN];
+
+	return module->file.bias + origin->base +
+	       (origin->steps[offset % ORIGIN_SPAN] & STEP_OFFSET);
+}
+
+bool follows_moved_call(const struct module *module, uintptr_t return_address)
+{
+	for (uint32_t i = 0; module->plan && i < module->plan->edit_count; i++) {
+		const struct planned_edit *edit = &module->plan->edits[i];
+
+		if (edit->flags & EDIT_MOVED_CALL &&
+		    module->file.bias + edit->address == return_address)
 			return true;
 	}
 	return false;
-}
-
-void try_to_unpatch(struct code_editor *editor, uintptr_t site)
-{
-	const struct patched_file *file = file_with_trampoline(site);
-	const struct patch_plan *plan = file->plan;
-	const struct planned_patch *patch =
-		patch_from(plan, origin_at(&file->trampolines, site)->function);
-
-	if (patch == plan->patches || patch == plan->patches + plan->patch_count ||
-	    patch->must_stay)
-		return;
-
-	uintptr_t address = file->trampolines.bias + patch->address;
-	const struct module *module = known_module_holding(address);
-
-	if (module && span_holds(module->code, address) &&
-	    can_undo_patch(patch, address, site - TRAMPOLINE_SITE_OFFSET) &&
-	    !has_hooked_operand(file, patch) && code_editor_open(editor, address, 1, module->code))
-		undo_patch(patch, address);
 }

@@ -1,20 +1,27 @@
-/*
- * Applies the recorder's patches. Trampolines are never freed: a library that is loaded again at
- * the same address gets its old ones.
- */
+/* Applies the recorder's plan to a file: maps its stubs near it, and edits its code. */
 #pragma once
 
-#include "libmcount/code_memory.h"
+#include "arch/x86_64/runtime/trampoline_unwind.h"
+#include "libmcount/debugger.h"
 #include "libmcount/modules.h"
-#include "libmcount/patch_plan.h"
 
-/* True if the file's code is not yet patched. */
-bool needs_patches(const struct module *module, const struct patch_plan *plan);
-/* No thread may be running the file's code. Returns the number of patches that failed. */
-uint32_t apply_patches(const struct module *module, const struct patch_plan *plan);
+/* What tells debuggers and unwinders of a file's stubs. It lies in the page after them. */
+struct stub_notes {
+	struct debugger_note debugger;
+	struct trampoline_unwind unwind;
+};
 
-/* True if the call that returns here has made way for a jump. */
-bool follows_moved_call(uintptr_t return_address);
+static inline struct stub_notes *stub_notes(const struct module *module)
+{
+	return (struct stub_notes *)page_end(module->stubs.end);
+}
 
-/* Gives the function of this site its first instructions back, if that is safe. */
-void try_to_unpatch(struct code_editor *editor, uintptr_t site);
+/* No thread may have started to run the file. Returns the number of functions that failed. */
+uint32_t apply_patches(struct module *module, const struct patch_plan *plan);
+/* For a file that has been unloaded. */
+void remove_stubs(struct module *module);
+
+/* The address in the file that a stub's instruction stands for. */
+uintptr_t origin_of_stub(const struct module *module, uintptr_t address);
+/* True if the call that returns here is made by a stub. */
+bool follows_moved_call(const struct module *module, uintptr_t return_address);

@@ -44,11 +44,15 @@ static inline bool try_to_write(struct writer *writer, uint64_t word, uintptr_t 
 		payload.room = UINT16_MAX;
 		payload.count = 0;
 		payload.first_flag = PAYLOAD_FIRST_BIT;
-		capture_values(job->program, job->size, job->registers, slot, &payload);
+		capture_values(job, slot, &payload);
 		payload_flush(&payload);
 	}
 	if (UNLIKELY(job->plan && job->plan->counters))
 		append_readings(&payload.run, job->plan, word, slot);
+	if (word_kind(word) == WORD_ENTRY)
+		run_append(&payload.run, word_of_value(WORD_CALLER, 0, job->caller));
+	if (job->is_chained)
+		run_append(&payload.run, word_of_value(WORD_NOTE, NOTE_CHAIN, 0));
 	run_append_call(&payload.run, word, slot);
 	return !payload.run.is_broken || !is_recording();
 }

@@ -4,11 +4,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "libmcount/capture.h"
 #include "libmcount/ring.h"
 
 #define PAYLOAD_BATCH 14
-
-struct hook_registers;
 
 struct payload {
 	struct run run;
@@ -36,14 +35,6 @@ static inline void payload_put_number(struct payload *payload, uint64_t number, 
 	if (count >= PAYLOAD_BATCH)
 		payload_flush(payload);
 }
-
-/* What to capture: see capture.h. An empty program makes no payload. */
-struct capture_job {
-	const uint8_t *program;
-	size_t size;
-	const struct hook_registers *registers;
-	const struct function_plan *plan; /* for its counters; may be NULL */
-};
 
 /* Writes the payload and then the call's own word, again if a signal handler came between. */
 void write_call(struct writer *writer, uint64_t word, uintptr_t slot,

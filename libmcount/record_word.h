@@ -1,7 +1,7 @@
 /*
  * The records in a ring: one 64-bit word each. Assembly includes this file too.
  *
- *   a call    63..44 definition | 43..24 clock | 23..4 slot | 3..1 kind | 0 lap
+ *   a call    63..44 site       | 43..24 clock | 23..4 slot | 3..1 kind | 0 lap
  *   a value   63..8 value                      | 7..4 detail | 3..1 kind | 0 lap
  *
  * The slot is where the call's return address lies. It and the clock count from bases that earlier
@@ -12,15 +12,16 @@
 #define WORD_KIND_SHIFT 1
 #define WORD_KIND_AND_LAP 0xf
 
+#define WORD_CALLER 0 /* the return address of the entry that follows */
 #define WORD_ENTRY 1
 #define WORD_EXIT 2
-#define WORD_RELEASE 3 /* the calls at this slot got their real return address back */
+#define WORD_TAIL 3    /* the call at this slot jumps to another function; it has no time */
 #define WORD_PAYLOAD 4 /* some bytes for the entry or exit that follows */
 #define WORD_CLOCK 5   /* a new clock base */
 #define WORD_SLOT 6    /* a new slot base */
 #define WORD_NOTE 7
 
-#define WORD_DEFINITION_SHIFT 44
+#define WORD_SITE_SHIFT 44
 #define WORD_CLOCK_SHIFT 24
 #define WORD_SLOT_SHIFT 4
 #define WORD_FIELD_MASK 0xfffff
@@ -38,15 +39,22 @@
 #define PAYLOAD_FIRST 8 /* added in a payload's first word */
 #define PAYLOAD_FIRST_BIT ((uint64_t)PAYLOAD_FIRST << WORD_DETAIL_SHIFT)
 
-#define NOTE_WAIT 0 /* the thread waited this many ticks for room */
-#define NOTE_FORK 1 /* a child with this serial number inherits the open calls */
-#define NOTE_GAP 2  /* a call could not be recorded */
-/* Between the slots of the first and the last, only those of the others hold traced returns. */
+/*
+ * A caller is a location if it lies in the file of the hook, and otherwise an address with this
+ * bit. Either way its low 12 bits are those of the address.
+ */
+#define CALLER_FOREIGN_BIT 48
+#define CALLER_LOW_BITS 0xfff
+
+#define NOTE_PAUSE 0 /* ftr held the thread up for this many ticks, until the clock's base */
+#define NOTE_FORK 1  /* a child with this serial number inherits the open calls */
+#define NOTE_GAP 2   /* a call could not be recorded */
+/* Between the slots of the first and the last, only those of the others may hold traced returns. */
 #define NOTE_SURVEY_START 3
-#define NOTE_SURVEY_RETURN 4
+#define NOTE_SURVEY_RETURN 4 /* see survey_return */
 #define NOTE_SURVEY_END 5
-#define SURVEYED_RETURNS 12
-#define SURVEY_NOT_A_THUNK 1 /* added to the slot */
+#define SURVEYED_RETURNS 32
+#define NOTE_CHAIN 6 /* the next exit is followed by that of the call that jumped to it */
 /* See counter_plan.h. */
 #define NOTE_READING 8
 #define NOTE_COUNT 9
@@ -55,9 +63,19 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-static inline uint64_t word_of_call(unsigned int kind, uint32_t definition)
+#define CALLER_FOREIGN (UINT64_C(1) << CALLER_FOREIGN_BIT)
+#define CALLER_SIGNAL (CALLER_FOREIGN << 1) /* it returns from a signal handler */
+#define CALLER_ROOT (CALLER_FOREIGN << 2)   /* no call instruction precedes it */
+
+/* A slot, and enough of the address or caller in it to tell that from another. */
+static inline uint64_t survey_return(uint64_t slot, uint64_t caller)
 {
-	return kind << WORD_KIND_SHIFT | (uint64_t)definition << WORD_DEFINITION_SHIFT;
+	return slot / sizeof(uint64_t) * (CALLER_LOW_BITS + 1) + (caller & CALLER_LOW_BITS);
+}
+
+static inline uint64_t word_of_call(unsigned int kind, uint32_t site)
+{
+	return kind << WORD_KIND_SHIFT | (uint64_t)site << WORD_SITE_SHIFT;
 }
 
 static inline uint64_t word_of_offsets(uint64_t slot_offset, uint64_t clock_offset)
@@ -80,9 +98,9 @@ static inline unsigned int word_kind(uint64_t word)
 	return (word >> WORD_KIND_SHIFT) & 7;
 }
 
-static inline uint32_t word_definition(uint64_t word)
+static inline uint32_t word_site(uint64_t word)
 {
-	return word >> WORD_DEFINITION_SHIFT;
+	return word >> WORD_SITE_SHIFT;
 }
 
 static inline uint64_t word_slot_offset(uint64_t word)

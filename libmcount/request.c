@@ -1,7 +1,12 @@
 #include "libmcount/request.h"
 
+#include <sys/mman.h>
+
 #include "libmcount/peek.h"
 #include "libmcount/session.h"
+
+/* The rest of their room stays out of reach, so that it takes no memory when all is locked. */
+static uint32_t readable_plans;
 
 static struct request *claim_request(void)
 {
@@ -35,13 +40,24 @@ static uint32_t await_answer(struct request *request)
 	static uint32_t misses;
 
 	/* A program may have forbidden itself the cycle counter. */
-	if (settings.clock == CLOCK_CPU_TICKS && request->kind != REQUEST_FILE)
+	if (settings.clock == CLOCK_CPU_TICKS && request->kind >= REQUEST_POINTER)
 		changes_soon(&request->state, REQUEST_ASKED, &misses);
 	while (LOAD(request->state) == REQUEST_ASKED) {
 		if (!await_recorder(&request->state, REQUEST_ASKED))
 			return 0;
 	}
 	return request->plan;
+}
+
+bool reach_plans(void)
+{
+	uint32_t used = page_end(MIN(LOAD(session->plans_used), settings.plan_space));
+
+	if (used > LOAD(readable_plans) &&
+	    SYSCALL(mprotect, session_plans(session), used, PROT_READ))
+		return false;
+	raise_to(&readable_plans, used);
+	return true;
 }
 
 uint32_t ask_recorder(enum request_kind kind, uint64_t subject, uintptr_t name)
@@ -64,10 +80,10 @@ uint32_t ask_recorder(enum request_kind kind, uint64_t subject, uintptr_t name)
 	uint32_t plan = await_answer(request);
 
 	STORE(request->state, REQUEST_FREE);
-	return plan;
+	return plan && reach_plans() ? plan : 0;
 }
 
 const void *plan_at(uint32_t offset)
 {
-	return offset && offset < PLAN_SPACE ? session->plans + offset : NULL;
+	return offset && offset < LOAD(readable_plans) ? session_plans(session) + offset : NULL;
 }

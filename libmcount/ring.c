@@ -9,8 +9,12 @@
 
 /* Far from every clock value and every address. */
 #define NO_BASE (UINT64_C(1) << 62)
-/* A wait, two bases and the call. */
-#define LONGEST_CALL_RECORD 4
+/* A pause with its end, two bases and the call. */
+#define LONGEST_CALL_RECORD 5
+#define PAGE_WORDS (PAGE_BYTES / sizeof(uint64_t))
+/* How far ahead a thread touches its ring: as far as it has written, within these bounds. */
+#define FEWEST_TOUCHED_WORDS (4 * PAGE_WORDS)
+#define MOST_TOUCHED_WORDS (32 * PAGE_WORDS)
 
 static_assert(offsetof(struct writer, timed_generation) == WRITER_TIMED_GENERATION &&
 		      offsetof(struct writer, untimed_generation) == WRITER_UNTIMED_GENERATION &&
@@ -21,7 +25,8 @@ static_assert(offsetof(struct writer, timed_generation) == WRITER_TIMED_GENERATI
 		      offsetof(struct writer, mask) == WRITER_MASK &&
 		      offsetof(struct writer, first_word) == WRITER_FIRST_WORD &&
 		      offsetof(struct writer, clock_base) == WRITER_CLOCK_BASE &&
-		      offsetof(struct writer, slot_base) == WRITER_SLOT_BASE,
+		      offsetof(struct writer, slot_base) == WRITER_SLOT_BASE &&
+		      offsetof(struct writer, pending_slot) == WRITER_PENDING_SLOT,
 	      "layout.h describes struct writer");
 
 /* The first rings are the large ones, and their memory is likely to be in use already. */
@@ -61,7 +66,8 @@ void writer_use_words(struct writer *writer, uint64_t *words, uint64_t size, uin
 	writer->tail = position;
 	writer->limit = position + size;
 	writer->head = position;
-	writer->last_rerouting = position;
+	writer->first_position = position;
+	writer->touched = size;
 	writer->clock_base = NO_BASE;
 	writer->slot_base = NO_BASE;
 }
@@ -83,11 +89,12 @@ bool writer_claim_ring(struct writer *writer)
 
 	writer_use_words(writer, (uint64_t *)((char *)session + ring_offset(&settings, index)),
 			 size, MAX(LOAD(ring->tail), size));
-	if (SYSCALL(mprotect, writer->words, size * bytes_for_each_word(&settings),
-		    PROT_READ | PROT_WRITE)) {
+	if (SYSCALL(mprotect, writer->words, size * sizeof(uint64_t), PROT_READ | PROT_WRITE)) {
 		STORE(ring->state, RING_FREE);
 		return false;
 	}
+	writer->touched = 0;
+	writer->limit = writer->head;
 	writer->ring = ring;
 	return true;
 }
@@ -106,10 +113,13 @@ static void advance(uint64_t *position, uint64_t wanted)
 
 static bool has_room_now(struct writer *writer, uint64_t end)
 {
-	uint64_t tail = LOAD(writer->ring->tail);
+	uint64_t tail = MAX(LOAD(writer->ring->tail), writer->first_position);
 
 	advance(&writer->tail, tail);
-	advance(&writer->limit, tail + writer->size);
+	advance(&writer->limit,
+		writer->touched < writer->size
+			? MIN(tail + writer->size, writer->first_position + writer->touched)
+			: tail + writer->size);
 	return has_room(writer, end);
 }
 
@@ -151,6 +161,56 @@ static bool await_room(struct writer *writer, uint64_t end)
 	}
 }
 
+/*
+ * The base in the ring and the one in the writer cannot change at once. Meanwhile the writer's is
+ * no base at all, so a handler sets its own, and then that one stays.
+ */
+static void set_base(struct run *run, uint64_t *base, unsigned int kind, uint64_t value)
+{
+	uint64_t changing = NO_BASE + run->position;
+
+	STORE(*base, changing);
+	write_word(run, word_of_base(kind, value));
+	if (!run->is_broken)
+		replace_in_thread(base, changing, value);
+}
+
+/* Returns the value's offset. `margin` leaves room below it, for later values. */
+static uint64_t rebase(struct run *run, uint64_t *base, unsigned int kind, uint64_t value,
+		       uint64_t margin)
+{
+	uint64_t wanted = word_base(word_of_base(kind, value - MIN(value, margin)));
+
+	set_base(run, base, kind, wanted);
+	return value - wanted;
+}
+
+static void append_pause(struct run *run, uint64_t start)
+{
+	if (settings.counts_only)
+		return;
+
+	uint64_t now = read_clock();
+	uint64_t end = now - rebase(run, &run->writer->clock_base, WORD_CLOCK, now, 0);
+
+	write_word(run, word_of_value(WORD_NOTE, NOTE_PAUSE, end - MIN(start, end)));
+}
+
+/* Takes the page faults of a ring's first lap in batches, which can be timed. */
+static void touch_ahead(struct writer *writer, uint64_t end)
+{
+	uint64_t from = writer->touched;
+	uint64_t to =
+		MIN(from + MIN(MAX(from, FEWEST_TOUCHED_WORDS), MOST_TOUCHED_WORDS), writer->size);
+
+	if (from == writer->size || end <= writer->first_position + from)
+		return;
+	for (uint64_t word = from; word <= to; word += PAGE_WORDS)
+		replace_in_thread(&writer->words[(writer->first_position + word) & writer->mask], 0,
+				  0);
+	advance(&writer->touched, to);
+}
+
 static NOT_INLINED void make_room(struct run *run)
 {
 	uint64_t end = run->position + LONGEST_CALL_RECORD;
@@ -160,8 +220,9 @@ static NOT_INLINED void make_room(struct run *run)
 
 	uint64_t start = read_clock();
 
-	if (await_room(run->writer, end))
-		write_word(run, word_of_value(WORD_NOTE, NOTE_WAIT, read_clock() - start));
+	touch_ahead(run->writer, end);
+	if (has_room_now(run->writer, end) || await_room(run->writer, end))
+		append_pause(run, start);
 	else
 		run->is_broken = true;
 }
@@ -185,30 +246,6 @@ void run_append_all(struct run *run, const uint64_t *words, size_t count)
 		need_room(run);
 		write_word(run, words[i]);
 	}
-}
-
-/*
- * The base in the ring and the one in the writer cannot change at once. Meanwhile the writer's is
- * no base at all, so a handler sets its own, and then that one stays.
- */
-static void set_base(struct run *run, uint64_t *base, unsigned int kind, uint64_t value)
-{
-	uint64_t changing = NO_BASE + run->position;
-
-	STORE(*base, changing);
-	write_word(run, word_of_base(kind, value));
-	if (!run->is_broken)
-		replace_in_thread(base, changing, value);
-}
-
-/* Returns the value's offset. `margin` leaves room below it, for later values. */
-static uint64_t rebase(struct run *run, uint64_t *base, unsigned int kind, uint64_t value,
-		       uint64_t margin)
-{
-	uint64_t wanted = word_base(word_of_base(kind, value - MIN(value, margin)));
-
-	set_base(run, base, kind, wanted);
-	return value - wanted;
 }
 
 static uint64_t slot_offset(struct run *run, uintptr_t slot)
@@ -235,7 +272,8 @@ void run_append_call(struct run *run, uint64_t word, uintptr_t slot)
 	need_room(run);
 
 	uint64_t place = slot_offset(run, slot);
-	uint64_t time = settings.counts_only ? 0 : clock_offset(run);
+	uint64_t time =
+		settings.counts_only || word_kind(word) == WORD_TAIL ? 0 : clock_offset(run);
 
 	write_word(run, word | word_of_offsets(place, time));
 }
@@ -259,4 +297,15 @@ void writer_note(struct writer *writer, unsigned int note, uint64_t value)
 
 	while (!try_to_note(writer, word))
 		continue;
+}
+
+void writer_note_pause(struct writer *writer, uint64_t start)
+{
+	struct run run;
+
+	do {
+		run = run_begin(writer);
+		need_room(&run);
+		append_pause(&run, start);
+	} while (run.is_broken && is_recording());
 }

@@ -22,10 +22,12 @@ struct writer {
 	uint64_t first_word; /* `words` in units of a word, which saves the fast paths a register */
 	uint64_t clock_base;
 	uint64_t slot_base;
+	uint64_t pending_slot; /* exits from here up take the slow path: see pending_exits.h */
 	uint64_t *words;
 	struct ring *ring; /* NULL if there was none to be had */
 	uint64_t generation;
-	uint64_t last_rerouting; /* the head when that was last tried */
+	uint64_t first_position;
+	uint64_t touched; /* the words from there on whose pages this thread has used */
 };
 
 /* Words that must follow each other with no handler's words between them. */
@@ -59,7 +61,9 @@ void writer_use_words(struct writer *writer, uint64_t *words, uint64_t size, uin
 struct run run_begin(struct writer *writer);
 void run_append(struct run *run, uint64_t word);
 void run_append_all(struct run *run, const uint64_t *words, size_t count);
-/* Adds the slot and the present time to the word. */
+/* Adds the slot to the word, and the present time unless it is a WORD_TAIL. */
 void run_append_call(struct run *run, uint64_t word, uintptr_t slot);
 
 void writer_note(struct writer *writer, unsigned int note, uint64_t value);
+/* Tells the recorder that the time from `start` until now was ftr's, and not the program's. */
+void writer_note_pause(struct writer *writer, uint64_t start);

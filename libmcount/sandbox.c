@@ -11,18 +11,21 @@
 #include "libmcount/session.h"
 #include "libmcount/strings.h"
 #include "libmcount/task.h"
-#include "libmcount/unhooking.h"
 
 #define MAX_FILTERS 64
+/* The kernel allows a thread no more. */
+#define MAX_STEPS 32768
 
 struct kept_filter {
 	bool is_in_force;
 	uint16_t length; /* with no steps, it allows nothing */
-	struct sock_filter steps[BPF_MAXINSNS];
+	const struct sock_filter *steps;
 };
 
 uint32_t sandbox_filter_count;
 static struct kept_filter filters[MAX_FILTERS];
+static struct sock_filter all_steps[MAX_STEPS];
+static uint32_t steps_used;
 static bool has_lost_track;
 static bool was_locked_out;
 
@@ -77,8 +80,7 @@ static bool read_program(struct sock_fprog *program, uintptr_t address)
 
 void sandbox_prepare(void)
 {
-	if (current_writer() && settings.unhooks && !is_locked_out())
-		hold_hooks_awake();
+	current_writer();
 }
 
 struct kept_filter *sandbox_expect(unsigned long mode, uintptr_t address)
@@ -90,14 +92,18 @@ struct kept_filter *sandbox_expect(unsigned long mode, uintptr_t address)
 	sandbox_prepare();
 
 	uint32_t index = ADD(sandbox_filter_count, 1) - 1;
+	uint32_t end = ADD(steps_used, program.len);
+	struct sock_filter *steps =
+		index < MAX_FILTERS && end <= MAX_STEPS ? all_steps + end - program.len : NULL;
 
-	if (index >= MAX_FILTERS) {
+	if (!steps) {
 		STORE(has_lost_track, true);
 		lock_out_runtime();
 		return NULL;
 	}
 	filters[index].length = program.len;
-	copy_bytes(filters[index].steps, program.filter, program.len * sizeof(*program.filter));
+	filters[index].steps = steps;
+	copy_bytes(steps, program.filter, program.len * sizeof(*program.filter));
 	STORE(filters[index].is_in_force, true);
 	return &filters[index];
 }
@@ -133,7 +139,6 @@ bool sandbox_spares_new_runtime(void)
 		{.nr = SYS_clock_gettime},
 		{.nr = SYS_futex, .args[1] = FUTEX_WAIT},
 		{.nr = SYS_futex, .args[1] = FUTEX_WAKE},
-		{.nr = SYS_futex, .args[1] = FUTEX_WAKE_OP_PRIVATE},
 		{.nr = SYS_getpid},
 		{.nr = SYS_getppid},
 		{.nr = SYS_getrlimit},

@@ -13,7 +13,7 @@ struct kept_filter;
 /* Whether there may be anything to object. */
 extern __attribute__((visibility("hidden"))) uint32_t sandbox_filter_count;
 
-/* Does what may soon be forbidden: attaches, and wakes the hooks for good. */
+/* Does what may soon be forbidden: attaches, and takes a ring. */
 void sandbox_prepare(void);
 
 /*

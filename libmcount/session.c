@@ -22,7 +22,9 @@ enum link_state {
 };
 
 struct session *session;
+struct site *sites;
 struct session_settings settings;
+bool scrubs_stack;
 struct process process;
 char session_assignment[LONGEST_ASSIGNMENT];
 
@@ -80,13 +82,13 @@ static bool attach(void)
 	if (!session)
 		return false;
 	settings = session->settings;
-	settings.entries_only |= has_shadow_stack();
+	sites = session->sites;
 	/* Keeps the rings out of core dumps, and those of others out of reach of wild writes. */
 	SYSCALL(madvise, session, settings.size, MADV_DONTDUMP);
 	SYSCALL(mprotect, session + 1, settings.size - sizeof(*session), PROT_NONE);
 	SYSCALL(madvise, &process_generation, sizeof(process_generation), MADV_WIPEONFORK);
 
-	vdso_clock_gettime = vdso_function("__vdso_clock_gettime");
+	vdso_clock_gettime = first_definition("__vdso_clock_gettime");
 	process.image = new_serial();
 	process.has_foreign_pids = !is_in_recorders_namespace();
 	exec_ledger_followed();

@@ -6,6 +6,7 @@
 
 /* NULL outside a recording. */
 extern INTERNAL struct session *session;
+extern INTERNAL struct site *sites; /* the session's */
 extern INTERNAL struct session_settings settings;
 /* `SESSION_VARIABLE=...`, for the programs that this one starts. */
 extern INTERNAL char session_assignment[];
@@ -14,11 +15,11 @@ struct process {
 	uint32_t image;
 	uint32_t early_calls; /* before is_relocated */
 	bool has_foreign_pids;
-	bool throws_with_nongnu; /* see throws_with_nongnu_libunwind */
-	bool has_started;        /* the runtime's constructor has begun */
 };
 
 extern INTERNAL struct process process;
+/* The process looks for leaks, so the hooks must leave no copies of pointers on the stack. */
+extern INTERNAL bool scrubs_stack;
 
 /*
  * The loader runs the ifunc resolvers of other libraries first. Until then the runtime has no

@@ -5,7 +5,7 @@
  * any of it: the recorder checks what it reads.
  *
  * Code is named by its location: the recorder gives each file a range of numbers, one for each of
- * its addresses, that is the same in every process.
+ * its addresses, that is the same in every process. It agrees with the address within a page.
  */
 #pragma once
 
@@ -28,91 +28,72 @@
 #define LARGE_RINGS 16
 #define MAX_REQUESTS 32
 #define MAX_SIGNAL_NOTICES 256
-#define MAX_DEFINITIONS (WORD_FIELD_MASK + 1)
-#define DEFINITION_BUCKETS 32768
+#define MAX_SITES (WORD_FIELD_MASK + 1)
+#define SITE_BUCKETS 32768
 #define MAX_PIDS (1 << 22)
-#define MAX_ORDERS (2 * MAX_DEFINITIONS)
-#define PLAN_SPACE (64 << 20)
 
 #define NO_LOCATION 0
 #define LOCATION_OUTSIDE_FILES (UINT64_C(1) << 63) /* the rest is an address */
 
-enum definition_flag {
-	CALL_TAIL = 1 << 0,       /* entered by a jump: it shares the slot of an open call */
-	CALL_CHAINS = 1 << 1,     /* its exit is recorded even after it makes a tail call */
-	CALL_ROOT = 1 << 2,       /* no call led here: the first function on a new stack */
-	CALL_SIGNAL = 1 << 3,     /* a signal handler */
-	CALL_LIBRARY = 1 << 4,    /* through an import; `site` is its GOT entry */
-	CALL_NO_EXIT = 1 << 5,    /* its return address was left alone */
-	CALL_PAIRED = 1 << 6,     /* -finstrument-functions: the slot is the stack pointer */
-	CALL_FRAME_GONE = 1 << 7, /* a paired exit hook that was itself a tail call */
-	CALL_ARGUMENTS = 1 << 8,  /* a payload comes before its entries */
-	CALL_RETVAL = 1 << 9,     /* and before its exits */
-	CALL_SITE_ONLY = 1 << 10, /* no call: it remembers the plan for its site */
-	CALL_PAIR = 1 << 15, /* only counted: `site` and `caller` are the ids of two definitions */
+enum site_flag {
+	SITE_LIBRARY = 1 << 0,    /* a library call; the location is its GOT entry... */
+	SITE_POINTER = 1 << 1,    /* ...or, with this too, the function that a pointer led to */
+	SITE_NO_EXIT = 1 << 2,    /* it may end without running an exit hook of its own */
+	SITE_PAIRED = 1 << 3,     /* -finstrument-functions: the slot is the stack pointer */
+	SITE_FRAME_GONE = 1 << 4, /* a paired exit hook that was itself a tail call */
+	SITE_ARGUMENTS = 1 << 5,  /* a payload comes before its entries */
+	SITE_RETVAL = 1 << 6,     /* and before its exits */
+	SITE_FLAGS = (1 << 7) - 1,
 };
 
-/* What the records of one kind of call have in common. Equal definitions share an id. */
-struct definition {
-	uint64_t site;     /* where the hook returns to */
-	uint64_t caller;   /* where the function returns to, or NO_LOCATION */
-	uint64_t function; /* for paired hooks, the function that they name */
+/* Where an entry hook finds the return address of its function. */
+enum slot_rule {
+	SLOT_ON_TOP,      /* the hook came first */
+	SLOT_ABOVE_FRAME, /* above the saved frame pointer */
+	SLOT_BELOW_R10,   /* the prologue realigned the stack, and that is only a copy */
+	SLOT_BELOW_R13,
+	SLOT_UNDER_STATIC_CHAIN,
+};
+
+/*
+ * What a record names: a traced function or an import. The recorder makes the sites of a file with
+ * its plan. The runtime adds those that only a running program shows.
+ */
+struct __attribute__((aligned(64))) site {
+	uint64_t quick_values[2]; /* for its entry and its exit, if those hooks take PATH_QUICK */
+	uint64_t location;        /* where the entry hook returns to */
+	uint64_t function;        /* for paired hooks, the function that they name */
 	uint32_t flags;
-	uint32_t plan;  /* for CALL_SITE_ONLY */
-	uint32_t next;  /* in its bucket */
-	uint64_t count; /* if its id is too high for the counters beside a ring */
+	uint32_t plan;
+	uint32_t next; /* in its bucket */
+	uint8_t slot_rule;
 };
 
-/* What becomes of a definition's hook. */
-enum fate {
-	FATE_HOOKED,
-	FATE_SLEEPS, /* it may be off while no function with `wakes_hooks` is running */
-	FATE_UNHOOKED,
-};
-
-/* A plan is an answer from the recorder, named by its offset in `plans`. 0 is none. */
+/* A plan is an answer from the recorder, named by its offset among the plans. 0 is none. */
 struct file_plan {
 	uint64_t location; /* of `start` */
 	uint64_t start;    /* the file's addresses, before the load bias */
 	uint64_t end;
-	uint64_t code_start; /* of its largest executable segment */
-	uint64_t code_end;
-	uint64_t planned_start; /* hooks elsewhere have no function plans */
-	uint64_t planned_end;
-	bool has_landing_pads;
-	bool may_change_code;
+	uint32_t patches; /* a struct patch_plan, once it has been asked for */
+	bool seeks_leaks; /* it holds LeakSanitizer */
 };
 
 struct function_plan {
 	uint32_t entry_size; /* of the capture programs, which follow in this order */
 	uint32_t exit_size;
-	bool keeps_return_address;
-	bool wakes_hooks;
+	bool wakes_hooks; /* -F selects it */
 	uint8_t counters; /* a mask of COUNTER_BIT */
 	uint8_t programs[];
 };
 
-/* The last four bytes of an instruction, which hold its distance from an import's GOT entry. */
-struct planned_use {
-	uint64_t end_address;
-	uint64_t got_address;
-	uint32_t import; /* below `import_count`, and the same for uses of one entry */
-};
-
-struct imports_plan {
-	uint32_t import_count;
-	uint32_t use_count;
-	struct planned_use uses[]; /* sorted by address */
-};
-
 enum request_kind {
-	REQUEST_FILE,            /* the file called `path`, which is mapped at `subject` */
-	REQUEST_IMPORTS,         /* of the file with the location `subject` */
-	REQUEST_FUNCTION,        /* with its hook at the location `subject` */
-	REQUEST_IMPORT,          /* a function plan for the GOT entry at the location `subject` */
-	REQUEST_PROGRAM_PATCHES, /* for the file with the location `subject`: see patch_plan.h */
-	REQUEST_LIBRARY_PATCHES,
-	REQUEST_PAIRED, /* one of counters alone, for the function at the location `subject` */
+	/* These are answered with a file plan for the file called `path`, mapped at `subject`. */
+	REQUEST_FILE,
+	REQUEST_PROGRAM, /* with its patches */
+	REQUEST_LIBRARY,
+	/* These with a function plan, for the function at the location `subject`. */
+	REQUEST_POINTER,
+	REQUEST_PAIRED, /* of counters alone */
 };
 
 enum request_state {
@@ -197,17 +178,9 @@ struct hook_ticks {
 	uint64_t outside;
 };
 
-/* See rerouting.h. */
-enum rerouting {
-	REROUTE_NONE,
-	REROUTE_BUSY,
-	REROUTE_ALL,
-};
-
 struct session_settings {
-	/* --count with no records: each ring is followed by as many counters. */
-	bool counts_in_place;
-	uint64_t size; /* with the rings' words, which follow the struct */
+	uint64_t size; /* with the plans and the rings' words, which follow the struct */
+	uint64_t plan_space;
 	uint64_t pid_namespace;
 	uint64_t switch_signals;  /* bit N - 1 for signal N */
 	uint64_t large_ring_size; /* in words; both are powers of two */
@@ -218,14 +191,8 @@ struct session_settings {
 	uint8_t counters;       /* a mask of COUNTER_BIT: those that any function has */
 	bool has_address_limit; /* the recording began under `ulimit -v` */
 	bool plans_functions;
-	bool entries_only;
-	bool counts_only; /* calls read no clock */
-	bool nests_library_calls;
-	bool patches_program;
-	bool patches_libraries;
-	bool unhooks; /* the recorder may give definitions other fates */
-	bool predicts_returns;
-	uint8_t rerouting;
+	bool counts_only;       /* calls read no clock */
+	bool patches_libraries; /* also those that were built without hooks */
 };
 
 struct __attribute__((aligned(4096))) session {
@@ -240,30 +207,28 @@ struct __attribute__((aligned(4096))) session {
 	uint32_t sweeps_done; /* a futex: the value of `sweeps_wanted` when rings were last freed */
 
 	uint32_t last_serial;
-	uint32_t last_definition;
+	uint32_t last_site;
 	uint32_t rings_used;      /* those from here on have never been claimed */
 	uint32_t rings_announced; /* how often one has become active */
 	uint32_t requests_asked;
-	uint32_t order_count;
+	uint32_t plans_used;
 	int64_t losses[RUNTIME_LOSSES];
 	struct hook_ticks hook_ticks;
-	bool has_yielded_to_libunwind; /* by leaving return addresses alone */
 
 	uint32_t signals_noticed;
 	struct signal_notice signal_notices[MAX_SIGNAL_NOTICES];
 	struct request requests[MAX_REQUESTS];
 	struct ring rings[MAX_RINGS];
-	uint32_t definition_buckets[DEFINITION_BUCKETS];
-	struct definition definitions[MAX_DEFINITIONS];
-	uint8_t fates[MAX_DEFINITIONS];
-	uint32_t orders[MAX_ORDERS]; /* the definitions whose fates have changed */
+	uint32_t site_buckets[SITE_BUCKETS];
+	struct site sites[MAX_SITES];
+	/* By site: the recorder has no more use for its entries, or its exits. Stubs read these. */
+	bool is_culled[MAX_SITES][2];
 	uint8_t exec_states[MAX_PIDS];
-	uint8_t plans[PLAN_SPACE] __attribute__((aligned(8)));
 };
 
-static inline uint64_t bytes_for_each_word(const struct session_settings *settings)
+static inline uint8_t *session_plans(struct session *session)
 {
-	return (settings->counts_in_place ? 2 : 1) * sizeof(uint64_t);
+	return (uint8_t *)(session + 1);
 }
 
 static inline uint64_t ring_size(const struct session_settings *settings, uint64_t ring)
@@ -278,7 +243,7 @@ static inline uint64_t ring_offset(const struct session_settings *settings, uint
 	uint64_t words =
 		large * settings->large_ring_size + (ring - large) * settings->small_ring_size;
 
-	return sizeof(struct session) + words * bytes_for_each_word(settings);
+	return sizeof(struct session) + settings->plan_space + words * sizeof(uint64_t);
 }
 
 #define LOAD(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)

@@ -1,9 +1,10 @@
 /* What happens once in each program. Hooks that run earlier attach by themselves. */
 #include <signal.h>
+#include <unistd.h>
 
 #include "libmcount/calibration.h"
 #include "libmcount/environment.h"
-#include "libmcount/file_changes.h"
+#include "libmcount/loading.h"
 #include "libmcount/session.h"
 #include "libmcount/task.h"
 
@@ -28,18 +29,22 @@ static void catch_switch_signals(void)
 	}
 }
 
-__attribute__((constructor)) static void start(void)
+/* It is linked with -z initfirst, so that files are patched before any of their code runs. */
+__attribute__((constructor)) static void start(int argc, char **argv, char **envp)
 {
-	bool is_attached = current_writer() != NULL;
-
-	process.has_started = true;
+	(void)argc;
+	(void)argv;
+	/* libc's own constructor will do the same. */
+	environ = envp;
+	is_recording();
 	environment_hide_additions();
-	if (!is_attached)
+	if (!is_recording())
 		return;
+	follow_loader();
+	current_writer();
 	pthread_atfork(task_prepare_fork, task_forget_fork, start_child);
 	catch_switch_signals();
 	calibrate_hooks();
-	change_new_files(0);
 }
 
 /* A program built with -pg starts gprof's timer and writes gmon.out through these. */
@@ -53,5 +58,10 @@ EXPORTED void monstartup(unsigned long low, unsigned long high)
 	__attribute__((alias("__monstartup")));
 
 EXPORTED void _mcleanup(void)
+{
+}
+
+/* What -minstrument-return=call calls. Patching puts an exit hook in its place. */
+EXPORTED void __return__(void)
 {
 }

@@ -2,7 +2,12 @@
 
 void copy_bytes(void *to, const void *from, size_t size)
 {
-	for (size_t i = 0; i < size; i++)
+	typedef uint64_t __attribute__((aligned(1), may_alias)) word;
+	size_t i = 0;
+
+	for (; i + sizeof(word) <= size; i += sizeof(word))
+		*(word *)((char *)to + i) = *(const word *)((const char *)from + i);
+	for (; i < size; i++)
 		((char *)to)[i] = ((const char *)from)[i];
 }
 

@@ -28,7 +28,8 @@ struct task {
 };
 
 __thread struct writer own_writer = {.timed_generation = NEVER_FAST,
-				     .untimed_generation = NEVER_FAST};
+				     .untimed_generation = NEVER_FAST,
+				     .pending_slot = UINT64_MAX};
 static __thread struct task task;
 static struct guest guests[MAX_GUESTS];
 
@@ -44,7 +45,6 @@ static void describe_owner(struct ring *ring, int32_t tid)
 	ring->tid = tid;
 	ring->parent_pid = (int32_t)MAX(parent_pid, 0);
 	ring->has_foreign_pids = process.has_foreign_pids;
-	ring->start_ticks = read_clock();
 	ring->unwind_ticks = 0;
 	SYSCALL(prctl, PR_GET_NAME, ring->name);
 	find_stack_bounds(&ring->stack_low, &ring->stack_high);
@@ -52,7 +52,7 @@ static void describe_owner(struct ring *ring, int32_t tid)
 
 static void start_writer(struct writer *writer, int32_t tid, uint32_t address_space)
 {
-	uint64_t program = location_of(loaded_program().dynamic);
+	uint64_t start = read_clock();
 
 	writer->generation = current_generation();
 	/* The recorder would take a thread with no number for ended, and give its ring away. */
@@ -66,15 +66,18 @@ static void start_writer(struct writer *writer, int32_t tid, uint32_t address_sp
 		return;
 	}
 	describe_owner(writer->ring, tid);
+	writer->ring->start_ticks = start;
 	writer->ring->process = address_space;
-	writer->ring->program = program;
+	writer->ring->program = program_location();
 	STORE(writer->ring->state, RING_ACTIVE);
 	ADD(session->rings_announced, 1);
+	writer_note_pause(writer, start);
 }
 
-static void update_fast_path(void)
+void update_fast_path(void)
 {
-	bool can_be_fast = own_writer.ring && !task.guests_expected && !task.surveys_left;
+	bool can_be_fast =
+		own_writer.ring && !task.guests_expected && !task.surveys_left && !scrubs_stack;
 	bool reads_ticks = settings.clock == CLOCK_CPU_TICKS && !settings.counts_only;
 	uint64_t generation = can_be_fast ? own_writer.generation : NEVER_FAST;
 
@@ -215,7 +218,7 @@ void task_guest_left(int tid)
 
 void task_expect_jump(void)
 {
-	task.surveys_left = settings.counts_in_place ? 0 : SURVEYS_AFTER_JUMP;
+	task.surveys_left = SURVEYS_AFTER_JUMP;
 	update_fast_path();
 }
 

@@ -5,9 +5,15 @@
 #pragma once
 
 #include "libmcount/ring.h"
+#include "libmcount/system.h"
 
 /* NULL outside a recording. Its ring is NULL if there was none to be had. */
 struct writer *current_writer(void);
+
+extern INTERNAL __thread struct writer own_writer;
+
+/* Opens or closes the hooks' fast paths for this thread, as the runtime's state allows. */
+void update_fast_path(void);
 
 bool is_guest_writer(const struct writer *writer);
 /* True if no other task runs in this address space. It takes a system call. */

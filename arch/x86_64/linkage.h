@@ -30,25 +30,18 @@ struct data_reader {
 	const void *context;
 };
 
-enum got_reference_kind {
-	GOT_CALL, /* call *target(%rip) */
-	GOT_JUMP, /* jmp *target(%rip) */
-	GOT_LOAD, /* mov target(%rip), %reg */
-};
-
+/* jmp *target(%rip) */
 struct got_reference {
-	enum got_reference_kind kind;
 	uint64_t start; /* optional prefixes come before it */
-	uint64_t end;
 	uint64_t target;
 };
 
 /*
- * The next bytes from `offset` on that look like a reference to an address in [low, high). They
+ * The next bytes from `offset` on that look like a jump through an address in [low, high). They
  * may as well be the middle of other instructions. Moves `offset` on.
  */
-bool next_got_reference(const struct code *code, uint64_t low, uint64_t high, size_t *offset,
-			struct got_reference *reference);
+bool next_got_jump(const struct code *code, uint64_t low, uint64_t high, size_t *offset,
+		   struct got_reference *reference);
 
 /* Where the PLT stub that holds this jump is entered. */
 uint64_t stub_start(const struct code *code, const struct got_reference *jump);

@@ -4,9 +4,8 @@
 #include <stdint.h>
 
 enum opcode {
-	OPCODE_COMPARE = 0x3b,
-	OPCODE_LOAD = 0x8b,
-	OPCODE_TEST_EAX = 0xa9,
+	OPCODE_NOP = 0x90,
+	OPCODE_RETURN = 0xc3,
 	OPCODE_BREAKPOINT = 0xcc,
 	OPCODE_CALL = 0xe8,
 	OPCODE_JUMP = 0xe9,
@@ -16,11 +15,9 @@ enum opcode {
 
 /* Of OPCODE_JUMP or OPCODE_CALL, with its distance. */
 #define JUMP_SIZE 5
+#define SHORT_JUMP_SIZE 2
 
 /* After OPCODE_INDIRECT, with a %rip-relative operand. */
-enum {
-	MODRM_CALL = 0x15,
-	MODRM_JUMP = 0x25,
-};
+#define MODRM_JUMP 0x25
 
 static const uint8_t endbr64[] = {0xf3, 0x0f, 0x1e, 0xfa};

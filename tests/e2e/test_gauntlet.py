@@ -64,8 +64,6 @@ def matrix():
                 itertools.product(["gcc", "clang"], ["-O0", "-O2"], HOOKS)]
     settings.append(("gcc", "-O2", "-pg -g", "-a"))
     settings.append(("gcc", "-O2", "", "-P."))
-    settings.append(("gcc", "-O2", "-pg", "--reroute-all"))
-    settings.append(("clang", "-O2", "-pg -mfentry", "--reroute-all"))
     for source in sorted(GAUNTLET.glob("*.c*")):
         case = Case(source.name)
         for setting, extra, argument in itertools.product(

@@ -95,3 +95,11 @@ bool filter_singles_out(const struct filter *filter, uint32_t function)
 
 	return bound->conditional || bound->actions.flags & ~(ACTIONS_ON_CODE | ACTION_HIDE);
 }
+
+void filter_take_location_uses(struct filter *filter, const struct filter *other)
+{
+	for (size_t i = 0; i < filter->location_rule_uses.count; i++) {
+		if (other->location_rule_uses.items[i] == RULE_USED)
+			filter->location_rule_uses.items[i] = RULE_USED;
+	}
+}

@@ -31,3 +31,5 @@ enum hook_need {
 enum hook_need filter_hook_need(const struct filter *filter, uint32_t function);
 /* True if a rule picks the function out, and not just its hook. */
 bool filter_singles_out(const struct filter *filter, uint32_t function);
+/* A -L that has matched in the other filter counts as used in this one. */
+void filter_take_location_uses(struct filter *filter, const struct filter *other);

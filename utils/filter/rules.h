@@ -89,11 +89,10 @@ struct value_specs;
 struct function_wishes {
 	bool auto_arguments; /* take them from DWARF or a built-in prototype */
 	bool auto_retval;
-	bool recover; /* leave its return address alone */
 };
 
 bool filter_rules_capture_values(const struct filter_rules *rules);
-/* True if the rules capture values or use `recover`, so that functions need a plan each. */
+/* True if the rules capture values, so that functions need a plan each. */
 bool filter_rules_have_wishes(const struct filter_rules *rules);
 /* Explicit -A, -R and -T items for the function are appended to `specs`, in order. */
 struct function_wishes filter_rules_wishes(const struct filter_rules *rules,

@@ -64,7 +64,6 @@ struct function_wishes filter_rules_wishes(const struct filter_rules *rules,
 	return (struct function_wishes){
 		.auto_arguments = flags & ACTION_AUTO_ARGUMENTS,
 		.auto_retval = flags & ACTION_AUTO_RETVAL,
-		.recover = flags & ACTION_RECOVER,
 	};
 }
 

@@ -60,7 +60,8 @@ static void audit_patterns(const struct filter_rules *rules, const struct functi
 
 	vector_for_each(file, &functions->files->all) {
 		if (!audit_symbols(audit, functions, (*file)->elf) ||
-		    ((*file)->imports_plan && !audit_imports(audit, functions, (*file)->elf)))
+		    ((*file)->has_planned_patches &&
+		     !audit_imports(audit, functions, (*file)->elf)))
 			break;
 	}
 	audit_kernel_names(audit, functions);
@@ -84,17 +85,17 @@ static void advise_on_types(const struct code_files *files, string_vector *sente
 	}
 }
 
-void advise_on_rules(const struct filter_rules *rules, const struct call_kinds *kinds,
+void advise_on_rules(const struct filter_rules *rules, const struct sites *sites,
 		     string_vector *sentences)
 {
-	const struct functions *functions = kinds->functions;
+	const struct functions *functions = sites->functions;
 
 	/* Then this is only a part of a trace, and the whole is audited. */
 	if (!functions->settings->filter->only_values)
 		audit_patterns(rules, functions, sentences);
 	filter_describe_idle_rules(functions->filter, sentences);
 	advise_on_types(functions->files, sentences);
-	if (kinds->saw_paired_hooks && filter_rules_capture_values(rules))
+	if (sites->saw_paired_hooks && filter_rules_capture_values(rules))
 		vector_push(sentences,
 			    xstrdup("with -finstrument-functions only library calls have values; "
 				    "build with -pg to see the program's own"));

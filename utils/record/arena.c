@@ -11,10 +11,14 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "libmcount/layout.h"
+
 #define LARGE_RING_WORDS (1 << 18)
 #define SMALL_RING_WORDS (1 << 14)
 #define DEFAULT_RINGS 4096
 #define PLAN_ALIGNMENT 8
+#define PLAN_SPACE (1 << 30)
+#define LIMITED_PLAN_SPACE (64 << 20) /* under `ulimit -v` */
 /* What the recorder or the runtime takes beside the arena. */
 #define OTHER_ADDRESSES (128 << 20)
 
@@ -104,6 +108,8 @@ struct error *arena_init(struct arena *arena, const struct session_settings *set
 	if (getrandom(&arena->token, sizeof(uint32_t), GRND_NONBLOCK) < 0)
 		arena->token = getpid();
 	arena->settings.has_address_limit = address_limit() != RLIM_INFINITY;
+	arena->settings.plan_space =
+		arena->settings.has_address_limit ? LIMITED_PLAN_SPACE : PLAN_SPACE;
 	TRY(check_address_limit(&arena->settings));
 	TRY(map_what_fits(arena));
 	ASSUME(arena->session);
@@ -114,6 +120,7 @@ struct error *arena_init(struct arena *arena, const struct session_settings *set
 	arena->session->magic = SESSION_MAGIC;
 	arena->session->token = arena->token;
 	arena->session->settings = arena->settings;
+	arena->session->last_site = SITE_ANY_RETURN;
 	hold_recorder_lock(arena->session);
 	return NULL;
 }
@@ -130,11 +137,12 @@ void arena_deinit(struct arena *arena)
 void *arena_add_plan(struct arena *arena, size_t size, uint32_t *offset)
 {
 	*offset = 0;
-	if (size >= PLAN_SPACE - arena->plans_used)
+	if (size >= arena->settings.plan_space - arena->plans_used)
 		return NULL;
 	*offset = arena->plans_used;
 	arena->plans_used += (size + PLAN_ALIGNMENT - 1) / PLAN_ALIGNMENT * PLAN_ALIGNMENT;
-	return arena->session->plans + *offset;
+	STORE(arena->session->plans_used, arena->plans_used);
+	return session_plans(arena->session) + *offset;
 }
 
 uint32_t arena_rings_used(const struct arena *arena)

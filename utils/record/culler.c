@@ -2,7 +2,7 @@
 
 #include "utils/base/units.h"
 #include "utils/filter/hook_rules.h"
-#include "utils/record/fates.h"
+#include "utils/record/sites.h"
 
 /* So many calls within a window, with a mean duration below the limit. */
 #define HOT_CALLS 2500
@@ -25,8 +25,8 @@ static void cull(struct culler *culler, uint32_t function, struct heat *heat)
 
 	heat->culled_at = culler->latest;
 	culler->culled_count++;
-	trace_writer_add_note(culler->kinds->functions->writer, &note);
-	fates_cull(culler->kinds, function, true);
+	trace_writer_add_note(culler->sites->functions->writer, &note);
+	sites_cull(culler->sites, function, true);
 	vector_push(&culler->closing, function);
 }
 
@@ -37,7 +37,7 @@ static void notice_closed(struct culler *culler)
 
 		if (culler->functions.items[*function].open_calls)
 			continue;
-		fates_cull(culler->kinds, *function, false);
+		sites_cull(culler->sites, *function, false);
 		*function = culler->closing.items[--culler->closing.count];
 	}
 }
@@ -55,7 +55,7 @@ static void count_call(struct culler *culler, const struct event *exit, uint64_t
 	if (++heat->calls < HOT_CALLS || heat->culled_at)
 		return;
 	if (heat->total_time < HOT_CALLS * SHORT_MEAN &&
-	    !filter_singles_out(culler->kinds->functions->filter, exit->function))
+	    !filter_singles_out(culler->sites->functions->filter, exit->function))
 		cull(culler, exit->function, heat);
 	heat->calls = 0;
 }
@@ -86,7 +86,7 @@ size_t culler_run(struct culler *culler, start_vector *starts, struct event *eve
 {
 	size_t kept = 0;
 
-	vector_extend_to(&culler->functions, culler->kinds->functions->known.count);
+	vector_extend_to(&culler->functions, culler->sites->functions->known.count);
 	for (const struct event *event = events; event < events + count; event++) {
 		if (UNLIKELY(is_pause(event)))
 			vector_for_each(start, starts)

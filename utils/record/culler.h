@@ -4,7 +4,7 @@
 #include "utils/base/vector.h"
 #include "utils/trace/event.h"
 
-struct call_kinds;
+struct sites;
 
 /* A function's latest calls. */
 struct heat {
@@ -16,7 +16,7 @@ struct heat {
 };
 
 struct culler {
-	struct call_kinds *kinds;
+	struct sites *sites;
 	VECTOR(struct heat) functions;
 	uint64_t latest; /* of all the entries that have been kept */
 	size_t culled_count;

@@ -9,8 +9,10 @@
 
 #include "utils/base/process_maps.h"
 #include "utils/base/strings.h"
+#include "utils/symbols/imports.h"
 
 #define FIRST_LOCATION 4096
+#define LOCATION_ALIGNMENT 4096
 #define DELETED " (deleted)"
 
 struct mapping {
@@ -24,6 +26,7 @@ void code_files_deinit(struct code_files *files)
 {
 	vector_for_each(file, &files->all) {
 		elf_module_destroy((*file)->elf);
+		free((*file)->hooked_returns);
 		free(*file);
 	}
 	vector_deinit(&files->all);
@@ -102,8 +105,9 @@ static struct code_file *find_known(const struct code_files *files, const struct
 static uint64_t next_location(const struct code_files *files)
 {
 	const struct code_file *last = files->all.count ? *vector_last(&files->all) : NULL;
+	uint64_t end = last ? last->location + (last->end - last->start) : FIRST_LOCATION;
 
-	return last ? last->location + (last->end - last->start) : FIRST_LOCATION;
+	return end + -end % LOCATION_ALIGNMENT;
 }
 
 /* Takes over the descriptor. */
@@ -125,6 +129,7 @@ static struct code_file *add_file(struct code_files *files, int fd, const struct
 		return NULL;
 	}
 	elf_module_span(file.elf, &file.start, &file.end);
+	file.location += file.start % LOCATION_ALIGNMENT;
 	if (mapping->file_start)
 		file.load_bias = mapping->file_start - (file.start & -(uint64_t)getpagesize());
 	vector_push(&files->all, xmemdup(&file, sizeof(file)));
@@ -173,6 +178,26 @@ struct code_file *code_files_find(const struct code_files *files, uint64_t locat
 	return *found;
 }
 
+void code_file_set_hooked_returns(struct code_file *file, const uint32_t *addresses, size_t count)
+{
+	file->hooked_returns = count ? xmemdup(addresses, count * sizeof(*addresses)) : NULL;
+	file->hooked_return_count = count;
+}
+
+bool code_files_hook_return(const struct code_files *files, uint64_t location)
+{
+	uint64_t address;
+	const struct code_file *file = code_files_find(files, location, &address);
+
+	if (!file)
+		return false;
+
+	size_t index =
+		FIRST_WHERE(i, 0, file->hooked_return_count, file->hooked_returns[i] >= address);
+
+	return index < file->hooked_return_count && file->hooked_returns[index] == address;
+}
+
 const struct symbol *code_file_function(struct code_file *file, uint64_t address)
 {
 	const symbol_vector *symbols = elf_module_symbols(file->elf);
@@ -183,11 +208,12 @@ const struct symbol *code_file_function(struct code_file *file, uint64_t address
 
 const struct import *code_file_import(struct code_file *file, uint64_t address)
 {
-	vector_for_each(import, &elf_module_imports(file->elf)->functions) {
-		if (import->got_address == address || import->stub_address == address)
-			return import;
-	}
-	return NULL;
+	const import_vector *imports = &elf_module_imports(file->elf)->functions;
+	const struct import *found = import_with_got_entry(imports, address);
+
+	for (size_t i = 0; !found && i < imports->count; i++)
+		found = imports->items[i].stub_address == address ? &imports->items[i] : NULL;
+	return found;
 }
 
 const char *code_files_provider(const struct code_files *files, const struct import *import)

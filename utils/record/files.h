@@ -12,12 +12,12 @@ struct code_file {
 	uint64_t start;
 	uint64_t end;
 	uint64_t load_bias; /* in the first process that had it */
-	uint32_t plan;      /* offsets in the arena; 0 until they are made */
-	uint32_t imports_plan;
+	uint32_t plan;      /* the offset of its struct file_plan, or 0 */
+	bool has_planned_patches;
 	bool needs_dwarf; /* for the values of some function that ran */
 	bool gave_dwarf;
-	uint32_t patches_plan;
-	bool has_planned_patches;
+	uint32_t *hooked_returns; /* the return addresses that have hooks, sorted */
+	size_t hooked_return_count;
 };
 
 /* All zeros is an empty set. */
@@ -37,6 +37,10 @@ struct code_file *code_files_open(struct code_files *files, int tid, uint64_t ad
 /* The file that has this location, and the address in it. NULL if there is none. */
 struct code_file *code_files_find(const struct code_files *files, uint64_t location,
 				  uint64_t *address);
+
+void code_file_set_hooked_returns(struct code_file *file, const uint32_t *addresses, size_t count);
+/* True if a return to this location is recorded when it matters. */
+bool code_files_hook_return(const struct code_files *files, uint64_t location);
 
 /* The function around an address: for a `.cold` part, its owner. NULL if there is none. */
 const struct symbol *code_file_function(struct code_file *file, uint64_t address);

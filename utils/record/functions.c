@@ -11,7 +11,7 @@ void functions_deinit(struct functions *functions)
 	vector_for_each(function, &functions->known)
 		signature_destroy(function->signature);
 	vector_for_each(signature, &functions->planned)
-		text_deinit(signature);
+		text_deinit(&signature->bytes);
 	vector_deinit(&functions->known);
 	vector_deinit(&functions->planned);
 	map_deinit(&functions->ids);
@@ -74,7 +74,7 @@ static void describe_in_file(const struct functions *functions, enum function_ro
 	if (role == ROLE_HOOKED) {
 		facts->hook_address = facts->address;
 		symbol = code_file_function(facts->file, facts->address - 1);
-	} else if (role == ROLE_ADDRESSED) {
+	} else if (role != ROLE_IMPORT) {
 		symbol = symbol_holding(symbols, facts->address);
 	}
 	if (symbol && (symbol->name || role == ROLE_HOOKED)) {
@@ -97,7 +97,7 @@ static struct function_facts look_up(const struct functions *functions, uint64_t
 	struct function_facts facts = {
 		.address = location & ~LOCATION_OUTSIDE_FILES,
 		.module_path = UNKNOWN_MODULE,
-		.names.is_library_call = role == ROLE_IMPORT,
+		.names.is_library_call = role == ROLE_IMPORT || role == ROLE_POINTED,
 	};
 
 	facts.file = code_files_find(functions->files, location, &facts.address);
@@ -120,10 +120,12 @@ struct function_facts functions_describe(struct functions *functions, uint64_t l
 }
 
 void functions_set_signature(struct functions *functions, uint64_t location,
-			     enum function_role role, struct text *signature)
+			     enum function_role role, struct text *signature, bool needs_dwarf)
 {
+	if (!signature->length && !needs_dwarf)
+		return;
 	map_set(&functions->signatures, key_of(location, role), functions->planned.count);
-	vector_push(&functions->planned, *signature);
+	*vector_add(&functions->planned) = (struct planned_signature){*signature, needs_dwarf};
 	*signature = (struct text){0};
 }
 
@@ -163,29 +165,41 @@ static struct signature *signature_with_symbols(const struct trace_function *fun
 	return NULL;
 }
 
-static uint32_t add_function(struct functions *functions, const struct function_facts *facts,
-			     const struct text *signature)
+static bool is_in_own_file(const struct function_facts *facts)
 {
-	bool is_own = facts->file && facts->module_path == elf_module_path(facts->file->elf);
+	return facts->file && facts->module_path == elf_module_path(facts->file->elf);
+}
+
+struct trace_function function_of_facts(const struct function_facts *facts, bool with_source)
+{
+	bool is_own = is_in_own_file(facts);
 	struct source_location source = {"", 0};
 
-	if (is_own && functions->with_locations)
+	if (is_own && with_source && !facts->names.is_library_call)
 		elf_module_locate(facts->file->elf, facts->address, &source);
-
-	struct trace_function function = {
+	return (struct trace_function){
 		.symbol = facts->names.symbol,
 		.name = facts->names.name,
-		.module = module_id(functions, facts->module_path, is_own ? facts->file : NULL),
 		/* An import is known by its stub in another file, and its library has no bias. */
 		.offset = facts->address + (facts->file && !is_own ? facts->file->load_bias : 0),
 		.size = facts->size,
 		.is_library_call = facts->names.is_library_call,
 		.file = source.file,
 		.line = source.line,
-		.signature = (const uint8_t *)signature->data,
-		.signature_size = signature->length,
 	};
+}
 
+static uint32_t add_function(struct functions *functions, const struct function_facts *facts,
+			     const struct planned_signature *planned)
+{
+	struct trace_function function = function_of_facts(facts, functions->with_locations);
+
+	function.module = module_id(functions, facts->module_path,
+				    is_in_own_file(facts) ? facts->file : NULL);
+	function.signature = (const uint8_t *)planned->bytes.data;
+	function.signature_size = planned->bytes.length;
+	if (planned->needs_dwarf && facts->file)
+		facts->file->needs_dwarf = true;
 	filter_add_function(functions->filter, &function, facts->names.module);
 	*vector_add(&functions->known) = (struct known_function){
 		.name = function.name, .signature = signature_with_symbols(&function)};
@@ -215,9 +229,9 @@ uint32_t functions_id(struct functions *functions, uint64_t location, enum funct
 
 	struct function_facts facts = functions_describe(functions, location, role);
 	const uint64_t *planned = map_find(&functions->signatures, key);
-	uint32_t id =
-		add_function(functions, &facts,
-			     planned ? &functions->planned.items[*planned] : &(struct text){0});
+	uint32_t id = add_function(functions, &facts,
+				   planned ? &functions->planned.items[*planned]
+					   : &(struct planned_signature){0});
 
 	map_set(&functions->ids, key, id);
 	return id;

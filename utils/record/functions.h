@@ -13,6 +13,7 @@ enum function_role {
 	ROLE_HOOKED,    /* the location is where its entry hook returns to */
 	ROLE_IMPORT,    /* its GOT entry */
 	ROLE_ADDRESSED, /* its own address, as in a pointer */
+	ROLE_POINTED,   /* the same, for a library call through that pointer */
 };
 
 /* What is known of the function at a location. The strings last as long as the recording. */
@@ -31,6 +32,11 @@ struct known_function {
 	const char *foreign_module;  /* NULL for the program's own */
 };
 
+struct planned_signature {
+	struct text bytes;
+	bool needs_dwarf;
+};
+
 struct functions {
 	const struct record_settings *settings;
 	struct code_files *files;
@@ -38,10 +44,11 @@ struct functions {
 	struct filter *filter;
 	const struct filter_rules *rules;
 	bool with_locations;
+	bool spares_hooks; /* those that the filters rule out are left out, or sleep */
 	VECTOR(struct known_function) known; /* by their ids in the trace */
 	struct map ids;                      /* by location and role */
 	struct map signatures;               /* the same, to an index in `planned` */
-	VECTOR(struct text) planned;
+	VECTOR(struct planned_signature) planned;
 	struct string_map modules;
 	string_vector strings;
 };
@@ -64,7 +71,9 @@ struct function_facts functions_describe(struct functions *functions, uint64_t l
 					 enum function_role role);
 /* Takes over the signature. It must come before the function's first event. */
 void functions_set_signature(struct functions *functions, uint64_t location,
-			     enum function_role role, struct text *signature);
+			     enum function_role role, struct text *signature, bool needs_dwarf);
+/* Without its module and its signature. */
+struct trace_function function_of_facts(const struct function_facts *facts, bool with_source);
 
 uint32_t functions_id(struct functions *functions, uint64_t location, enum function_role role);
 /* A function_adder, for what is in no file of the program. */

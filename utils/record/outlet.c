@@ -81,7 +81,7 @@ static size_t write_run(struct outlet *outlet, const struct event *events, size_
 
 static void write_batch(struct outlet *outlet)
 {
-	if (outlet->culler.kinds)
+	if (outlet->culler.sites)
 		outlet->count = culler_run(&outlet->culler, &outlet->stream->starts, outlet->events,
 					   outlet->count);
 	if (!outlet->kernel) {

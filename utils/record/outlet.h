@@ -6,6 +6,7 @@
 #include "utils/kernel/activity.h"
 #include "utils/record/culler.h"
 #include "utils/record/edge_counts.h"
+#include "utils/record/files.h"
 #include "utils/record/slow_calls.h"
 #include "utils/trace/writer.h"
 
@@ -28,7 +29,8 @@ struct outlet_stream {
 struct outlet {
 	struct trace_writer *writer;
 	struct filter *filter;
-	struct culler culler;           /* its `kinds` is NULL without --cull */
+	const struct code_files *files;
+	struct culler culler;           /* its `sites` is NULL without --cull */
 	struct kernel_activity *kernel; /* or NULL; its events join each batch as it is passed on */
 	struct outlet_stream *stream;   /* whose events these are */
 	struct edge_counts *counts;     /* or NULL; they take the place of the streams */

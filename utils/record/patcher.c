@@ -1,15 +1,20 @@
 #include "utils/record/patcher.h"
 
+#include <inttypes.h>
+
 #include "utils/base/strings.h"
 #include "utils/filter/hook_rules.h"
-#include "utils/patch/patches.h"
 #include "utils/record/facts.h"
+#include "utils/record/sites.h"
+#include "utils/symbols/hook_names.h"
 
 struct job {
 	struct patcher *patcher;
+	struct functions *functions;
 	struct code_file *file;
 	const char *module;
 	bool is_program;
+	bool records_imports;
 };
 
 struct tally {
@@ -20,36 +25,67 @@ struct tally {
 	size_t skipped;
 };
 
-struct error *patcher_check(const struct filter_rules *rules)
-{
-#ifndef HAVE_CAPSTONE
-	if (filter_rules_patch_scope(rules) != PATCH_NOTHING)
-		return error_create(ERROR_UNSUPPORTED,
-				    "-P needs capstone, which this ftr was built without; install "
-				    "libcapstone-dev and build it again, or compile with -pg");
-#endif
-	(void)rules;
-	return NULL;
-}
-
-static bool chooses(const void *context, const struct symbol *function)
+static bool chooses(void *context, const struct symbol *function)
 {
 	const struct job *job = context;
 	AUTO_NAMES struct symbol_names names;
 
-	symbol_names_init(&names, job->patcher->functions, job->file, function);
-	return filter_rules_want_patch(job->patcher->rules, &names.all, job->is_program);
+	symbol_names_init(&names, job->functions, job->file, function);
+	return filter_rules_want_patch(job->functions->rules, &names.all, job->is_program);
+}
+
+static uint64_t location_in(const struct code_file *file, uint64_t address)
+{
+	return file->location + (address - file->start);
+}
+
+static struct site_hooks add_function(void *context, const struct symbol *function,
+				      uint64_t hook_return, enum slot_rule rule, bool is_leaf)
+{
+	const struct job *job = context;
+
+	(void)function;
+	return plan_site(&job->patcher->sites, location_in(job->file, hook_return), ROLE_HOOKED,
+			 rule, is_leaf);
+}
+
+/* The compiler calls these all over the program, which has not asked for it. */
+static bool is_instrumentation(const char *name)
+{
+	static const char *const prefixes[] = {"__asan_", "__tsan_",  "__msan_",
+					       "__lsan_", "__ubsan_", "__sanitizer_"};
+
+	return starts_with_any(name, prefixes);
+}
+
+/* Even under --no-libcall, the filter is left to drop the calls that show where a jump landed. */
+static bool wants_import(const struct job *job, const char *name)
+{
+	if (job->records_imports)
+		return !is_instrumentation(name);
+	return (job->is_program || job->functions->settings->nests_library_calls) &&
+	       (import_returns_twice(name) || strcmp(name, "__cxa_begin_catch") == 0);
+}
+
+static struct site_hooks add_import(void *context, const struct import *import)
+{
+	const struct job *job = context;
+
+	if (!wants_import(job, import->name))
+		return (struct site_hooks){0};
+	return plan_site(&job->patcher->sites, location_in(job->file, import->got_address),
+			 ROLE_IMPORT, SLOT_ON_TOP, false);
 }
 
 static void explain(const struct job *job, const struct symbol *function, const char *what,
 		    const char *why)
 {
-	if (!job->patcher->functions->settings->is_verbose)
+	if (!job->functions->settings->is_verbose)
 		return;
 
 	AUTO_NAMES struct symbol_names names;
 
-	symbol_names_init(&names, job->patcher->functions, job->file, function);
+	symbol_names_init(&names, job->functions, job->file, function);
 
 	AUTO_FREE char *sentence =
 		xasprintf("%s: %s %s: %s", job->module, what, names.all.name, why);
@@ -57,27 +93,31 @@ static void explain(const struct job *job, const struct symbol *function, const 
 	job->patcher->notice(sentence);
 }
 
-static void count(const struct job *job, const struct symbol *function,
-		  const struct verdict *verdict, struct tally *tally)
+static void count(const struct job *job, const struct patches *patches, size_t index,
+		  struct tally *tally)
 {
-	if (verdict->reason == REASON_NOT_CHOSEN || verdict->reason == REASON_COLD_PART)
+	const struct symbol *symbol = &patches->scan.symbols->items[index];
+	const struct patched_function *function = &patches->functions[index];
+
+	if (!function->is_chosen)
 		return;
-	if (verdict->reason == REASON_HOOKED) {
+	if (patches->scan.functions[index].traits & TRAIT_HOOKED) {
 		tally->hooked++;
 		return;
 	}
-	if (verdict->method == METHOD_NONE) {
+	if (function->reason) {
 		tally->skipped++;
-		explain(job, function, "skipped", reason_text(verdict->reason));
+		explain(job, symbol, "skipped", reason_text(function->reason));
 		return;
 	}
 	tally->patched++;
-	tally->partial += verdict->misses_calls;
-	tally->entry_only += verdict->is_entry_only;
-	if (verdict->misses_calls)
-		explain(job, function, "may miss calls of", reason_text(verdict->reason));
-	if (verdict->is_entry_only)
-		explain(job, function, "estimates the ends of", "it uses its return address");
+	tally->partial += function->misses_calls;
+	tally->entry_only += function->misses_exits;
+	if (function->misses_calls)
+		explain(job, symbol, "may miss calls of", reason_text(REASON_TOO_SHORT));
+	if (function->misses_exits)
+		explain(job, symbol, "may estimate the ends of",
+			"not every way out of it can be hooked");
 }
 
 static void put_tally(struct text *out, const struct tally *tally)
@@ -89,17 +129,17 @@ static void put_tally(struct text *out, const struct tally *tally)
 	if (tally->partial)
 		text_printf(out, "; only the direct calls of %zu are traced", tally->partial);
 	if (tally->entry_only)
-		text_printf(out, "; the ends of %zu are estimated", tally->entry_only);
+		text_printf(out, "; the ends of %zu may be estimated", tally->entry_only);
 }
 
 static void report(const struct job *job, const struct patches *patches, const char *refusal)
 {
-	const struct functions *functions = job->patcher->functions;
+	const struct functions *functions = job->functions;
 	AUTO_TEXT struct text line = {0};
 	struct tally tally = {0};
 
-	for (size_t i = 0; !refusal && i < patches->symbols->count; i++)
-		count(job, &patches->symbols->items[i], &patches->verdicts[i], &tally);
+	for (size_t i = 0; !refusal && i < patches->scan.symbols->count; i++)
+		count(job, patches, i, &tally);
 	text_printf(&line, "%s: ", job->module);
 	if (refusal)
 		text_printf(&line, "patched nothing, because %s", refusal);
@@ -111,55 +151,113 @@ static void report(const struct job *job, const struct patches *patches, const c
 	job->patcher->notice(text_string(&line));
 }
 
-/* False if there is no room. */
-static bool publish(struct arena *arena, const struct patches *patches, uint32_t *offset)
+/* What the hooks will read besides the plan's own bytes: the new sites, and their plans. */
+struct hot_starts {
+	uint32_t site;
+	size_t plans;
+};
+
+static void set_hot_ranges(const struct arena *arena, struct hot_starts starts, uint32_t offset,
+			   struct patch_plan *plan)
 {
-	AUTO_TEXT struct text plan = {0};
+	size_t first_site = offsetof(struct session, sites);
 
-	patches_write_plan(patches, &plan);
-
-	void *room = arena_add_plan(arena, plan.length, offset);
-
-	if (room)
-		memcpy(room, plan.data, plan.length);
-	return room;
+	if (starts.plans == offset)
+		return;
+	plan->hot_ranges[0].start = first_site + starts.site * sizeof(struct site);
+	plan->hot_ranges[0].end = first_site + MIN(LOAD(arena->session->last_site) + 1, MAX_SITES) *
+						       sizeof(struct site);
+	plan->hot_ranges[1].start = sizeof(struct session) + starts.plans;
+	plan->hot_ranges[1].end = sizeof(struct session) + offset;
 }
 
-static void plan_file(const struct job *job)
+static uint32_t publish(const struct job *job, struct patches *patches, struct hot_starts starts)
 {
-	struct patches patches;
+	struct arena *arena = job->patcher->sites.arena;
+	size_t size = patches_plan_size(patches);
+	uint32_t offset = 0;
+	struct patch_plan *plan = size ? arena_add_plan(arena, size, &offset) : NULL;
 
-	patches_init(&patches, job->file->elf, chooses, job);
-	if (patches.has_chosen) {
-		bool fits = publish(job->patcher->arena, &patches, &job->file->patches_plan);
-
-		job->patcher->has_chosen = true;
-		report(job, &patches,
-		       fits ? patches.refusal : "-P chose more functions than there is room for");
+	if (size && !plan)
+		ADD(arena->session->losses[LOST_LIBRARY_CALLS], 1);
+	if (!plan)
+		return 0;
+	patches_write_plan(patches, elf_module_file(job->file->elf), plan);
+	set_hot_ranges(arena, starts, offset, plan);
+	for (size_t i = 0; i < patches->scan.symbols->count; i++) {
+		if (patches->functions[i].misses_exits)
+			arena->session->sites[patches->functions[i].hooks.site].flags |=
+				SITE_NO_EXIT;
 	}
-	patches_deinit(&patches);
+	code_file_set_hooked_returns(job->file, patches->hooked_returns.items,
+				     patches->hooked_returns.count);
+	return offset;
 }
 
-uint32_t patcher_plan(struct patcher *patcher, uint64_t location, bool is_program)
+static uint32_t plan_file(struct job *job, bool may_choose)
 {
-	uint64_t address;
-	struct code_file *file = code_files_find(patcher->functions->files, location, &address);
+	const struct record_settings *settings = job->functions->settings;
+	const struct arena *arena = job->patcher->sites.arena;
+	const struct hot_starts starts = {MIN(LOAD(arena->session->last_site), MAX_SITES),
+					  arena->plans_used};
+	const struct patch_policy policy = {
+		.context = job,
+		.records_exits = !settings->entries_only,
+		.records_pointers = job->records_imports,
+		.traces_sleds = !may_choose,
+		.may_cull = settings->culls,
+		.chooses = may_choose ? chooses : NULL,
+		.add_function = add_function,
+		.add_import = add_import,
+	};
+	struct patches patches;
+	bool has_code =
+		patches_init(&patches, job->file->elf, &policy) && elf_module_file(job->file->elf);
+	uint32_t offset = has_code ? publish(job, &patches, starts) : 0;
 
-	if (!file || file->has_planned_patches)
-		return file ? file->patches_plan : 0;
+	if (!has_code && job->is_program)
+		ADD(arena->session->losses[LOST_LIBRARY_CALLS], 1);
+	if (patches.has_chosen)
+		report(job, &patches,
+		       patches.refusal
+			       ?: (offset || !patches_plan_size(&patches)
+					   ? NULL
+					   : "there is no room for its plan"));
+	job->patcher->has_chosen |= patches.has_chosen;
+	patches_deinit(&patches);
+	return offset;
+}
 
-	const struct job job = {patcher, file, basename(elf_module_path(file->elf)), is_program};
+uint32_t patcher_plan(struct patcher *patcher, struct code_file *file, bool is_program)
+{
+	struct functions *functions = patcher->sites.functions;
+	const struct record_settings *settings = functions->settings;
+	struct job job = {
+		.patcher = patcher,
+		.functions = functions,
+		.file = file,
+		.module = basename(elf_module_path(file->elf)),
+		.is_program = is_program,
+		.records_imports = (is_program || settings->nests_library_calls) &&
+				   !settings->filter->no_libcall,
+	};
+	bool may_choose = filter_rules_may_patch(functions->rules, job.module, is_program);
 
-	file->has_planned_patches = true;
-	if (filter_rules_may_patch(patcher->rules, job.module, is_program))
-		plan_file(&job);
-	return file->patches_plan;
+	if (!is_program && !may_choose && !settings->nests_library_calls &&
+	    !module_calls_entry_hook(file->elf))
+		return 0;
+	return plan_file(&job, may_choose);
 }
 
 void patcher_advise(const struct patcher *patcher, string_vector *sentences)
 {
-	if (filter_rules_patch_scope(patcher->rules) != PATCH_NOTHING && !patcher->has_chosen)
+	if (filter_rules_patch_scope(patcher->sites.functions->rules) != PATCH_NOTHING &&
+	    !patcher->has_chosen)
 		vector_push(sentences,
 			    xstrdup("-P patched nothing; it looks in the executable, and "
 				    "in a library only with -P FUNC@LIBRARY"));
+	if (patcher->sites.plans_without_room)
+		vector_push(sentences, xasprintf("there was no room to plan the values of %" PRIu64
+						 " functions; name fewer with -A and -R",
+						 patcher->sites.plans_without_room));
 }

@@ -19,7 +19,7 @@ static void seek_caller(struct place *place, size_t start, uint32_t caller)
 	for (size_t depth = place->depth - 1;
 	     !place->has_caller && depth > start && place->depth - depth <= MOST_DEAD_FRAMES;
 	     depth--) {
-		if (frames[depth - 1].body != caller || frames[depth - 1].flags & KIND_INLINED)
+		if (frames[depth - 1].body != caller || frames[depth - 1].flags & CALL_INLINED)
 			continue;
 		/* The innermost frame with this body, as there is none nearer. */
 		place->has_caller = true;

@@ -1,5 +1,7 @@
 #include "utils/record/plain_calls.h"
 
+#include "libmcount/layout.h"
+
 /* No fiber's stack is so small, so a callee this near to its caller is on the same one. */
 #define PLAIN_GAP 2048
 /* The most tail calls that one exit may end here. */
@@ -10,7 +12,8 @@
 
 /* All of this stays in registers. `with_values` is a constant, so that others do not pay for it. */
 struct run {
-	const struct call_kind *kinds;
+	const struct resolved_site *sites;
+	const struct resolved_caller *callers;
 	struct functions *functions;
 	const struct frame *bottom; /* it is never popped here */
 	const struct frame *roof;
@@ -18,6 +21,7 @@ struct run {
 	struct event *event;
 	struct clock_base clock_base;
 	uint64_t time;
+	uint64_t caller;
 	uint32_t thread;
 	bool with_values;
 	uint8_t *payload;
@@ -36,7 +40,7 @@ static ALWAYS_INLINE void add_event(struct run *run, enum event_kind kind, bool 
 	};
 	if (!run->with_values || !has_values)
 		return;
-	if (UNLIKELY(run->top->flags & KIND_NAMES_SYMBOLS))
+	if (UNLIKELY(run->top->flags & CALL_NAMES_SYMBOLS))
 		functions_map_symbols(run->functions, event->function, kind, run->payload,
 				      run->payload_size);
 	event->payload = run->payload;
@@ -50,34 +54,49 @@ static ALWAYS_INLINE void set_time(struct run *run, uint64_t word)
 }
 
 /* An instrumented library's own entry, and a chain that comes round again, need the builder. */
-static ALWAYS_INLINE bool is_plain_tail_call(const struct run *run, const struct call_kind *kind,
-					     uint64_t slot)
+static ALWAYS_INLINE bool is_plain_tail_call(const struct run *run,
+					     const struct resolved_site *site, uint64_t slot)
 {
 	const struct frame *frame = run->top;
 
-	if ((kind->flags & (UNUSUAL_ENTRY | CALL_PAIRED)) != CALL_TAIL || frame->slot != slot ||
-	    frame->flags & CALL_LIBRARY)
+	if (site->flags & SITE_PAIRED || frame->slot != slot || frame->caller != run->caller ||
+	    (frame->flags & (SITE_LIBRARY | CALL_JUMPED)) != CALL_JUMPED)
 		return false;
 	for (; frame->slot == slot; frame--) {
-		if (frame->function == kind->function || frame == run->bottom)
+		if (frame->function == site->function || frame == run->bottom)
 			return false;
 	}
 	return true;
 }
 
+/* A caller in another file is not known by its body, but the runtime has seen that it is one. */
+static ALWAYS_INLINE bool is_plain_call(const struct run *run, const struct resolved_site *site,
+					uint64_t slot)
+{
+	const struct resolved_caller *known = &run->callers[run->caller % KNOWN_CALLERS];
+
+	return LIKELY(run->top->slot - slot - 1 < PLAIN_GAP) &&
+	       (LIKELY(known->caller == run->caller && known->body == run->top->body) ||
+		(run->caller >> CALLER_FOREIGN_BIT == 1 && !(site->flags & SITE_PAIRED)));
+}
+
 static ALWAYS_INLINE bool take_entry(struct run *run, uint64_t word, uint64_t slot)
 {
-	const struct call_kind *kind = &run->kinds[word_definition(word)];
+	const struct resolved_site *site = &run->sites[word_site(word)];
 	struct frame *parent = run->top;
+	bool is_call = is_plain_call(run, site, slot);
 
-	if (UNLIKELY(kind->plain_caller != parent->body || parent->slot - slot - 1 >= PLAIN_GAP) &&
-	    !is_plain_tail_call(run, kind, slot))
+	if (UNLIKELY((site->flags & (UNUSUAL_ENTRY | CALL_RESOLVED)) != CALL_RESOLVED ||
+		     parent == run->roof) ||
+	    (UNLIKELY(!is_call) && !is_plain_tail_call(run, site, slot)))
 		return false;
-	if (UNLIKELY(parent == run->roof))
-		return false;
-	*++run->top = frame_of_kind(kind, word_definition(word), slot, parent->segment);
+	*++run->top = frame_of_site(site, word_site(word), slot, run->caller, parent->segment);
+	if (UNLIKELY(!is_call)) {
+		run->top->flags |= CALL_TAIL;
+		run->top->plain_exit = 0;
+	}
 	set_time(run, word);
-	add_event(run, EVENT_ENTRY, kind->flags & CALL_ARGUMENTS);
+	add_event(run, EVENT_ENTRY, site->flags & SITE_ARGUMENTS);
 	return true;
 }
 
@@ -85,15 +104,27 @@ static ALWAYS_INLINE bool take_entry(struct run *run, uint64_t word, uint64_t sl
 static ALWAYS_INLINE size_t chain_length(const struct run *run, uint64_t word, uint64_t slot)
 {
 	const struct frame *frame = run->top;
+	bool is_own = frame->site == word_site(word) && (frame->flags & UNUSUAL_EXIT) == CALL_TAIL;
 
-	if (frame->definition != word_definition(word) || frame->slot != slot ||
-	    (frame->flags & UNUSUAL_EXIT) != CALL_TAIL || frame - run->bottom < 2)
+	if (frame->slot != slot ||
+	    !(is_own || (word_site(word) == SITE_ANY_RETURN && ends_at_return(frame))))
 		return 0;
-	for (frame--; frame->slot == slot && !(frame->flags & CALL_CHAINS); frame--) {
-		if (frame == run->bottom || run->top - frame == LONGEST_CHAIN)
+	for (; frame->slot == slot; frame--) {
+		if (frame == run->bottom || run->top - frame == LONGEST_CHAIN ||
+		    frame->flags & (CALL_ROOT | SITE_PAIRED) ||
+		    (frame != run->top && frame->flags & SITE_LIBRARY))
 			return 0;
 	}
 	return run->top - frame;
+}
+
+/* A call has returned to the innermost function, and has been ended by an exit of its own. */
+static ALWAYS_INLINE bool is_needless_exit(const struct run *run, uint64_t word, uint64_t slot)
+{
+	uint32_t flags = run->sites[word_site(word)].flags;
+
+	return (flags & (SITE_LIBRARY | CALL_RETURNS_TWICE)) == SITE_LIBRARY &&
+	       run->top->slot - slot - 1 < PLAIN_GAP;
 }
 
 /* Returns the number of calls that ended. */
@@ -101,14 +132,15 @@ static ALWAYS_INLINE size_t take_exit(struct run *run, uint64_t word, uint64_t s
 {
 	size_t count = 1;
 
-	if (UNLIKELY(run->top->plain_exit != word_definition(word) || run->top->slot != slot ||
+	if (UNLIKELY(run->top->plain_exit != word_site(word) || run->top->slot != slot ||
 		     run->top == run->bottom)) {
 		count = chain_length(run, word, slot);
 		if (!count)
 			return 0;
 	}
 	set_time(run, word);
-	add_event(run, EVENT_EXIT, run->top->flags & CALL_RETVAL);
+	add_event(run, EVENT_EXIT,
+		  run->top->flags & SITE_RETVAL && run->top->site == word_site(word));
 	run->top--;
 	for (size_t i = 1; UNLIKELY(i < count); i++) {
 		add_event(run, EVENT_EXIT, false);
@@ -140,6 +172,10 @@ static ALWAYS_INLINE size_t take_words(struct run *run, const struct ring_cursor
 		uint64_t slot = slot_base + word_slot_offset(word);
 
 		__builtin_prefetch(next + PREFETCH_WORDS);
+		if (is_new(word, WORD_CALLER)) {
+			run->caller = word_value(word);
+			continue;
+		}
 		if (is_new(word, WORD_ENTRY)) {
 			if (!take_entry(run, word, slot))
 				break;
@@ -147,10 +183,13 @@ static ALWAYS_INLINE size_t take_words(struct run *run, const struct ring_cursor
 			size_t count = take_exit(run, word, slot);
 
 			if (UNLIKELY(count != 1)) {
-				if (!count)
+				if (!count && !is_needless_exit(run, word, slot))
 					break;
-				end -= count - 1;
+				end -= count ? count - 1 : 0;
 			}
+		} else if (is_new(word, WORD_TAIL) && run->top->slot == slot &&
+			   !(run->top->flags & SITE_PAIRED)) {
+			run->top->flags |= CALL_JUMPED;
 		} else if (run->with_values && is_new(word, WORD_PAYLOAD)) {
 			run->payload_size = add_payload_word(run->payload, run->payload_size, word);
 			continue;
@@ -170,8 +209,10 @@ static ALWAYS_INLINE bool read_batch(struct workshop *shop, struct task *task, s
 	struct outlet *outlet = &shop->outlet;
 	struct stack *stack = task->stack;
 	struct run run = {
-		.kinds = shop->kinds.all,
-		.functions = shop->kinds.functions,
+		.sites = shop->sites.all,
+		.callers = shop->sites.callers,
+		.caller = task->cursor.caller,
+		.functions = shop->sites.functions,
 		.bottom = stack->frames.items,
 		.roof = stack->frames.items + stack->frames.capacity - 1,
 		.top = vector_last(&stack->frames),
@@ -186,13 +227,15 @@ static ALWAYS_INLINE bool read_batch(struct workshop *shop, struct task *task, s
 
 	if (!taken)
 		return false;
+	if (run.event != outlet->events + outlet->count)
+		outlet->last_may_change =
+			run.event[-1].kind == EVENT_ENTRY && run.top->flags & SITE_LIBRARY;
 	outlet->count = run.event - outlet->events;
 	outlet->payload_used = run.payload - outlet->payloads;
-	outlet->last_may_change =
-		run.event[-1].kind == EVENT_ENTRY && run.top->flags & CALL_LIBRARY;
 	stack->frames.count = run.top - run.bottom + 1;
 	stack->last_time = run.time;
 	task->cursor.time = run.time;
+	task->cursor.caller = run.caller;
 	task->cursor.position += taken;
 	return taken == limit || outlet->count + 2 * LONGEST_CHAIN >= OUTLET_EVENTS;
 }
@@ -220,7 +263,7 @@ static NOT_INLINED void read_with_values(struct workshop *shop, struct task *tas
 
 void read_plain_calls(struct workshop *shop, struct task *task, uint64_t end)
 {
-	if (!stack_top(task->stack) || task->cursor.waited || task->cursor.lost_calls)
+	if (!stack_top(task->stack) || task->cursor.pauses.count || task->cursor.lost_calls)
 		return;
 	if (task->cursor.payload.length) {
 		read_with_values(shop, task, end);

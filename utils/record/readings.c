@@ -7,7 +7,7 @@ static bool begin_reading(struct arrived_readings *arrived, union reading_header
 	if (header.source >= COUNTER_SOURCES)
 		return false;
 
-	bool starts_afresh = header.definition != arrived->header.definition;
+	bool starts_afresh = header.site != arrived->header.site;
 
 	vector_for_each(earlier, &arrived->all)
 		starts_afresh |= earlier->source == header.source;
@@ -34,12 +34,11 @@ bool readings_take_note(struct arrived_readings *arrived, uint64_t word)
 	return true;
 }
 
-const struct arrived_readings *readings_for(const struct arrived_readings *arrived,
-					    uint32_t definition)
+const struct arrived_readings *readings_for(const struct arrived_readings *arrived, uint32_t site)
 {
 	bool is_whole = arrived->all.count && arrived->numbers_seen == arrived->header.count;
 
-	return is_whole && arrived->header.definition == definition ? arrived : NULL;
+	return is_whole && arrived->header.site == site ? arrived : NULL;
 }
 
 static void add_mark(struct stack *stack, struct outlet *outlet, struct reading reading)

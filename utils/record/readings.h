@@ -14,8 +14,7 @@ struct arrived_readings {
 /* False if it is not a note about readings, or makes no sense. */
 bool readings_take_note(struct arrived_readings *arrived, uint64_t word);
 /* NULL if there are none for this call. A signal handler may have cut another's short. */
-const struct arrived_readings *readings_for(const struct arrived_readings *arrived,
-					    uint32_t definition);
+const struct arrived_readings *readings_for(const struct arrived_readings *arrived, uint32_t site);
 
 struct open_reading {
 	size_t depth;

@@ -33,46 +33,32 @@ static uint64_t ring_words(uint64_t bytes)
 	return bytes ? words : 0;
 }
 
-/* Hooks that may be switched off must stay calls. */
-static enum rerouting rerouting_of(const struct record_settings *settings,
-				   const struct session_settings *shared)
+static bool spares_hooks(const struct recording *recording)
 {
-	if (!shared->predicts_returns || shared->unhooks)
-		return REROUTE_NONE;
-	if (settings->reroutes_all)
-		return REROUTE_ALL;
-	/* Its memory and page faults would show in the reading of whatever call is open. */
-	return shared->counters ? REROUTE_NONE : REROUTE_BUSY;
+	return !recording->settings->keeps_hooks && filter_rules_spare_hooks(recording->rules);
 }
 
 static struct error *open_arena(struct recording *recording)
 {
 	const struct record_settings *settings = recording->settings;
-	enum patch_scope patch_scope = filter_rules_patch_scope(recording->rules);
-	bool unhooks = !settings->keeps_hooks &&
-		       (settings->culls || filter_rules_spare_hooks(recording->rules));
 	struct session_settings shared = {
 		.switch_signals = switch_signals(recording->rules),
 		.large_ring_size = ring_words(settings->buffer_size),
 		.small_ring_size = ring_words(settings->buffer_size),
 		.ring_count = MIN(settings->max_threads, MAX_RINGS),
 		.clock = recording->shop.clock.counts_cycles ? CLOCK_CPU_TICKS : CLOCK_MONOTONIC,
-		.plans_functions = filter_rules_have_wishes(recording->rules) ||
-				   (unhooks && filter_rules_have_selection(recording->rules)),
-		.entries_only = settings->entries_only,
+		.plans_functions =
+			filter_rules_have_wishes(recording->rules) ||
+			(spares_hooks(recording) && filter_rules_have_selection(recording->rules)),
 		.counts_only = settings->counts_only,
-		.nests_library_calls = settings->nests_library_calls,
-		.patches_program = patch_scope != PATCH_NOTHING,
-		.patches_libraries = patch_scope == PATCH_ANY_FILE,
-		.unhooks = unhooks,
+		.patches_libraries = settings->nests_library_calls ||
+				     filter_rules_patch_scope(recording->rules) == PATCH_ANY_FILE,
 	};
 
 	for (size_t i = 0; i < COUNTER_SOURCES; i++)
 		shared.counter_groups[i] = recording->counters.events[i].group;
 	shared.counters = recording->counters.sources;
-	shared.plans_functions |= shared.counters || shared.counts_in_place;
-	shared.predicts_returns = !settings->keeps_hooks && !shared.counts_in_place;
-	shared.rerouting = rerouting_of(settings, &shared);
+	shared.plans_functions |= shared.counters != 0;
 	return arena_init(&recording->arena, &shared);
 }
 
@@ -119,25 +105,25 @@ static void connect_parts(struct recording *recording)
 		.writer = recording->writer,
 		.filter = recording->filter,
 		.rules = recording->rules,
+		.spares_hooks = spares_hooks(recording),
 		.with_locations = recording->settings->with_locations ||
 				  filter_rules_need_locations(recording->rules) ||
 				  filter_rules_have_wishes(recording->rules),
 	};
 	recording->planner = (struct planner){
-		.arena = &recording->arena,
 		.kernel = recording->kernel,
-		.functions = &recording->functions,
-		.topdown = recording->counters.topdown,
-		.rules = recording->rules,
-		.patcher = {&recording->arena, &recording->functions, recording->rules,
-			    recording->notice, false},
+		.patcher.sites = {.arena = &recording->arena,
+				  .functions = &recording->functions,
+				  .topdown = recording->counters.topdown},
+		.patcher.notice = recording->notice,
 	};
 	recording->tasks = (struct tasks){.arena = &recording->arena, .shop = shop};
-	call_kinds_init(&shop->kinds, &recording->arena, &recording->functions);
+	sites_init(&shop->sites, &recording->arena, &recording->functions);
 	shop->outlet.writer = recording->writer;
+	shop->outlet.files = &recording->files;
 	shop->outlet.filter = recording->filter;
 	if (recording->settings->culls)
-		shop->outlet.culler.kinds = &shop->kinds;
+		shop->outlet.culler.sites = &shop->sites;
 	shop->outlet.kernel = recording->kernel;
 	shop->outlet.counters = &recording->counters;
 	shop->outlet.counts = recording->settings->counts_only ? edge_counts_create() : NULL;
@@ -174,7 +160,7 @@ static void destroy_recording(struct recording *recording)
 	edge_counts_destroy(recording->shop.outlet.counts);
 	forks_deinit(&recording->shop);
 	culler_deinit(&recording->shop.outlet.culler);
-	call_kinds_deinit(&recording->shop.kinds);
+	sites_deinit(&recording->shop.sites);
 	tasks_deinit(&recording->tasks);
 	filter_destroy(recording->filter);
 	functions_deinit(&recording->functions);
@@ -240,17 +226,7 @@ static void collect_result(struct recording *recording, struct record_result *re
 	last_calls_describe(&recording->tasks.last_calls, &result->open_calls);
 	patcher_advise(&recording->planner.patcher, &result->warnings);
 	result->culled_functions = recording->shop.outlet.culler.culled_count;
-	advise_on_rules(recording->rules, &recording->shop.kinds, &result->warnings);
-	if (recording->planner.plans_without_room)
-		vector_push(&result->warnings,
-			    xasprintf("there was no room to plan the values of %" PRIu64
-				      " functions; name fewer with -A and -R",
-				      recording->planner.plans_without_room));
-	if (recording->arena.session->has_yielded_to_libunwind)
-		vector_push(&result->warnings,
-			    xstrdup("exceptions from libunwind.so.8 cannot pass a traced return, "
-				    "so some returns were left alone; "
-				    "record with LD_PRELOAD=libgcc_s.so.1 to have them all"));
+	advise_on_rules(recording->rules, &recording->shop.sites, &result->warnings);
 	write_end_facts(recording->writer, result->elapsed, &result->usage);
 	result->write_error = trace_writer_finish(recording->writer, &result->status);
 }
@@ -295,7 +271,6 @@ static struct error *check_and_run(struct recording *recording, struct record_re
 	filter.is_recording = true;
 	TRY(record_settings_check(settings));
 	TRY(filter_rules_create(&filter, &recording->rules));
-	TRY(patcher_check(recording->rules));
 	TRY(find_program(settings->program[0], &path));
 	TRY(check_program(path));
 	TRY(find_own_file("libmcount.so", settings->runtime_folder, &runtime));

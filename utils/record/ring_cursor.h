@@ -14,6 +14,11 @@ struct clock_base {
 	uint64_t step_scale; /* steps for each tick; both have CLOCK_SCALE_BITS of fraction */
 };
 
+struct pause {
+	uint64_t end;
+	uint64_t duration;
+};
+
 struct ring_cursor {
 	struct ring *ring;
 	const uint64_t *words;
@@ -25,7 +30,9 @@ struct ring_cursor {
 	uint64_t time; /* of the last call record */
 	struct text payload;
 	struct arrived_readings readings;
-	uint64_t waited; /* these two are marked at the next call */
+	uint64_t caller;             /* of the next entry */
+	bool is_chained;             /* the next exit is: see NOTE_CHAIN */
+	VECTOR(struct pause) pauses; /* these two are yet to be marked */
 	uint64_t lost_calls;
 	/* From ring_look_ahead: no call before that position is later than that time. */
 	uint64_t seen_position;

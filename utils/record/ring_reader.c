@@ -1,5 +1,6 @@
 #include "utils/record/ring_reader.h"
 
+#include "libmcount/layout.h"
 #include "utils/record/builder.h"
 #include "utils/record/forks.h"
 #include "utils/record/plain_calls.h"
@@ -36,14 +37,32 @@ static void take_payload(struct ring_cursor *cursor, uint64_t word)
 	payload->length = add_payload_word((uint8_t *)payload->data, payload->length, word);
 }
 
+/* A signal handler's calls, or another pause, may lie within the time that the runtime measured. */
+static void take_pause(struct workshop *shop, struct task *task, uint64_t ticks)
+{
+	struct ring_cursor *cursor = &task->cursor;
+	uint64_t end = MAX(cursor->clock_base.time, cursor->time);
+	uint64_t duration = MIN(tick_clock_duration(&shop->clock, ticks), end - cursor->time);
+	const struct frame *top = stack_top(task->stack);
+
+	duration -= duration % TRACE_CLOCK_STEP;
+	if (!duration)
+		return;
+	shop->status.waits++;
+	shop->status.wait_time += duration;
+	cursor->time = end;
+	*vector_add(&cursor->pauses) = (struct pause){end, duration};
+	/* An entry that the library's own hook is about to replace must stay the last event. */
+	if (!top || !outlet_awaits_change(&shop->outlet, &task->stack->stream, 0))
+		task_mark_pauses(shop, task);
+}
+
 static void take_note(struct workshop *shop, struct task *task, uint64_t word)
 {
-	if (word_detail(word) == NOTE_WAIT) {
-		uint64_t duration = tick_clock_duration(&shop->clock, word_value(word));
-
-		task->cursor.waited += duration;
-		shop->status.waits++;
-		shop->status.wait_time += duration;
+	if (word_detail(word) == NOTE_PAUSE) {
+		take_pause(shop, task, word_value(word));
+	} else if (word_detail(word) == NOTE_CHAIN) {
+		task->cursor.is_chained = true;
 	} else if (word_detail(word) == NOTE_FORK) {
 		forks_remember(shop, word_value(word), task->stack);
 	} else if (word_detail(word) == NOTE_GAP) {
@@ -54,17 +73,12 @@ static void take_note(struct workshop *shop, struct task *task, uint64_t word)
 	}
 }
 
-static void mark_interruptions(struct workshop *shop, struct task *task, uint64_t time)
+static void mark_gap(struct workshop *shop, struct task *task, uint64_t time)
 {
-	struct ring_cursor *cursor = &task->cursor;
-
+	task_mark_pauses(shop, task);
 	task_run_stack(shop, task, task->stack ?: task->home, time);
-	if (cursor->lost_calls)
-		stack_mark(task->stack, &shop->outlet, MARK_GAP, 2 * cursor->lost_calls, time);
-	if (cursor->waited)
-		stack_mark(task->stack, &shop->outlet, MARK_WAIT, cursor->waited, time);
-	cursor->lost_calls = 0;
-	cursor->waited = 0;
+	stack_mark(task->stack, &shop->outlet, MARK_GAP, 2 * task->cursor.lost_calls, time);
+	task->cursor.lost_calls = 0;
 }
 
 static void attach_payload(struct workshop *shop, struct task *task, struct call_record *record,
@@ -74,7 +88,7 @@ static void attach_payload(struct workshop *shop, struct task *task, struct call
 
 	/* A record that had to wait for other threads comes by a second time. */
 	if (!task->others_are_read)
-		functions_map_symbols(shop->kinds.functions, record->kind->function, event_kind,
+		functions_map_symbols(shop->sites.functions, record->resolved->function, event_kind,
 				      (uint8_t *)payload->data, payload->length);
 	record->moment.payload = (const uint8_t *)payload->data;
 	record->moment.payload_size = payload->length;
@@ -82,49 +96,54 @@ static void attach_payload(struct workshop *shop, struct task *task, struct call
 
 static bool take_call(struct workshop *shop, struct task *task, uint64_t word, uint64_t time)
 {
+	struct ring_cursor *cursor = &task->cursor;
 	struct call_record record = {
-		.definition = word_definition(word),
-		.kind = call_kinds_resolve(&shop->kinds, word_definition(word)),
-		.slot = task->cursor.slot_base + word_slot_offset(word),
+		.site = word_site(word),
+		.resolved = sites_resolve(&shop->sites, word_site(word)),
+		.is_chained = cursor->is_chained,
+		.slot = cursor->slot_base + word_slot_offset(word),
 		.moment.time = time,
-		.moment.readings = readings_for(&task->cursor.readings, word_definition(word)),
+		.moment.readings = readings_for(&cursor->readings, word_site(word)),
 	};
 	bool is_entry = word_kind(word) == WORD_ENTRY;
 
-	if (!record.kind) {
+	if (!record.resolved || (is_entry && record.site == SITE_ANY_RETURN)) {
 		shop->status.losses[LOSS_BAD_RECORDS]++;
 		return true;
 	}
-	if (record.kind->flags & KIND_HIDDEN)
+	record.flags = record.resolved->flags;
+	if (record.flags & CALL_HIDDEN || (is_entry && record.flags & CALL_MAY_START_UP &&
+					   is_start_up_caller(&shop->sites, cursor->caller)))
 		return true;
-	if (word_kind(word) == WORD_RELEASE) {
-		build_release(task, &record);
-		return true;
-	}
-	if (task->cursor.waited || task->cursor.lost_calls)
-		mark_interruptions(shop, task, time);
-	if (record.kind->flags & (is_entry ? CALL_ARGUMENTS : CALL_RETVAL))
+	if (cursor->lost_calls)
+		mark_gap(shop, task, time);
+	if (record.flags & (is_entry ? SITE_ARGUMENTS : SITE_RETVAL))
 		attach_payload(shop, task, &record, is_entry ? EVENT_ENTRY : EVENT_EXIT);
-	return is_entry ? build_entry(shop, task, &record) : build_exit(shop, task, &record);
+	if (!is_entry)
+		return build_exit(shop, task, &record);
+	record.caller = sites_resolve_caller(&shop->sites, cursor->caller);
+	return build_entry(shop, task, &record);
 }
 
 static void take_other(struct workshop *shop, struct task *task, uint64_t word)
 {
-	if (word_kind(word) == WORD_PAYLOAD)
+	if (word_kind(word) == WORD_CALLER)
+		task->cursor.caller = word_value(word);
+	else if (word_kind(word) == WORD_TAIL)
+		build_tail(task, task->cursor.slot_base + word_slot_offset(word));
+	else if (word_kind(word) == WORD_PAYLOAD)
 		take_payload(&task->cursor, word);
 	else if (word_kind(word) == WORD_CLOCK)
 		set_clock_base(&task->cursor, &shop->clock, word_base(word));
 	else if (word_kind(word) == WORD_SLOT)
 		task->cursor.slot_base = word_base(word);
-	else if (word_kind(word) == WORD_NOTE)
-		take_note(shop, task, word);
 	else
-		shop->status.losses[LOSS_BAD_RECORDS]++;
+		take_note(shop, task, word);
 }
 
 static bool is_call(uint64_t word)
 {
-	return word_kind(word) >= WORD_ENTRY && word_kind(word) <= WORD_RELEASE;
+	return word_kind(word) == WORD_ENTRY || word_kind(word) == WORD_EXIT;
 }
 
 static enum ring_result read_words(struct workshop *shop, struct task *task, uint64_t time_limit,
@@ -150,6 +169,7 @@ static enum ring_result read_words(struct workshop *shop, struct task *task, uin
 			return RING_NEEDS_OTHERS;
 		task->others_are_read = false;
 		task->survey.end = 0;
+		cursor->is_chained = false;
 		task->cursor.readings.all.count = 0;
 		cursor->time = *next_time;
 		cursor->position++;
@@ -194,11 +214,9 @@ enum ring_result read_ring(struct workshop *shop, struct task *task, uint64_t ti
 
 static bool may_switch(struct workshop *shop, uint64_t entry)
 {
-	const struct call_kind *kind = &shop->kinds.all[word_definition(entry)];
+	const struct resolved_site *site = sites_resolve(&shop->sites, word_site(entry));
 
-	if (UNLIKELY(!kind->flags))
-		kind = call_kinds_resolve(&shop->kinds, word_definition(entry));
-	return kind && kind->flags & KIND_MAY_SWITCH;
+	return site && site->flags & CALL_MAY_SWITCH;
 }
 
 void ring_look_ahead(struct workshop *shop, struct ring_cursor *cursor, uint64_t time_limit)

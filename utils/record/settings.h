@@ -30,7 +30,6 @@ struct record_settings {
 	bool nests_library_calls;
 	bool culls;
 	bool keeps_hooks; /* even those that the filters rule out */
-	bool reroutes_all;
 	bool is_verbose;
 };
 

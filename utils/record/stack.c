@@ -37,7 +37,7 @@ void stack_push(struct stack *stack, struct outlet *outlet, const struct frame *
 	vector_push(&stack->frames, *frame);
 	add_event(stack, outlet, &entry, moment);
 	/* An instrumented library reports the same call again, and knows more about it. */
-	outlet->last_may_change = frame->flags & CALL_LIBRARY;
+	outlet->last_may_change = frame->flags & SITE_LIBRARY;
 	if (UNLIKELY(moment->readings))
 		readings_enter(stack, outlet, moment->readings);
 }
@@ -54,13 +54,29 @@ void stack_pop(struct stack *stack, struct outlet *outlet, const struct moment *
 	add_event(stack, outlet, &exit, moment);
 }
 
+bool stack_may_have_returned(const struct stack *stack, const struct outlet *outlet, size_t depth)
+{
+	const struct frame *first = &stack->frames.items[depth - 1];
+	const struct frame *last = first;
+
+	/* A chain of tail calls ends as its last call does. */
+	while (last < vector_last(&stack->frames) && last[1].flags & CALL_TAIL)
+		last++;
+	while (first > stack->frames.items && first->flags & CALL_TAIL)
+		first--;
+	return ends_at_return(last) && !code_files_hook_return(outlet->files, first->caller);
+}
+
 void stack_unwind(struct stack *stack, struct outlet *outlet, size_t depth, uint64_t time)
 {
-	while (stack->frames.count > depth) {
-		bool is_hooked = !(stack_top(stack)->flags & CALL_NO_EXIT);
+	bool is_estimated = false;
 
+	for (bool is_in_chain = false; stack->frames.count > depth;) {
+		if (!is_in_chain)
+			is_estimated = stack_may_have_returned(stack, outlet, stack->frames.count);
+		is_in_chain = stack_top(stack)->flags & CALL_TAIL;
 		stack_pop(stack, outlet, &(struct moment){.time = time},
-			  is_hooked ? EVENT_UNWOUND : EVENT_ESTIMATED);
+			  is_estimated ? EVENT_ESTIMATED : EVENT_UNWOUND);
 	}
 }
 

@@ -4,9 +4,9 @@
  */
 #pragma once
 
-#include "utils/record/call_kinds.h"
 #include "utils/record/outlet.h"
 #include "utils/record/readings.h"
+#include "utils/record/sites.h"
 
 /* How far pushed arguments move the stack pointer within one function. */
 #define POINTER_PLAY 256
@@ -14,14 +14,15 @@
 struct task;
 
 struct frame {
-	/* These four are in the order of struct call_kind, so that one move copies them. */
+	/* These four are in the order of struct resolved_site, so that one move copies them. */
 	uint32_t function;
 	uint32_t body;
 	uint32_t plain_exit;
 	uint32_t flags;
 
 	uint64_t slot;
-	uint32_t definition;
+	uint64_t caller; /* as in a WORD_CALLER */
+	uint32_t site;
 	/* A signal handler may run on another stack. Slots descend from this frame on. */
 	uint32_t segment;
 };
@@ -34,6 +35,8 @@ struct stack {
 	open_readings readings;
 	struct task *runner; /* NULL while it is suspended */
 	bool needs_resume;
+	uint32_t last_runner; /* the thread that suspended it... */
+	uint64_t paused;      /* ...and all of that thread's pauses until then */
 	uint64_t last_time;
 	uint64_t low; /* the bounds of a thread's own stack; both 0 if they are not known */
 	uint64_t high;
@@ -55,18 +58,31 @@ struct moment {
 	const struct arrived_readings *readings; /* or NULL */
 };
 
-static inline struct frame frame_of_kind(const struct call_kind *kind, uint32_t definition,
-					 uint64_t slot, uint32_t segment)
+static inline struct frame frame_of_site(const struct resolved_site *resolved, uint32_t site,
+					 uint64_t slot, uint64_t caller, uint32_t segment)
 {
 	return (struct frame){
-		.function = kind->function,
-		.body = kind->body,
-		.plain_exit = kind->plain_exit,
-		.flags = kind->flags,
+		.function = resolved->function,
+		.body = resolved->body,
+		.plain_exit = resolved->plain_exit,
+		.flags = resolved->flags,
 		.slot = slot,
-		.definition = definition,
+		.caller = caller,
+		.site = site,
 		.segment = segment,
 	};
+}
+
+/* True if only the place that it returns to can tell of its end. */
+static inline bool ends_at_return(const struct frame *frame)
+{
+	return frame->flags & (SITE_LIBRARY | SITE_NO_EXIT | CALL_JUMPED);
+}
+
+/* Hooks in different files name one return address differently. */
+static inline bool may_be_same_caller(uint64_t a, uint64_t b)
+{
+	return (a ^ b) & CALLER_FOREIGN ? !((a ^ b) & CALLER_LOW_BITS) : a == b;
 }
 
 static inline struct frame *stack_top(const struct stack *stack)
@@ -82,6 +98,8 @@ void stack_push(struct stack *stack, struct outlet *outlet, const struct frame *
 		const struct moment *moment, uint8_t event_flags);
 void stack_pop(struct stack *stack, struct outlet *outlet, const struct moment *moment,
 	       uint8_t event_flags);
+/* True if the call at this depth may have returned without a record. */
+bool stack_may_have_returned(const struct stack *stack, const struct outlet *outlet, size_t depth);
 /* Ends the calls above this depth, which were left without an exit record. */
 void stack_unwind(struct stack *stack, struct outlet *outlet, size_t depth, uint64_t time);
 

@@ -18,41 +18,47 @@ bool survey_take_note(struct survey *survey, uint64_t word)
 	}
 }
 
-static bool has_return_in(const struct survey *survey, uint64_t low, uint64_t high)
+/* True if a slot in this range may hold the frame's return address. */
+static bool has_return_in(const struct survey *survey, const struct frame *frame, uint64_t end)
 {
+	uint64_t lowest = survey_return(frame->slot, frame->caller);
+
 	for (size_t i = 0; i < survey->count; i++) {
-		if (survey->returns[i] >= low && survey->returns[i] < high)
+		uint64_t found = survey->returns[i];
+
+		if (found >= lowest && found < survey_return(end, 0) &&
+		    !((found ^ lowest) & CALLER_LOW_BITS))
 			return true;
 	}
-	return high > survey->end;
+	return end > survey->end;
 }
 
 /* An inlined function has the return address of its host, which lives on. */
 static bool has_own_return(uint32_t flags, uint32_t body)
 {
-	return !(flags & KIND_INLINED) && body != NO_BODY;
+	return !(flags & CALL_INLINED) && body != NO_BODY;
 }
 
 /* `outer` is the frame that it was called from, or NULL. */
 static bool is_dead(const struct survey *survey, const struct frame *frame,
-		    const struct frame *outer, const struct call_kind *entry)
+		    const struct frame *outer, bool has_entry_own_return)
 {
-	if (!(frame->flags & (CALL_PAIRED | CALL_NO_EXIT)))
-		return !has_return_in(survey, frame->slot, frame->slot + SURVEY_NOT_A_THUNK);
+	if (!(frame->flags & SITE_PAIRED))
+		return !has_return_in(survey, frame, frame->slot + sizeof(uint64_t));
 	if (frame->slot <= survey->start)
-		return has_own_return(entry->flags, entry->body);
-	if (!outer || !(frame->flags & CALL_PAIRED) || !has_own_return(frame->flags, frame->body))
+		return has_entry_own_return;
+	if (!outer || !has_own_return(frame->flags, frame->body))
 		return false;
 
-	uint64_t play = outer->flags & KIND_INLINED ? POINTER_PLAY : 0;
+	uint64_t play = outer->flags & CALL_INLINED ? POINTER_PLAY : 0;
 
-	return !has_return_in(survey, frame->slot, outer->slot + play + sizeof(uint64_t));
+	return !has_return_in(survey, frame, outer->slot + play + sizeof(uint64_t));
 }
 
 size_t survey_live_depth(const struct survey *survey, const struct stack *stack, size_t depth,
-			 const struct call_kind *entry)
+			 uint32_t body, uint32_t flags)
 {
-	if (!survey->end || !depth || entry->flags & CALL_SIGNAL)
+	if (!survey->end || !depth || flags & CALL_SIGNAL)
 		return depth;
 
 	const struct frame *frames = stack->frames.items;
@@ -61,7 +67,7 @@ size_t survey_live_depth(const struct survey *survey, const struct stack *stack,
 	for (size_t i = depth; i > segment && frames[i - 1].slot < survey->end; i--) {
 		const struct frame *outer = i - 1 > segment ? &frames[i - 2] : NULL;
 
-		if (is_dead(survey, &frames[i - 1], outer, entry))
+		if (is_dead(survey, &frames[i - 1], outer, has_own_return(flags, body)))
 			depth = i - 1;
 	}
 	return depth;

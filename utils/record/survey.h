@@ -13,6 +13,7 @@ struct survey {
 /* False if the note is not one of a survey. */
 bool survey_take_note(struct survey *survey, uint64_t word);
 
-/* How many of the first `depth` frames may still be open when an entry of this kind is made. */
+/* How many of the first `depth` frames may still be open when an entry with this body and these
+ * flags is made. */
 size_t survey_live_depth(const struct survey *survey, const struct stack *stack, size_t depth,
-			 const struct call_kind *entry);
+			 uint32_t body, uint32_t flags);

@@ -17,6 +17,7 @@ struct task {
 	struct stack *stack;  /* the one that it runs, or NULL */
 	struct survey survey; /* for the next record only */
 	bool has_calls;
+	uint64_t paused; /* the sum of the pauses that have been marked */
 
 	bool is_being_read;
 	bool others_are_read; /* up to its next record */
@@ -34,7 +35,7 @@ struct fork_snapshot {
 /* What all tasks share. */
 struct workshop {
 	struct tick_clock clock;
-	struct call_kinds kinds;
+	struct sites sites;
 	struct outlet outlet;
 	struct trace_status status;
 	VECTOR(struct fork_snapshot) forks; /* the oldest first */

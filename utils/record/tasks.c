@@ -56,7 +56,7 @@ static void add_to_trace(struct workshop *shop, struct task *task)
 		.pid = task->owner.pid,
 		.tid = task->owner.tid,
 		.parent_pid = task->owner.parent_pid,
-		.program = functions_module_id(shop->kinds.functions, task->owner.program),
+		.program = functions_module_id(shop->sites.functions, task->owner.program),
 		.name = task->name,
 		.start_time = start,
 		.end_time = start,
@@ -271,7 +271,7 @@ static void end_open_calls(struct tasks *tasks, struct task *task)
 		*end = MAX(*end, unwind_ticks ? 0 : task->process_end);
 	*end = MAX(*end, task->cursor.time);
 	if (task->owner.pid == tasks->program_pid)
-		last_calls_add(&tasks->last_calls, task, shop->kinds.functions);
+		last_calls_add(&tasks->last_calls, task, shop->sites.functions);
 }
 
 void tasks_retire(struct tasks *tasks, struct task *task)
@@ -289,6 +289,7 @@ void tasks_retire(struct tasks *tasks, struct task *task)
 	leave_space(tasks, task->space);
 	text_deinit(&task->cursor.payload);
 	vector_deinit(&task->cursor.readings.all);
+	vector_deinit(&task->cursor.pauses);
 	free(task);
 	tasks->by_ring.items[ring - tasks->arena->session->rings] = NULL;
 	tasks->count--;

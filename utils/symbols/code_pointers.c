@@ -1,7 +1,5 @@
 #include "utils/symbols/code_pointers.h"
 
-#include "utils/symbols/hook_names.h"
-
 #ifndef DT_RELR
 #define DT_RELR 36
 #endif
@@ -57,19 +55,4 @@ void list_code_pointers(const struct elf_file *file, const struct dynamic *dynam
 		if (holds_bare_pointers(file, dynamic, segment))
 			add_words(file, segment, code, pointers);
 	}
-}
-
-void list_entry_hook_slots(const struct elf_file *file, const struct dynamic *dynamic,
-			   address_vector *slots)
-{
-	relocation_vector relocations = dynamic_relocations(dynamic, file);
-
-	vector_for_each(relocation, &relocations) {
-		GElf_Sym symbol = symbol_of(dynamic, relocation);
-
-		if (symbol.st_name && symbol.st_shndx == SHN_UNDEF &&
-		    is_entry_hook(string_table_at(&dynamic->strings, symbol.st_name)))
-			vector_push(slots, relocation->r_offset);
-	}
-	vector_deinit(&relocations);
 }

@@ -7,7 +7,3 @@
 /* Appends every address in the range that the data may hold, or that another file can look up. */
 void list_code_pointers(const struct elf_file *file, const struct dynamic *dynamic,
 			struct address_range code, address_vector *pointers);
-
-/* Appends the GOT entries through which compiled-in hooks report the entry of a function. */
-void list_entry_hook_slots(const struct elf_file *file, const struct dynamic *dynamic,
-			   address_vector *slots);

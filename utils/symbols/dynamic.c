@@ -136,6 +136,11 @@ void dynamic_deinit(struct dynamic *dynamic)
 	free(dynamic->strings.data);
 }
 
+bool dynamic_has_text_relocations(const struct dynamic *dynamic)
+{
+	return map_find(&dynamic->tags, DT_TEXTREL) || dynamic_tag(dynamic, DT_FLAGS) & DF_TEXTREL;
+}
+
 bool dynamic_has_symbol(const struct dynamic *dynamic, const char *name, bool defined)
 {
 	vector_for_each(symbol, &dynamic->symbols) {

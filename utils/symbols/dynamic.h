@@ -30,6 +30,7 @@ void dynamic_deinit(struct dynamic *dynamic);
 
 /* Zero if the tag is absent. */
 uint64_t dynamic_tag(const struct dynamic *dynamic, uint64_t tag);
+bool dynamic_has_text_relocations(const struct dynamic *dynamic);
 /* Whether it has a global symbol of this name that is defined, or one that is not. */
 bool dynamic_has_symbol(const struct dynamic *dynamic, const char *name, bool defined);
 /* The library that a symbol's version names, or NULL. */

@@ -64,8 +64,7 @@ void elf_module_destroy(struct elf_module *module)
 	debug_info_destroy(module->debug_info);
 #endif
 	vector_deinit(&module->imports.functions);
-	vector_deinit(&module->imports.uses);
-	vector_deinit(&module->imports.address_taken);
+	vector_deinit(&module->imports.hooks);
 	callers_deinit(&module->callers);
 	symbol_table_deinit(&module->symbols);
 	dynamic_deinit(&module->dynamic);
@@ -138,19 +137,6 @@ void elf_module_span(struct elf_module *module, uint64_t *start, uint64_t *end)
 	*start = MIN(*start, *end);
 }
 
-void elf_module_code_span(struct elf_module *module, uint64_t *start, uint64_t *end)
-{
-	*start = 0;
-	*end = 0;
-	vector_for_each(segment, &module->file->segments) {
-		if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X) ||
-		    segment->p_memsz <= *end - *start)
-			continue;
-		*start = segment->p_vaddr;
-		*end = segment->p_vaddr + segment->p_memsz;
-	}
-}
-
 bool elf_module_is_dynamic(struct elf_module *module)
 {
 	const struct elf_file *file = module->file;
@@ -179,14 +165,6 @@ bool elf_module_refers_to(struct elf_module *module, const char *name)
 	return dynamic_has_symbol(dynamic_of(module), name, false);
 }
 
-bool elf_module_has_landing_pads(struct elf_module *module)
-{
-	GElf_Shdr header;
-
-	return elf_file_section(module->file, ".gcc_except_table", &header) ||
-	       elf_module_refers_to(module, "__gxx_personality_v0");
-}
-
 const symbol_vector *elf_module_symbols(struct elf_module *module)
 {
 	if (should_read(module, PART_SYMBOLS))
@@ -198,8 +176,7 @@ const symbol_vector *elf_module_symbols(struct elf_module *module)
 const struct imports *elf_module_imports(struct elf_module *module)
 {
 	if (should_read(module, PART_IMPORTS) && elf_module_is_native(module))
-		imports_find(module->file, dynamic_of(module), elf_module_symbols(module),
-			     &module->imports);
+		imports_find(module->file, dynamic_of(module), &module->imports);
 	return &module->imports;
 }
 

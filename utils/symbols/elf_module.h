@@ -29,29 +29,22 @@ typedef VECTOR(struct symbol) symbol_vector;
 /* The symbol that covers an address, or NULL. */
 const struct symbol *symbol_holding(const symbol_vector *symbols, uint64_t address);
 
-/* A function that the module calls in another. */
+/* A function that the module takes from another. */
 struct import {
 	const char *name;
 	const char *library;   /* the file named by its symbol version, or NULL */
+	uint32_t name_offset;  /* among the names of dynamic symbols */
 	uint64_t got_address;  /* where the loader puts the function's address */
 	uint64_t stub_address; /* its PLT stub, or 0 */
+	uint64_t stub_jump;    /* the instruction in that which goes through the GOT entry */
 };
 
-/*
- * An instruction that reads an import's GOT entry only to call or jump through it. Its last four
- * bytes are the entry's distance from the instruction's end.
- */
-struct import_use {
-	uint64_t end_address;
-	uint32_t import;
-};
+typedef VECTOR(struct import) import_vector;
 
+/* Both are sorted by their GOT entries. */
 struct imports {
-	/* Those with a use, less the profiling and start-up hooks. */
-	VECTOR(struct import) functions;
-	VECTOR(struct import_use) uses; /* sorted by address */
-	/* Those whose address the code loads and may keep. Calls through it are among no uses. */
-	VECTOR(const char *) address_taken;
+	import_vector functions;
+	import_vector hooks; /* the compiler's and the C runtime's: see hook_names.h */
 };
 
 typedef VECTOR(uint64_t) address_vector;
@@ -97,8 +90,6 @@ const char *elf_module_path(const struct elf_module *module);
 const char *elf_module_build_id(struct elf_module *module);
 /* The lowest address of its loaded segments and the one past the highest. */
 void elf_module_span(struct elf_module *module, uint64_t *start, uint64_t *end);
-/* The same for its largest executable segment. */
-void elf_module_code_span(struct elf_module *module, uint64_t *start, uint64_t *end);
 
 /* False for a static program, which never loads a preloaded library. */
 bool elf_module_is_dynamic(struct elf_module *module);
@@ -106,8 +97,6 @@ bool elf_module_is_dynamic(struct elf_module *module);
 bool elf_module_is_native(struct elf_module *module);
 bool elf_module_exports(struct elf_module *module, const char *name);
 bool elf_module_refers_to(struct elf_module *module, const char *name);
-/* True if exceptions may be caught in it, or cleaned up after. */
-bool elf_module_has_landing_pads(struct elf_module *module);
 
 const symbol_vector *elf_module_symbols(struct elf_module *module);
 const struct imports *elf_module_imports(struct elf_module *module);

@@ -7,6 +7,7 @@ static const char *const entry_hooks[] = {"mcount", "_mcount", "__fentry__",
 
 static const char *const other_hooks[] = {
 	"__cyg_profile_func_exit",
+	"__return__",
 	"__monstartup",
 	"monstartup",
 	"_mcleanup",

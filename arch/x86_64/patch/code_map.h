@@ -7,11 +7,10 @@ enum way_in {
 	WAY_CALL = 1 << 0,
 	WAY_JUMP = 1 << 1,    /* from another function, as in a tail call */
 	WAY_BRANCH = 1 << 2,  /* the same, but on a condition */
-	WAY_INNER = 1 << 3,   /* a jump within a function, or a jump table */
+	WAY_INNER = 1 << 3,   /* a jump table */
 	WAY_LANDING = 1 << 4, /* an exception */
 	WAY_POINTER = 1 << 5,
 	WAY_SYMBOL = 1 << 6, /* a function starts here */
-	WAY_SEEN = 1 << 7,   /* for the search that is running */
 };
 
 struct code_map {

@@ -1,16 +1,14 @@
 #include "arch/x86_64/patch/frame_use.h"
 
 #include "arch/x86_64/registers.h"
-#include "utils/base/vector.h"
 
-/* Of the instructions in its cold parts and in the functions that it jumps to. */
-#define MOST_FOREIGN_STEPS 1000
 /* So far from the return address that no sum of offsets leads back there. */
 #define UNKNOWN (INT64_MAX / 2)
+#define UNSEEN INT32_MIN
 
 /* A place in the code, and where the two registers point there, from the return address. */
 struct path {
-	uint64_t address;
+	struct node *node;
 	int64_t stack;
 	int64_t frame;
 };
@@ -18,22 +16,17 @@ struct path {
 typedef VECTOR(struct path) path_vector;
 
 struct search {
-	struct code_map *map;
-	uint64_t start;
-	uint64_t end;
-	struct frame_use use;
+	struct disassembly *listing;
 	path_vector sure;
 	/* A call may never return, and what follows it may then be reached with another stack. */
 	path_vector after_calls;
 	struct path at_switch; /* the deepest indirect jump */
-	struct path at_call;   /* the first call */
-	VECTOR(uint64_t) seen;
-	size_t foreign_steps;
+	struct path at_call;   /* the first call with a frame */
 };
 
-static bool is_known(int64_t offset)
+static int32_t depth_of(int64_t offset)
 {
-	return offset < UNKNOWN / 2;
+	return offset > UNSEEN && offset < UNKNOWN_DEPTH ? (int32_t)offset : UNKNOWN_DEPTH;
 }
 
 static int64_t operand_offset(const struct instruction *instruction, const struct path *path)
@@ -42,20 +35,6 @@ static int64_t operand_offset(const struct instruction *instruction, const struc
 		return path->stack + instruction->displacement;
 	return instruction->form.base == BASE_FRAME ? path->frame + instruction->displacement
 						    : UNKNOWN;
-}
-
-static void note_operand(struct frame_use *use, const struct instruction *instruction,
-			 const struct path *path)
-{
-	const struct form *form = &instruction->form;
-	bool pops = form->effect == EFFECT_POP || form->effect == EFFECT_POP_FRAME;
-	bool is_content =
-		form->use == USE_CONTENT || (form->use == USE_FENCE && instruction->immediate);
-	int64_t offset = pops ? path->stack : operand_offset(instruction, path);
-
-	use->uses_return_slot |= is_content && offset >= 0 && offset < GPR_SIZE;
-	use->drops_stack |= form->effect == EFFECT_LOSE_STACK && !path->stack;
-	use->uses_red_zone |= form->base == BASE_STACK && instruction->displacement < 0;
 }
 
 static void apply_effect(const struct instruction *instruction, struct path *path)
@@ -105,53 +84,29 @@ static void apply_effect(const struct instruction *instruction, struct path *pat
 	}
 }
 
-/* False if it was seen before, or is too far afield. */
-static bool visit(struct search *search, uint64_t address)
-{
-	bool is_own = address >= search->start && address < search->end;
-
-	if (!code_map_holds(search->map, address) || ways_to(search->map, address) & WAY_SEEN ||
-	    (!is_own && search->foreign_steps++ >= MOST_FOREIGN_STEPS))
-		return false;
-	add_way(search->map, address, WAY_SEEN);
-	vector_push(&search->seen, address);
-	return true;
-}
-
-static void note_flow(struct search *search, const struct instruction *instruction,
-		      struct path path)
-{
-	enum flow flow = instruction->form.flow;
-
-	if (flow == FLOW_RETURN || flow == FLOW_INDIRECT_JUMP)
-		search->use.returns |= !path.stack;
-	if (flow == FLOW_INDIRECT_JUMP && (!is_known(path.stack) || !search->at_switch.address ||
-					   path.stack < search->at_switch.stack))
-		search->at_switch = path;
-	if (is_call(instruction)) {
-		if (!search->at_call.address)
-			search->at_call = path;
-		if (!(ways_to(search->map, path.address) & WAY_SYMBOL))
-			vector_push(&search->after_calls, path);
-	} else if (target_of(instruction)) {
-		path.address = target_of(instruction);
-		vector_push(&search->sure, path);
-	}
-}
-
 static void follow(struct search *search, struct path path)
 {
-	struct instruction instruction;
+	for (struct node *node; (node = path.node) && node->stack == UNSEEN;) {
+		const struct instruction *instruction = &node->instruction;
 
-	while (visit(search, path.address) &&
-	       code_map_read(search->map, path.address, &instruction)) {
-		note_operand(&search->use, &instruction, &path);
-		apply_effect(&instruction, &path);
-		path.address = instruction.end;
-		note_flow(search, &instruction, path);
-		if (!goes_on(&instruction) || is_call(&instruction) ||
-		    (path.stack && ways_to(search->map, path.address) & WAY_SYMBOL))
+		node->stack = depth_of(path.stack);
+		node->frame = depth_of(path.frame);
+		if (instruction->form.flow == FLOW_INDIRECT_JUMP &&
+		    (node->stack == UNKNOWN_DEPTH || !search->at_switch.node ||
+		     path.stack < search->at_switch.stack))
+			search->at_switch = path;
+		if (is_call(instruction) && path.stack && !search->at_call.node)
+			search->at_call = path;
+		apply_effect(instruction, &path);
+		if (node->target != NO_NODE) {
+			path.node = &search->listing->nodes.items[node->target];
+			vector_push(&search->sure, path);
+		}
+		path.node = goes_on(instruction) ? node_after(search->listing, node) : NULL;
+		if (is_call(instruction)) {
+			vector_push(&search->after_calls, path);
 			return;
+		}
 	}
 }
 
@@ -165,38 +120,76 @@ static void follow_all(struct search *search, struct path first)
 	}
 }
 
-/* The cases of a switch and the landing pads, which no instruction names. */
-static void follow_the_rest(struct search *search)
-{
-	for (uint64_t address = search->start; address < search->end; address++) {
-		uint8_t ways = ways_to(search->map, address);
-
-		if (ways & WAY_SEEN || !(ways & (WAY_INNER | WAY_LANDING | WAY_POINTER)))
-			continue;
-
-		struct path path = ways & WAY_LANDING ? search->at_call : search->at_switch;
-
-		path.address = address;
-		follow_all(search, path);
-	}
-}
-
-struct frame_use frame_use_of(struct code_map *map, uint64_t start, uint64_t end)
+void find_depths(struct disassembly *listing)
 {
 	struct search search = {
-		.map = map,
-		.start = start,
-		.end = end,
-		.at_switch = {0, UNKNOWN, UNKNOWN},
-		.at_call = {0, UNKNOWN, UNKNOWN},
+		.listing = listing,
+		.at_switch = {NULL, UNKNOWN, UNKNOWN},
+		.at_call = {NULL, UNKNOWN, UNKNOWN},
 	};
 
-	follow_all(&search, (struct path){start, 0, UNKNOWN});
-	follow_the_rest(&search);
-	vector_for_each(address, &search.seen)
-		map->ways[*address - map->code.address] &= ~WAY_SEEN;
-	vector_deinit(&search.seen);
+	if (listing->has_depths)
+		return;
+	listing->has_depths = true;
+	vector_for_each(node, &listing->nodes)
+		node->stack = UNSEEN;
+	follow_all(&search, (struct path){&listing->nodes.items[listing->first], 0, UNKNOWN});
+	/* The cases of a switch and the landing pads, which no instruction names. */
+	vector_for_each(node, &listing->nodes) {
+		struct path path = node->is_landing_pad ? search.at_call : search.at_switch;
+
+		path.node = node;
+		if (node->is_shared)
+			follow_all(&search, path);
+	}
+	/* An unwinder goes by the rules of the instruction before the padding. */
+	vector_for_each(node, &listing->nodes) {
+		if (node->stack != UNSEEN)
+			continue;
+
+		bool follows = node->is_padding && node != listing->nodes.items;
+
+		node->stack = follows ? node[-1].stack : UNKNOWN_DEPTH;
+		node->frame = follows ? node[-1].frame : UNKNOWN_DEPTH;
+	}
 	vector_deinit(&search.sure);
 	vector_deinit(&search.after_calls);
-	return search.use;
+}
+
+struct frame_use frame_use_of(struct disassembly *listing)
+{
+	struct frame_use use = {0};
+
+	find_depths(listing);
+	vector_for_each(node, &listing->nodes) {
+		const struct form *form = &node->instruction.form;
+
+		use.uses_red_zone |= form->base == BASE_STACK && node->instruction.displacement < 0;
+		use.drops_stack |= form->effect == EFFECT_LOSE_STACK && !node->stack;
+		use.returns |= form->flow >= FLOW_JUMP && form->flow <= FLOW_RETURN &&
+			       node->target == NO_NODE && !node->stack;
+	}
+	return use;
+}
+
+static bool follows_epilogue(const struct disassembly *listing, const struct node *jump)
+{
+	for (const struct node *node = node_before(listing, jump);
+	     node && node->instruction.form.flow <= FLOW_NOP; node = node_before(listing, node)) {
+		if (node->stack < 0 || node->instruction.form.effect == EFFECT_LEAVE)
+			return true;
+	}
+	return false;
+}
+
+enum jump_role role_of_jump(struct disassembly *listing, const struct node *jump, bool has_cases)
+{
+	const struct node *previous = node_before(listing, jump);
+
+	find_depths(listing);
+	if (jump->stack || (previous && is_table_jump(&previous->instruction, &jump->instruction)))
+		return JUMP_WITHIN;
+	return !has_cases || reference_of(&jump->instruction) || follows_epilogue(listing, jump)
+		       ? JUMP_TAIL_CALL
+		       : JUMP_EITHER;
 }

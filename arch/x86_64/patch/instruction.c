@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "arch/x86_64/operands.h"
+#include "arch/x86_64/patch/newer_forms.h"
 #include "utils/base/memory.h"
 
 uint64_t jump_table_target(const struct data_reader *data, uint64_t table, size_t index)
@@ -15,10 +16,6 @@ uint64_t jump_table_target(const struct data_reader *data, uint64_t table, size_
 		return 0;
 	return table + distance;
 }
-
-#ifdef HAVE_CAPSTONE
-
-#include "arch/x86_64/patch/newer_forms.h"
 
 static_assert(sizeof(struct form) == sizeof(uint64_t), "a form is kept as a map's value");
 
@@ -93,16 +90,6 @@ static void describe_memory(const x86_op_mem *memory, struct form *form)
 		form->base = BASE_FRAME;
 }
 
-static enum operand_use use_of(const cs_insn *instruction)
-{
-	const cs_x86 *x86 = &instruction->detail->x86;
-
-	if (instruction->id == X86_INS_LEA)
-		return USE_ADDRESS;
-	return x86->prefix[0] == X86_PREFIX_LOCK && x86->encoding.imm_offset ? USE_FENCE
-									     : USE_CONTENT;
-}
-
 static bool is_named(const cs_x86_op *operand, x86_reg name)
 {
 	return operand->type == X86_OP_REG && operand->reg == name;
@@ -149,7 +136,7 @@ static struct form form_of(const struct decoder *decoder, const cs_insn *instruc
 	struct form form = {
 		.size = instruction->size,
 		.flow = flow_of(decoder, instruction),
-		.use = use_of(instruction),
+		.use = instruction->id == X86_INS_LEA ? USE_ADDRESS : USE_CONTENT,
 		.modrm_offset = x86->encoding.modrm_offset,
 		.displacement_offset = x86->encoding.disp_offset,
 		.immediate_offset = x86->encoding.imm_offset,
@@ -222,24 +209,3 @@ bool instruction_read(struct instruction_reader *reader, const struct code *code
 						   form.size - form.immediate_offset);
 	return true;
 }
-
-#else
-
-struct instruction_reader *instruction_reader_create(void)
-{
-	return NULL;
-}
-
-void instruction_reader_destroy(struct instruction_reader *reader)
-{
-	(void)reader;
-}
-
-bool instruction_read(struct instruction_reader *reader, const struct code *code, uint64_t address,
-		      struct instruction *instruction)
-{
-	(void)reader, (void)code, (void)address, (void)instruction;
-	return false;
-}
-
-#endif

@@ -29,7 +29,6 @@ enum operand_base {
 enum operand_use {
 	USE_CONTENT,
 	USE_ADDRESS, /* lea */
-	USE_FENCE,   /* perhaps `lock or $0`, which neither tells nor changes anything */
 };
 
 enum stack_effect {
@@ -72,7 +71,7 @@ struct instruction {
 
 struct instruction_reader;
 
-/* NULL if ftr was built without a disassembler. */
+/* NULL if capstone was built without this CPU. */
 struct instruction_reader *instruction_reader_create(void);
 void instruction_reader_destroy(struct instruction_reader *reader);
 
@@ -88,6 +87,12 @@ static inline bool goes_on(const struct instruction *instruction)
 static inline bool is_call(const struct instruction *instruction)
 {
 	return instruction->form.flow == FLOW_CALL || instruction->form.flow == FLOW_INDIRECT_CALL;
+}
+
+static inline bool is_syscall(const struct instruction *instruction)
+{
+	return instruction->form.size == 2 && instruction->bytes[0] == 0x0f &&
+	       instruction->bytes[1] == 0x05;
 }
 
 /* Where a direct call, jump or branch leads. Otherwise 0. */

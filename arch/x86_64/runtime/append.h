@@ -42,15 +42,16 @@
 .endm
 
 /*
- * Writes the record for the edge in rsi at the position in rdi, with the clock's offset in rdx. The
- * bases must be read after the position: a signal handler that changes them then makes this fail.
+ * Writes the record for the site in esi at the position in rdi, with the clock's offset in rdx and
+ * the slot in rax. The bases must be read after the position: a signal handler that changes them
+ * then makes this fail.
  */
-.macro put_call kind, slot, failed
-	lea \slot, %rax
+.macro put_call kind, failed
 	sub %fs:WRITER_SLOT_BASE(%rcx), %rax
 	test $~(WORD_SLOT_SPAN - 8), %rax
 	jnz \failed
-	add EDGE_WORD(%rsi), %rdx
+	shl $WORD_SITE_SHIFT, %rsi
+	add %rsi, %rdx
 	put_word \kind, %r8, \failed
 .endm
 
@@ -64,41 +65,5 @@
 	shl $WORD_CLOCK_SHIFT, %rdx
 .endm
 
-/* These append a record for the edge in rsi. They change rax, rcx, rdx, rdi and r8. */
-.macro append kind, slot, failed
-	find_writer WRITER_TIMED_GENERATION, \failed
-	mov %fs:WRITER_HEAD(%rcx), %rdi
-	read_clock \failed
-	put_call \kind, \slot, \failed
-.endm
-
-.macro append_untimed kind, slot, failed
-	find_writer WRITER_UNTIMED_GENERATION, \failed
-	mov %fs:WRITER_HEAD(%rcx), %rdi
-	xor %edx, %edx
-	put_call \kind, \slot, \failed
-.endm
-
-.macro append_with_values kind, slot, failed
-	find_writer WRITER_TIMED_GENERATION, \failed
-	mov $\kind - WORD_ENTRY, %edx
-	call put_values
-	test %rdi, %rdi
-	jz \failed
-	read_clock \failed
-	put_call \kind, \slot, \failed
-.endm
-
-/* Counts a call of the edge in rsi. */
-.macro count failed
-	find_writer WRITER_UNTIMED_GENERATION, \failed
-	mov EDGE_WORD(%rsi), %rax
-	shr $WORD_DEFINITION_SHIFT, %rax
-	cmp %fs:WRITER_SIZE(%rcx), %rax
-	jae \failed
-	add %fs:WRITER_SIZE(%rcx), %rax
-	add %fs:WRITER_FIRST_WORD(%rcx), %rax
-	incq (, %rax, 8)
-.endm
 #endif
-	    /* clang-format on */
+							/* clang-format on */

@@ -1,19 +1,14 @@
-/* Tells from the instructions around a hook or a return address what kind of call this is. */
+/* What a hook finds in the registers and on the stack. */
 #pragma once
 
 #include <stdbool.h>
 #include <stdint.h>
 
 #include "arch/x86_64/registers.h"
+#include "libmcount/shared.h"
 
-/* Where a function keeps the return address that it will use. */
-enum slot_rule {
-	SLOT_ABOVE_FRAME, /* above the saved frame pointer */
-	SLOT_BELOW_R10,   /* the prologue realigned the stack, and that is only a copy */
-	SLOT_BELOW_R13,
-	SLOT_ON_TOP, /* the hook came first */
-	SLOT_UNDER_STATIC_CHAIN,
-};
+/* An instruction's operand, modulo 2^32. */
+typedef uint32_t __attribute__((aligned(1), may_alias)) distance;
 
 static inline uintptr_t hook_stack_pointer(const struct hook_registers *registers)
 {
@@ -24,6 +19,32 @@ static inline uintptr_t hook_stack_pointer(const struct hook_registers *register
 static inline uintptr_t hook_site(const struct hook_registers *registers)
 {
 	return ((const uintptr_t *)hook_stack_pointer(registers))[-1];
+}
+
+/* What the stub has pushed for the hook. */
+static inline uintptr_t *hook_argument(const struct hook_registers *registers)
+{
+	return (uintptr_t *)hook_stack_pointer(registers) - 2;
+}
+
+/* The registers as they will be once the stub has dropped a word. */
+static inline struct hook_registers without_top_word(const struct hook_registers *registers)
+{
+	struct hook_registers later = *registers;
+
+	later.general[GPR_RSP] += GPR_SIZE;
+	return later;
+}
+
+/* The function that last_tail_hook goes on to. */
+static inline uintptr_t hook_next_function(const struct hook_registers *registers)
+{
+	return registers->general[GPR_R11];
+}
+
+static inline long hook_syscall_number(const struct hook_registers *registers)
+{
+	return (long)registers->general[GPR_RAX];
 }
 
 static inline uintptr_t hook_first_argument(const struct hook_registers *registers)
@@ -42,10 +63,8 @@ static inline uintptr_t hook_third_argument(const struct hook_registers *registe
 }
 
 uintptr_t *slot_by_rule(enum slot_rule rule, const struct hook_registers *registers);
-/* Slow: it reads the code. */
-enum slot_rule slot_rule_after_prologue(const struct hook_registers *registers);
-enum slot_rule slot_rule_before_prologue(const struct hook_registers *registers);
 
-/* Both take any address. */
-bool follows_a_call(uintptr_t return_address);
-bool returns_from_signal(uintptr_t return_address);
+/* True if the function at this address only returns, and a jump to the hook fits in its place. */
+bool can_hook_empty_function(uintptr_t address, uintptr_t hook);
+/* The caller makes the code writable. */
+void write_jump(uintptr_t address, uintptr_t target);

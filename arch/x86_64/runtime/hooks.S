@@ -1,13 +1,21 @@
 /*
- * The hooks' fast paths. Each keeps every register but the flags. Whatever is out of the ordinary
- * goes to libmcount/hooks.c, which starts afresh: nothing is changed until the record is written.
+ * The hooks' fast paths. A stub pushes an argument (libmcount/layout.h) and jumps here, and the hook
+ * drops it and returns. Each keeps every register but the flags. Whatever is out of the ordinary
+ * goes to libmcount/hooks.c, which starts afresh.
  */
 #include "arch/x86_64/runtime/append.h"
 #include "arch/x86_64/runtime/macros.h"
 
-#define SAVED (6 * 8)
-/* While they are saved, the stack pointer of the hook's caller is this much higher. */
-#define CALLER (SAVED + 8)
+/* From the stack pointer, while the registers are saved. */
+#define ARGUMENT (6 * 8)
+#define RETURN (ARGUMENT + 8)
+#define ABOVE (RETURN + 8)
+
+.macro hook name
+	.hidden \name
+	function \name
+	.cfi_def_cfa_offset 16
+.endm
 
 /* saved_register_index in registers.h knows this order. */
 .macro enter
@@ -18,289 +26,331 @@
 	restore r8, rdi, rsi, rdx, rcx, rax
 .endm
 
-/* Returns, but lets the code below go on with the registers saved. */
+/* The code below it goes on with a frame of this size. */
+.macro leave_hook frame
+	.byte 0x48			/* add $8, %rsp, with the rule a byte early: see move_stack */
+	.cfi_adjust_cfa_offset -8
+	.byte 0x83, 0xc4, 8
+	ret
+	go_on_with_frame \frame
+.endm
+
 .macro return
 	unsave
-	ret
-	go_on_with_frame CALLER
+	leave_hook ABOVE
 .endm
 
-/* Finds the edge for the site in rcx and the key in rdx, and leaves it in rsi. */
-.macro find_edge missing
-	imul $EDGE_HASH_FACTOR, %ecx, %eax
-	add %edx, %eax
-	imul $EDGE_HASH_FACTOR, %eax, %eax
-	shr $32 - EDGE_BUCKET_BITS, %eax
-	lea edge_buckets(%rip), %rsi
-	mov (%rsi, %rax, 8), %rsi
-1:	test %rsi, %rsi
-	jz \missing
-	cmp %rcx, EDGE_SITE(%rsi)
-	jne 2f
-	cmp %rdx, EDGE_KEY(%rsi)
-	jne 2f
+.macro run_in_c function
+	call_with_registers \function, 0, 1
+	jmp leave_after_c
 .endm
 
-/* The rest of find_edge, which goes out of the usual way. */
-.macro try_next_edge
-2:	mov EDGE_NEXT(%rsi), %rsi
-	jmp 1b
+/* Leaves in r8 the address of the hook's file, less that of `modules`, which it leaves in rax. */
+.macro find_module argument
+	mov \argument, %r8d
+	shr $ARGUMENT_SITE_BITS, %r8d
+	shl $MODULE_SHIFT, %r8d
+	lea modules(%rip), %rax
 .endm
 
-/* Goes on if the hook was called by a sleeper: see libmcount/unhooking.h. */
-.macro doze awake
-	save rax, rcx
-	mov 16(%rsp), %eax
-	and $(SLEEPER_SITES - 1) * 8, %eax
-	lea sleeper_sites(%rip), %rcx
-	mov (%rcx, %rax), %rax
-	cmp 16(%rsp), %rax
-	restore rcx, rax
-	jne \awake
-	save rax
-	mov dozed_calls@gottpoff(%rip), %rax
-	incw %fs:(%rax)
-	restore rax
-	jz \awake			/* now and then, so that the slow path gets to run */
+/* Writes the caller word for the return address in `place`. See libmcount/callers.h. */
+.macro put_caller place, foreign, back, failed
+	find_module ARGUMENT(%rsp)
+	mov \place, %rdx
+	sub MODULE_START(%rax, %r8), %rdx
+	cmp MODULE_SIZE(%rax, %r8), %rdx
+	jae \foreign
+	add MODULE_LOCATION(%rax, %r8), %rdx
+\back:
+	shl $WORD_VALUE_SHIFT, %rdx
+	xor %eax, %eax
+	put_word WORD_CALLER, %r8, \failed
 .endm
 
-/* These two leave in rdx the way from the stub in rcx to the function. */
-.macro find_rerouted_function
-	lea STUB_LEAVE(%rcx), %rdx
+/* The rest of put_caller, which goes out of the usual way. */
+.macro foreign_caller place, foreign, back, failed
+\foreign:
+	mov \place, %rdx
+	mov %edx, %eax
+	and $FOREIGN_RETURNS - 1, %eax
+	lea foreign_returns(%rip), %r8
+	bts $CALLER_FOREIGN_BIT, %rdx
+	cmp (%r8, %rax, 8), %rdx
+	je \back
+	jmp \failed
 .endm
 
-.macro find_library_function
-	lea library_stubs + LIBRARY_CALL_SIZE(%rip), %rax
-	mov %rcx, %rdx
-	sub %rax, %rdx
-	shr $STUB_SHIFT, %edx
-	lea library_got_entries(%rip), %rax
-	mov (%rax, %rdx, 8), %rdx
-	mov (%rdx), %rdx
-	mov %rdx, CALLER + LEFT_FUNCTION(%rsp)
-.endm
-
-/* Tells the hook's stub where to go: to the opener of the edge in rsi, if that opens. */
-.macro direct_stub kind
-	mov SAVED(%rsp), %rcx
-	find_\kind\()_function
-	add $STUB_RESUME, %rcx
-	mov %rcx, CALLER + LEFT_RESUME(%rsp)
-	mov EDGE_THUNK(%rsi), %rax
-	sub $OPENER_SIZE, %rax
-	cmpb $0, EDGE_OPENS(%rsi)
-	cmovne %rax, %rdx
-	mov %rdx, CALLER + LEFT_NEXT(%rsp)
-.endm
-
-/* Leaves in rax how far into the thunks the address in rdx lies. "Below" means that it is one. */
-.macro locate_thunk
-	lea return_thunks(%rip), %rsi
-	mov %rdx, %rax
-	sub %rsi, %rax
-	cmp $ALL_EDGES << THUNK_SHIFT, %rax
-.endm
-
-/* From that to its edge in rsi. */
-.macro edge_of_thunk
-	and $-(1 << THUNK_SHIFT), %eax
-	lea edges(%rip), %rsi
-	lea (%rsi, %rax, 1 << (EDGE_SHIFT - THUNK_SHIFT)), %rsi
-.endm
-
-/*
- * An entry hook for a function whose return address is in `slot`. If a stub calls it, `stub` is
- * `library` or `rerouted`. Hooks that may sleep are never rerouted.
- */
-.macro entry_hook slot, slow_path, stub
-.ifnc \stub, rerouted
-	cmpq $0, hook_holds(%rip)
-	je .Ldoze\@
-.endif
-.Lawake\@:
-	enter
-	mov SAVED(%rsp), %rcx
-	mov \slot, %rdx
-	locate_thunk
-	jb .Ltail_call\@
-.Lfind\@:
-	find_edge .Lslow\@
-	testb $DETOUR_ENTRY, EDGE_DETOURS(%rsi)
-	jnz .Ldetour\@
-	append WORD_ENTRY, \slot, .Luntimed\@
-.Lrecorded\@:
-	mov EDGE_THUNK(%rsi), %rax
-.Lreplace\@:
-	mov %rax, \slot
-.Lleave\@:
-.ifnb \stub
-	direct_stub \stub
-.endif
-	return
-	try_next_edge
-
-	/* A tail call goes on where the function that made it would have: see key_of_return. */
-.Ltail_call\@:
-	cmpb $0, settings + SETTINGS_COUNTS_IN_PLACE(%rip)
-	jne .Lfind\@			/* see remember_tail_call */
-	edge_of_thunk
-	and $MAX_EDGES << THUNK_SHIFT, %eax
-	shl $KEY_PREDICTED_BIT - EDGE_BITS - THUNK_SHIFT, %rax
-	bts $KEY_TAIL_BIT, %rax
-	mov EDGE_JUMP(%rsi), %rdx
-	or %rax, %rdx
-	testb $DETOUR_EXIT, EDGE_DETOURS(%rsi)
-	jz .Lfind\@
-	jmp .Lslow\@
-
-.Ldetour\@:
-	testb $DETOUR_QUICK_COUNT, EDGE_DETOURS(%rsi)
-	jz .Lvalues\@
-	count .Lslow\@
-	mov EDGE_THUNK(%rsi), %rax
-	test %rax, %rax
-	cmovz \slot, %rax
-	jmp .Lreplace\@
-
-.Lvalues\@:
-	testb $DETOUR_QUICK_ENTRY, EDGE_DETOURS(%rsi)
-	jz .Lslow\@
-	append_with_values WORD_ENTRY, \slot, .Lslow\@
-	jmp .Lrecorded\@
-
-.Luntimed\@:
-	append_untimed WORD_ENTRY, \slot, .Lslow\@
-	jmp .Lrecorded\@
-
-.Lslow\@:
-	unsave
-	call_with_registers \slow_path
-.Lunsaved\@:
-.ifb \stub
-	ret
+/* Leaves the position in rdi, after any values. `mode` is plain, quick or untimed. */
+.macro begin_record kind, mode, failed
+.ifc \mode, quick
+	mov $\kind - WORD_ENTRY, %edx
+	call put_values
+	test %rdi, %rdi
+	jz \failed
 .else
-	/* The slot tells the edge. An opener that is run in vain costs only time. */
-	enter
-	mov \slot, %rdx
-	locate_thunk
-	jb 3f
-	xor %eax, %eax			/* the first edge is not used */
-3:	edge_of_thunk
-	jmp .Lleave\@
-	go_on_with_frame 8
-.endif
-
-.ifnc \stub, rerouted
-.Ldoze\@:
-	doze .Lawake\@
-	jmp .Lunsaved\@
+	mov %fs:WRITER_HEAD(%rcx), %rdi
 .endif
 .endm
 
-/* Not every unwinder knows the stubs that are made at run time, so the rules lead past them. */
-.macro return_to_site
-	/* rip is at *(CFA - 8) + STUB_SITE */
-	.cfi_escape 0x10, 16, 5, 0x38, 0x1c, 0x06, 0x23, STUB_SITE
+.macro take_time mode, failed
+.ifc \mode, untimed
+	xor %edx, %edx
+.else
+	read_clock \failed
+.endif
 .endm
 
-/* The rest of a hook of -finstrument-functions, with the site in rcx and the key in rdx. */
-.macro paired_hook kind, slow_path
-	find_edge .Lslow\@
-	append \kind, CALLER(%rsp), .Luntimed\@
+/* These two write a record for the site in esi, and return. */
+.macro record_entry mode, failed, slot, place
+	begin_record WORD_ENTRY, \mode, \failed
+	put_caller \place, .Lforeign\@, .Lback\@, \failed
+	take_time \mode, \failed
+	lea \slot, %rax
+	put_call WORD_ENTRY, \failed
 	return
-	try_next_edge
+	foreign_caller \place, .Lforeign\@, .Lback\@, \failed
+.endm
+
+.macro record_exit mode, failed, slot, place
+	begin_record WORD_EXIT, \mode, \failed
+	take_time \mode, \failed
+.ifb \slot
+	mov ARGUMENT(%rsp), %eax
+	shr $ARGUMENT_SITE_BITS, %eax
+	lea RETURN(%rsp, %rax), %rax
+	cmp %fs:WRITER_PENDING_SLOT(%rcx), %rax
+	jae \failed
+.else
+	lea \slot, %rax
+.endif
+	put_call WORD_EXIT, \failed
+	return
+.endm
+
+/* With the registers saved and the site in esi. It may be given up at `slow`. */
+.macro record what, mode, slow, slow_path, slot, place
+	find_writer WRITER_TIMED_GENERATION, .Luntimed\@
+	record_\what \mode, \slow, "\slot", "\place"
 .Luntimed\@:
-	append_untimed \kind, CALLER(%rsp), .Lslow\@
-	return
-.Lslow\@:
+.ifc \mode, plain
+	find_writer WRITER_UNTIMED_GENERATION, \slow
+	record_\what untimed, \slow, "\slot", "\place"
+.endif
+\slow:
 	unsave
-	call_with_registers \slow_path
-	ret
+	run_in_c \slow_path
+.endm
+
+.macro plain_hook name, what, mode, slow_path, slot
+hook \name
+	enter
+	mov ARGUMENT(%rsp), %esi
+	record \what, \mode, .Lslow\@, \slow_path, "\slot", "\slot"
+end \name
+.endm
+
+.macro general_hook name, function
+hook \name
+	run_in_c \function
+end \name
 .endm
 
 	.text
 
-/* -pg: called after the prologue. */
-function mcount
-	entry_hook 8(%rbp), hook_after_prologue
-end mcount
-	.globl _mcount
-	.set _mcount, mcount
+plain_hook entry_hook, entry, plain, hook_entry, ABOVE(%rsp)
+plain_hook quick_entry_hook, entry, quick, hook_entry, ABOVE(%rsp)
+plain_hook framed_entry_hook, entry, plain, hook_entry, 8(%rbp)
+plain_hook quick_framed_entry_hook, entry, quick, hook_entry, 8(%rbp)
+plain_hook exit_hook, exit, plain, hook_exit
+plain_hook quick_exit_hook, exit, quick, hook_exit
 
-/* -pg -mfentry: called before it. */
-function __fentry__
-	entry_hook CALLER(%rsp), hook_before_prologue
-end __fentry__
+general_hook general_entry_hook, hook_entry
+general_hook open_entry_hook, hook_open_entry
+general_hook general_exit_hook, hook_exit
+general_hook general_tail_hook, hook_tail
+general_hook syscall_hook, hook_syscall
 
-/* The same two, called by the stub of a rerouted site. */
-	.hidden rerouted_mcount, rerouted_fentry
-function rerouted_mcount
-	return_to_site
-	entry_hook 8(%rbp), hook_after_prologue, rerouted
-end rerouted_mcount
+/* LeakSanitizer would take the copies of registers that a hook leaves behind for references. */
+hook leave_after_c
+	cmpb $0, scrubs_stack(%rip)
+	je 1f
+	save rcx
+	mov $-SCRUBBED_BYTES / 8, %rcx
+2:	movq $0, (%rsp, %rcx, 8)
+	inc %rcx
+	jnz 2b
+	restore rcx
+	movq $0, -8(%rsp)
+1:	leave_hook 16
+end leave_after_c
 
-function rerouted_fentry
-	return_to_site
-	entry_hook CALLER(%rsp), hook_before_prologue, rerouted
-end rerouted_fentry
+/* In place of a site, its argument has the low bits of the address that it stands at. */
+hook watched_return_hook
+	save rax, rcx
+	movzwl 16(%rsp), %eax
+	lea watched_returns(%rip), %rcx
+	cmpb $0, (%rcx, %rax)
+	restore rcx, rax
+	movq $0, -8(%rsp)		/* see leave_after_c */
+	movq $0, -16(%rsp)
+	jne 1f
+	leave_hook 16
+1:	movw $SITE_ANY_RETURN, (%rsp)
+	jmp exit_hook
+end watched_return_hook
 
-/* Called by a library call stub, on the way to the real function. */
-	.hidden library_hook
-function library_hook
-	entry_hook CALLER(%rsp), hook_library_call, library
-end library_hook
+hook open_tail_hook
+	save rax, rcx
+	movzwl 32(%rsp), %eax
+	lea watched_returns(%rip), %rcx
+	cmpb $0, (%rcx, %rax)
+	jne 1f
+	movb $1, (%rcx, %rax)
+1:	restore rcx, rax
+	jmp tail_hook
+end open_tail_hook
 
-/* Called by a return thunk, which so puts its own address in the function's slot. */
-	.hidden exit_hook
-function exit_hook
-	cmpb $0, settings + SETTINGS_COUNTS_IN_PLACE(%rip)
-	jne .Lexit_done
+hook tail_hook
 	enter
-	mov SAVED(%rsp), %rsi
-	shl $EDGE_SHIFT - THUNK_SHIFT, %rsi
-	add edge_bias(%rip), %rsi
-	testb $DETOUR_EXIT, EDGE_DETOURS(%rsi)
-	jnz .Lexit_values
-	append WORD_EXIT, SAVED(%rsp), .Lexit_untimed
+	find_writer WRITER_TIMED_GENERATION, 2f
+1:	mov %fs:WRITER_HEAD(%rcx), %rdi
+	xor %edx, %edx
+	xor %esi, %esi
+	lea ABOVE(%rsp), %rax
+	put_call WORD_TAIL, 3f
 	return
-.Lexit_values:
-	testb $DETOUR_QUICK_EXIT, EDGE_DETOURS(%rsi)
-	jz .Lexit_slow
-	append_with_values WORD_EXIT, SAVED(%rsp), .Lexit_slow
-	return
-.Lexit_untimed:
-	append_untimed WORD_EXIT, SAVED(%rsp), .Lexit_slow
-	return
-.Lexit_slow:
-	unsave
-	call_with_registers hook_return
-.Lexit_done:
-	ret
-end exit_hook
+2:	find_writer WRITER_UNTIMED_GENERATION, 3f
+	jmp 1b
+3:	unsave
+	run_in_c hook_tail
+end tail_hook
+
+/* The pointer lies above the return address. Most lead to the hook's own file. */
+.macro pointer_hook name, function
+hook \name
+	save rax, r8
+	find_module 16(%rsp)
+	add %rax, %r8
+	mov 32(%rsp), %rax
+	sub MODULE_START(%r8), %rax
+	cmp MODULE_SIZE(%r8), %rax
+	restore r8, rax
+	movq $0, -8(%rsp)		/* see leave_after_c */
+	movq $0, -16(%rsp)
+	jae 1f
+	leave_hook 16
+1:	run_in_c \function
+end \name
+.endm
+
+pointer_hook pointer_call_hook, hook_pointer_call
+pointer_hook pointer_jump_hook, hook_pointer_jump
+
+/* From the key in rax to its site in esi. See libmcount/paired.h. */
+.macro find_paired_site missing
+	movzwl %ax, %ecx
+	lea paired_sites(%rip), %rsi
+	shl $ARGUMENT_SITE_BITS, %rax
+	xor (%rsi, %rcx, 8), %rax
+	cmp $ARGUMENT_SITE, %rax
+	ja \missing
+	mov %eax, %esi
+.endm
 
 /* -finstrument-functions: rdi is the function and rsi its return address. */
-function __cyg_profile_func_enter
-	cmpb $0, settings + SETTINGS_COUNTS_IN_PLACE(%rip)
-	jne 7f
+hook paired_entry_hook
 	enter
-	mov SAVED(%rsp), %rcx
-	mov %rsi, %rdx
-	paired_hook WORD_ENTRY, hook_paired_entry
-7:	call_with_registers hook_paired_entry
-	ret
-end __cyg_profile_func_enter
+	mov RETURN(%rsp), %rax
+	shr $PAIRED_KEY_SHIFT, %rax
+	find_paired_site .Lpaired_entry_slow
+	record entry, plain, .Lpaired_entry_slow, hook_paired_entry, ABOVE(%rsp), 16(%rsp)
+end paired_entry_hook
 
-function __cyg_profile_func_exit
-	cmpb $0, settings + SETTINGS_COUNTS_IN_PLACE(%rip)
-	jne 7f
+hook paired_exit_hook
 	enter
-	mov %rdi, %rcx
-	xor %edx, %edx
-	cmp SAVED(%rsp), %rsi
-	sete %dl
-	add $KEY_PAIRED_EXIT, %edx
-	paired_hook WORD_EXIT, hook_paired_exit
-7:	ret
-end __cyg_profile_func_exit
+	xor %eax, %eax
+	cmp RETURN(%rsp), %rsi
+	sete %al
+	shr $PAIRED_KEY_SHIFT, %rdi
+	add %rdi, %rax
+	find_paired_site .Lpaired_exit_slow
+	record exit, plain, .Lpaired_exit_slow, hook_paired_exit, ABOVE(%rsp)
+end paired_exit_hook
+
+/* The compiler's own calls arrive at these only from code that has not been patched. */
+.macro unpatched name, target
+function \name
+	push $0
+	.cfi_adjust_cfa_offset 8
+	jmp \target
+end \name
+.endm
+
+general_hook unpatched_mcount, hook_unpatched_mcount
+general_hook unpatched_fentry, hook_unpatched_fentry
+
+unpatched mcount, unpatched_mcount
+unpatched _mcount, unpatched_mcount
+unpatched __fentry__, unpatched_fentry
+unpatched __cyg_profile_func_enter, paired_entry_hook
+unpatched __cyg_profile_func_exit, paired_exit_hook
+
+/* The loader's _dl_debug_state jumps here. */
+	.hidden loader_hook
+function loader_hook
+	call_with_registers hook_loader
+	ret
+end loader_hook
+
+/* Goes on to the function in r11, by a jump or by a call: see libmcount/last_tail.h. */
+hook last_tail_hook
+	save rax, r8
+	find_module 16(%rsp)
+	add %rax, %r8
+	mov 24(%rsp), %rax
+	sub MODULE_START(%r8), %rax
+	cmp MODULE_SIZE(%r8), %rax
+	restore r8, rax
+	movq $0, -8(%rsp)		/* see leave_after_c */
+	movq $0, -16(%rsp)
+	jb 1f
+	call_with_registers hook_last_tail, 0, 1
+	cmpq $0, (%rsp)
+	jne 2f
+1:	add $8, %rsp
+	.cfi_adjust_cfa_offset -8
+	jmp *%r11
+	go_on_with_frame 16
+2:	mov %rbp, (%rsp)
+	.cfi_offset %rbp, -16
+	mov %rsp, %rbp
+	.cfi_def_cfa_register %rbp
+	.set word, STACK_ARGUMENT_WORDS
+.rept STACK_ARGUMENT_WORDS
+	push 8 + 8 * word(%rbp)
+	.set word, word - 1
+.endr
+	call *%r11
+	leave
+	.cfi_def_cfa %rsp, 8
+	.cfi_restore %rbp
+	push $SITE_ANY_RETURN
+	.cfi_adjust_cfa_offset 8
+	jmp exit_hook
+end last_tail_hook
+
+/* By enum hook_kind. */
+	.section .data.rel.ro, "aw"
+	.hidden hook_table
+	.globl hook_table
+	.balign 8
+hook_table:
+	.quad 0
+	.quad entry_hook, quick_entry_hook, general_entry_hook
+	.quad framed_entry_hook, quick_framed_entry_hook, general_entry_hook, open_entry_hook
+	.quad exit_hook, quick_exit_hook, general_exit_hook, watched_return_hook
+	.quad tail_hook, open_tail_hook, general_tail_hook
+	.quad pointer_call_hook, pointer_jump_hook, paired_entry_hook, paired_exit_hook
+	.quad syscall_hook, last_tail_hook
 
 	.section .note.GNU-stack, "", @progbits

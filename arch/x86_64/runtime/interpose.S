@@ -4,8 +4,7 @@
 	.text
 
 /* Each calls a function of ours, and jumps to its result: the real one sees no frame of ours. */
-.irp name, dlopen, dlmopen, dlsym, dlvsym, dl_iterate_phdr, \
-	longjmp, _longjmp, siglongjmp, __longjmp_chk, syscall
+.irp name, dl_iterate_phdr, longjmp, _longjmp, siglongjmp, __longjmp_chk, syscall
 function \name
 	call 1f
 	jmp *%r11

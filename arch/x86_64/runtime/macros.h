@@ -53,11 +53,14 @@
 	int3
 .endm
 
-/* Calls a C function with a struct hook_registers, and takes rax from it in r11 if asked. */
-.macro call_with_registers target, result_to_r11=0
+/*
+ * Calls a C function with a struct hook_registers, and takes rax from it in r11 if asked. `pushed`
+ * words lie below the return address.
+ */
+.macro call_with_registers target, result_to_r11=0, pushed=0
 	save r15, r14, r13, r12, r11, r10, r9, r8, rsp, rbp, rdi, rsi, rbx, rcx, rdx, rax
 	.cfi_rel_offset %rbx, 3 * 8
-	addq $9 * 8, 7 * 8(%rsp)	/* rsp as it was before the call that led here */
+	addq $(9 + \pushed) * 8, 7 * 8(%rsp)	/* rsp as it was before the call that led here */
 	mov %rsp, %rdi
 	mov %rsp, %rbx
 	.cfi_def_cfa_register %rbx

@@ -7,10 +7,10 @@
 #include "libmcount/patch_plan.h"
 
 struct trampoline_unwind {
-	uint8_t index[8];    /* as in .eh_frame_hdr */
-	uint8_t frames[128]; /* as in .eh_frame */
+	uint32_t index[6];   /* as in .eh_frame_hdr */
+	uint8_t frames[160]; /* as in .eh_frame */
 };
 
-/* `unwind` starts as zeros. The origins follow the code. */
+/* `unwind` starts as zeros, and lies near the code. */
 void trampoline_unwind_init(struct trampoline_unwind *unwind, uintptr_t code, uint64_t code_size,
-			    uintptr_t bias);
+			    const struct origin *origins, uintptr_t bias);

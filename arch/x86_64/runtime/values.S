@@ -1,4 +1,4 @@
-/* The fast paths' way to write the values of a call. See libmcount/quick_payload.h. */
+/* The fast paths' way to write the values of a call. See arch/x86_64/quick_values.h. */
 #include "arch/x86_64/runtime/append.h"
 #include "arch/x86_64/runtime/macros.h"
 
@@ -8,19 +8,17 @@
 	.text
 
 /*
- * Takes the edge in rsi, the writer's offset in rcx, and in edx 1 for an exit or 0. Leaves in rdi
+ * Takes the site in esi, the writer's offset in rcx, and in edx 1 for an exit or 0. Leaves in rdi
  * the position that follows the values, or 0 to leave them to the slow path. Besides, it changes
  * only rax, rdx and r8.
  */
 	.hidden put_values
 function put_values
 	save r9, r10, rsi
-	lea edges(%rip), %rax
-	sub %rax, %rsi
-	shr $EDGE_SHIFT - 1, %rsi
-	add %rdx, %rsi
-	lea quick_values(%rip), %rax
-	mov (%rax, %rsi, 8), %rsi
+	and $ARGUMENT_SITE, %esi
+	shl $SITE_SHIFT, %esi
+	add sites(%rip), %rsi
+	mov SITE_QUICK_VALUES(%rsi, %rdx, 8), %rsi
 	test %rsi, %rsi
 	jz .Lfailed
 	mov %fs:WRITER_HEAD(%rcx), %rdi

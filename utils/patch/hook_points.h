@@ -1,0 +1,16 @@
+/* Decides which hook goes at which instruction of a function. */
+#pragma once
+
+#include "utils/patch/patches.h"
+
+/* What that has shown of the function. */
+struct hook_outcome {
+	bool misses_exits;
+	bool ends_unseen;
+};
+
+struct hook_outcome mark_hook_points(struct patches *patches, uint32_t function,
+				     struct disassembly *listing);
+
+/* A stub that records a call of the import, wherever that comes from, or 0 if none is recorded. */
+uint32_t add_open_import_stub(struct patches *patches, uint32_t import);

@@ -1,0 +1,191 @@
+#include "utils/record/site_plans.h"
+
+#include "arch/x86_64/quick_values.h"
+#include "utils/filter/counter_rules.h"
+#include "utils/filter/hook_rules.h"
+#include "utils/record/sites.h"
+#include "utils/values/plan.h"
+
+void site_planner_deinit(struct site_planner *planner)
+{
+	filter_destroy(planner->trial_filter);
+}
+
+static uint32_t publish(struct site_planner *planner, const struct values_plan *values,
+			const struct function_plan *head)
+{
+	const struct text *entry = &values->entry_program;
+	const struct text *exit = &values->exit_program;
+	uint32_t offset;
+
+	if (!entry->length && !exit->length && !head->wakes_hooks && !head->counters)
+		return 0;
+
+	struct function_plan *plan = arena_add_plan(
+		planner->arena, sizeof(*plan) + entry->length + exit->length, &offset);
+
+	if (!plan) {
+		planner->plans_without_room++;
+		return 0;
+	}
+	*plan = *head;
+	plan->entry_size = entry->length;
+	plan->exit_size = exit->length;
+	memcpy(plan->programs, entry->data ?: "", entry->length);
+	memcpy(plan->programs + entry->length, exit->data ?: "", exit->length);
+	return offset;
+}
+
+static uint8_t counters_of(const struct site_planner *planner, const struct function_names *names)
+{
+	const struct filter_rules *rules = planner->functions->rules;
+	bool is_measured = planner->topdown && filter_rules_select(rules, names);
+
+	return filter_rules_counters(rules, names) | (is_measured ? planner->topdown : 0);
+}
+
+uint32_t plan_paired_function(struct site_planner *planner, uint64_t location)
+{
+	struct function_facts facts =
+		functions_describe(planner->functions, location, ROLE_ADDRESSED);
+
+	return publish(planner, &(struct values_plan){0},
+		       &(struct function_plan){.counters = counters_of(planner, &facts.names)});
+}
+
+static uint32_t plan_function(struct site_planner *planner, uint64_t location,
+			      enum function_role role, const struct function_facts *facts)
+{
+	struct functions *functions = planner->functions;
+	struct value_specs specs = {0};
+	struct function_wishes wishes =
+		filter_rules_wishes(functions->rules, &facts->names, &specs);
+	struct values_request request = {
+		.module = facts->file && role == ROLE_HOOKED ? facts->file->elf : NULL,
+		.symbol = facts->names.symbol,
+		.address = facts->address,
+		.hook_address = facts->hook_address,
+		.specs = &specs,
+		.auto_arguments = wishes.auto_arguments,
+		.auto_retval = wishes.auto_retval,
+		.dereference = functions->settings->dereference,
+		.string_limit = functions->settings->string_limit ?: VALUES_DEFAULT_STRING_LIMIT,
+	};
+	struct values_plan values;
+
+	values_plan_init(&values, &request);
+	functions_set_signature(functions, location, role, &values.signature,
+				request.module && (wishes.auto_arguments || wishes.auto_retval));
+	if (request.module)
+		facts->file->gave_dwarf |= values.is_from_dwarf;
+
+	const struct function_plan head = {
+		.wakes_hooks = functions->spares_hooks &&
+			       filter_rules_select(functions->rules, &facts->names),
+		.counters = counters_of(planner, &facts->names),
+	};
+	uint32_t plan = publish(planner, &values, &head);
+
+	values_plan_deinit(&values);
+	value_specs_deinit(&specs);
+	return plan;
+}
+
+uint32_t plan_pointed_function(struct site_planner *planner, uint64_t location)
+{
+	struct function_facts facts =
+		functions_describe(planner->functions, location, ROLE_POINTED);
+
+	return plan_function(planner, location, ROLE_POINTED, &facts);
+}
+
+static enum hook_need need_of(struct site_planner *planner, const struct function_facts *facts,
+			      bool is_leaf)
+{
+	const struct filter_rules *rules = planner->functions->rules;
+	struct trace_function function =
+		function_of_facts(facts, filter_rules_need_locations(rules));
+
+	planner->trial_filter = planner->trial_filter ?: filter_create(rules, 0);
+	filter_add_function(planner->trial_filter, &function, facts->names.module);
+	filter_take_location_uses(planner->functions->filter, planner->trial_filter);
+
+	enum hook_need need = filter_hook_need(planner->trial_filter, planner->trials++);
+
+	/* The returns of setjmp show where a jump has landed. */
+	if (need == HOOK_NEED_NONE && import_returns_twice(facts->names.symbol))
+		return HOOK_NEED_IN_SELECTION;
+	if (need == HOOK_NEED_FOR_CALLEES && is_leaf)
+		return HOOK_NEED_NONE;
+	return need;
+}
+
+static enum hook_path path_of(const struct function_plan *plan, const uint8_t *program, size_t size,
+			      uint64_t *quick_values)
+{
+	if (plan->wakes_hooks || plan->counters)
+		return PATH_GENERAL;
+	if (!size)
+		return PATH_PLAIN;
+	*quick_values = quick_values_of(program, size);
+	return *quick_values ? PATH_QUICK : PATH_GENERAL;
+}
+
+static void apply_plan(const struct function_plan *plan, struct site *site,
+		       struct site_hooks *hooks)
+{
+	site->flags |=
+		(plan->entry_size ? SITE_ARGUMENTS : 0) | (plan->exit_size ? SITE_RETVAL : 0);
+	hooks->entry_path = path_of(plan, plan->programs, plan->entry_size, &site->quick_values[0]);
+	hooks->exit_path = path_of(plan, plan->programs + plan->entry_size, plan->exit_size,
+				   &site->quick_values[1]);
+}
+
+/* False if the filters have no use for it. */
+static bool follow_rules(struct site_planner *planner, enum function_role role, bool is_leaf,
+			 struct site *site, struct site_hooks *hooks)
+{
+	struct functions *functions = planner->functions;
+	struct function_facts facts = functions_describe(functions, site->location, role);
+	enum hook_need need =
+		functions->spares_hooks ? need_of(planner, &facts, is_leaf) : HOOK_NEED_ALWAYS;
+
+	if (need == HOOK_NEED_NONE)
+		return false;
+	if (need == HOOK_NEED_IN_SELECTION && filter_rules_have_selection(functions->rules))
+		hooks->guards |= GUARD_SLEEP;
+	if (planner->arena->settings.plans_functions)
+		site->plan = plan_function(planner, site->location, role, &facts);
+	if (site->plan)
+		apply_plan((const void *)(session_plans(planner->arena->session) + site->plan),
+			   site, hooks);
+	return true;
+}
+
+struct site_hooks plan_site(struct site_planner *planner, uint64_t location,
+			    enum function_role role, enum slot_rule rule, bool is_leaf)
+{
+	const struct record_settings *settings = planner->functions->settings;
+	struct session *session = planner->arena->session;
+	struct site_hooks hooks = {.guards = settings->culls && !settings->keeps_hooks ? GUARD_CULL
+										       : 0};
+	struct site site = {
+		.location = location,
+		.flags = (role == ROLE_IMPORT ? SITE_LIBRARY : 0) |
+			 (settings->entries_only ? SITE_NO_EXIT : 0),
+		.slot_rule = rule,
+	};
+
+	if ((planner->functions->spares_hooks || planner->arena->settings.plans_functions) &&
+	    !follow_rules(planner, role, is_leaf, &site, &hooks))
+		return (struct site_hooks){0};
+	if (rule != SLOT_ON_TOP && rule != SLOT_ABOVE_FRAME)
+		hooks.entry_path = PATH_GENERAL;
+	hooks.site = LOAD(session->last_site) < MAX_SITES ? ADD(session->last_site, 1) : MAX_SITES;
+	if (hooks.site >= MAX_SITES) {
+		ADD(session->losses[LOST_PATCHES], 1);
+		return (struct site_hooks){0};
+	}
+	session->sites[hooks.site] = site;
+	return hooks;
+}
