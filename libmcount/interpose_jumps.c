@@ -1,7 +1,8 @@
-/* Stand-ins that notice that calls may be left without returning. See survey.h. */
+/* Stand-ins that notice new stacks, and that calls may be left without returning: see survey.h. */
 #include <dlfcn.h>
 #include <link.h>
 #include <setjmp.h>
+#include <ucontext.h>
 
 #include "arch/x86_64/runtime/code_shape.h"
 #include "libmcount/file_list.h"
@@ -24,6 +25,18 @@ DEFINE_BEFORE(longjmp)
 DEFINE_BEFORE(_longjmp)
 DEFINE_BEFORE(siglongjmp)
 DEFINE_BEFORE(__longjmp_chk)
+
+void *before_makecontext(const struct hook_registers *registers)
+{
+	const stack_t *stack = &((const ucontext_t *)hook_first_argument(registers))->uc_stack;
+	struct writer *writer = current_writer();
+
+	if (writer && writer->ring) {
+		writer_note(writer, NOTE_STACK_LOW, (uintptr_t)stack->ss_sp);
+		writer_note(writer, NOTE_STACK_HIGH, (uintptr_t)stack->ss_sp + stack->ss_size);
+	}
+	return REAL(makecontext);
+}
 
 /* Every unwinder, a static one too, finds its tables with this or with _dl_find_object. */
 void *before_dl_iterate_phdr(const struct hook_registers *registers)

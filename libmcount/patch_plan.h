@@ -34,7 +34,9 @@ enum hook_kind {
 	HOOK_PAIRED_ENTRY,
 	HOOK_PAIRED_EXIT,
 	HOOK_SYSCALL,   /* a system call instruction */
-	HOOK_LAST_TAIL, /* see libmcount/last_tail.h */
+	/* These go on to an import: see libmcount/wrapped_calls.h. */
+	HOOK_LAST_TAIL, /* for a jump, if its return leads out of the file */
+	HOOK_WRAPPED_CALL,
 	HOOK_KINDS,
 };
 

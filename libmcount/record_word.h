@@ -55,9 +55,13 @@
 #define NOTE_SURVEY_END 5
 #define SURVEYED_RETURNS 32
 #define NOTE_CHAIN 6 /* the next exit is followed by that of the call that jumped to it */
+#define NOTE_START_UP 7 /* the next call of __cxa_atexit is gprof's, and not the program's */
 /* See counter_plan.h. */
 #define NOTE_READING 8
 #define NOTE_COUNT 9
+/* makecontext has been given a stack with these bounds. */
+#define NOTE_STACK_LOW 10
+#define NOTE_STACK_HIGH 11
 
 #ifndef __ASSEMBLER__
 #include <stdbool.h>

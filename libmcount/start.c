@@ -50,8 +50,12 @@ __attribute__((constructor)) static void start(int argc, char **argv, char **env
 /* A program built with -pg starts gprof's timer and writes gmon.out through these. */
 EXPORTED void __monstartup(unsigned long low, unsigned long high)
 {
+	struct writer *writer = current_writer();
+
 	(void)low;
 	(void)high;
+	if (writer && writer->ring)
+		writer_note(writer, NOTE_START_UP, 0);
 }
 
 EXPORTED void monstartup(unsigned long low, unsigned long high)

@@ -27,6 +27,7 @@ from harness import PROGRAMS, limit, require_cpu, require_feature
 
 GAUNTLET = PROGRAMS / "gauntlet"
 HOOKS = ["-pg", "-pg -mfentry", "-finstrument-functions"]
+XRAY = "-fxray-instrument -fxray-instruction-threshold=1"
 UNWOUND = re.compile(r"\} /\* (.+): unwound \*/|(\S+)\(\); /\* unwound \*/")
 
 
@@ -64,11 +65,14 @@ def matrix():
                 itertools.product(["gcc", "clang"], ["-O0", "-O2"], HOOKS)]
     settings.append(("gcc", "-O2", "-pg -g", "-a"))
     settings.append(("gcc", "-O2", "", "-P."))
+    settings.append(("clang", "-Os", "", "-P."))
+    settings.append(("gcc", "-O2", "-pg -mfentry -minstrument-return=nop5", ""))
+    settings.append(("clang", "-O2", XRAY, ""))
     for source in sorted(GAUNTLET.glob("*.c*")):
         case = Case(source.name)
         for setting, extra, argument in itertools.product(
                 settings, enumerate(case.lines("flags") or [[]]), case.words("each") or [""]):
-            if set(setting) & set(case.words("except")):
+            if set(" ".join(setting).split()) & set(case.words("except")):
                 continue
             cc, level, hook, option = setting
             number, flags = extra
@@ -89,7 +93,7 @@ def check_recording(ftr, case, *command, **options):
     assert not (ftr.folder / "gmon.out").exists()
 
     report = ftr("report", "-f", "call", **options)
-    assert report.stderr == "", "something was lost"
+    assert outputs.without_pauses(report.stderr) == "", "something was lost"
     told = re.findall(r"^calls: (\S+)$", result.stderr, re.M)
     wanted = counts(case.words("calls") + told)
     calls = outputs.call_counts(report.stdout)
@@ -110,8 +114,7 @@ def check_unwound(ftr, case):
 @pytest.mark.parametrize("case, cc, flags, extra_flags, options, arguments", matrix())
 def test_case(ftr, build, case, cc, flags, extra_flags, options, arguments):
     build.require_flags(*extra_flags, cc=cc)
-    if "-P." in options:
-        require_feature("disasm")
+    if "-P." in options or "-fxray-instrument" in flags:
         options = [*options, *(f"-P.@{name}" for name in case.libraries())]
     check_recording(ftr, case, *options, case.build(build, cc, flags + extra_flags), *arguments)
     # gcc calls this exit hook while it unwinds too, so those calls look like any other.

@@ -17,7 +17,7 @@ struct sweep {
 	range_vector code;
 	struct map references; /* the data that code takes the address of */
 	address_vector tables; /* those of them that may be jump tables */
-	transfer_vector jumps; /* from one symbol into another */
+	direct_call_vector jumps; /* from one symbol into another */
 
 	/* The function that is being read, or the gap between two. */
 	struct address_range range;
@@ -135,7 +135,7 @@ static void note_link(struct sweep *sweep, const struct instruction *instruction
 static void note_transfer(struct sweep *sweep, const struct instruction *instruction)
 {
 	struct code_scan *scan = sweep->scan;
-	struct transfer transfer = {target_of(instruction), sweep->function - scan->functions,
+	struct direct_call transfer = {target_of(instruction), sweep->function - scan->functions,
 				    goes_on(instruction) ? WAY_BRANCH : WAY_JUMP};
 
 	sweep->function->traits |= TRAIT_LEADS_ON;

@@ -3,6 +3,7 @@
 
 #include "arch/x86_64/patch/code_map.h"
 #include "utils/base/map.h"
+#include "utils/patch/call_graph.h"
 #include "utils/symbols/elf_file.h"
 #include "utils/symbols/elf_module.h"
 
@@ -50,21 +51,12 @@ struct scanned_function {
 	uint32_t hook_link;
 };
 
-/* A direct call of one function by another, or a jump. */
-struct transfer {
-	uint32_t target;
-	uint32_t source;
-	enum way_in way;
-};
-
-typedef VECTOR(struct transfer) transfer_vector;
-
 struct code_scan {
 	struct code_map map;
 	const symbol_vector *symbols;
 	const struct imports *imports;
 	struct scanned_function *functions;
-	transfer_vector transfers;
+	direct_call_vector transfers;
 	range_vector plt;
 	struct map links;           /* by GOT entry and by PLT stub */
 	address_vector loose_links; /* the instructions outside functions that use one */

@@ -38,8 +38,8 @@ static bool never_returns(const char *name)
 	return is_among(name, names) || (starts_with(name, "_ZSt") && strstr(name, "__throw_"));
 }
 
-/* See libmcount/last_tail.h. The others look at their return address, or use it twice. */
-static bool may_be_called_instead(const struct import *import)
+/* See libmcount/wrapped_calls.h. The others look at their return address, or use it twice. */
+static bool may_be_wrapped(const struct import *import)
 {
 	static const char *const libraries[] = {"libc.so.6", "libm.so.6"};
 	static const char *const parts[] = {"dl",   "backtrace", "jmp",    "context",
@@ -103,7 +103,7 @@ uint32_t add_open_import_stub(struct patches *patches, uint32_t import)
 	const struct site_hooks *hooks = &patches->imports[import].hooks;
 
 	return hooks->site ? stubs_add_import(&patches->stubs, hook_of(hooks, HOOK_OPEN_ENTRY),
-					      import_of(patches, import)->got_address, 0)
+					      import_of(patches, import)->got_address, (struct hook){0})
 			   : 0;
 }
 
@@ -115,24 +115,43 @@ static uint32_t stub_for_call(struct patches *patches, uint32_t number)
 		import->stub = stubs_add_import(
 			&patches->stubs,
 			hook_of(&import->hooks, HOOK_ENTRY + import->hooks.entry_path),
-			import_of(patches, number)->got_address, 0);
+			import_of(patches, number)->got_address, (struct hook){0});
 	return import->stub;
+}
+
+/* For a call whose return runs no exit hook of the import's own. 0 if it needs no stub. */
+static uint32_t add_wrapping_stub(struct patches *patches, uint32_t number, enum hook_kind kind)
+{
+	const struct import *import = import_of(patches, number);
+	const struct site_hooks *hooks = &patches->imports[number].hooks;
+	bool may_wrap = patches->policy->records_exits && may_be_wrapped(import);
+	struct hook entry =
+		hook_of(hooks, hooks->exit_path ? HOOK_OPEN_ENTRY : HOOK_ENTRY + hooks->entry_path);
+
+	if (!hooks->site && !may_wrap)
+		return 0;
+	return stubs_add_import(&patches->stubs, hooks->site ? entry : (struct hook){0},
+				import->got_address,
+				(struct hook){number, may_wrap ? kind : HOOK_NONE, 0});
 }
 
 static uint32_t stub_for_jump(struct patches *patches, uint32_t number)
 {
 	struct patched_import *import = &patches->imports[number];
-	const struct site_hooks *hooks = &import->hooks;
-	bool may_call =
-		patches->policy->records_exits && may_be_called_instead(import_of(patches, number));
-	struct hook hook =
-		hook_of(hooks, hooks->exit_path ? HOOK_OPEN_ENTRY : HOOK_ENTRY + hooks->entry_path);
 
-	if (!import->tail_stub && (hooks->site || may_call))
-		import->tail_stub = stubs_add_import(
-			&patches->stubs, hooks->site ? hook : (struct hook){0},
-			import_of(patches, number)->got_address, may_call ? number + 1 : 0);
+	import->tail_stub = import->tail_stub ?: add_wrapping_stub(patches, number, HOOK_LAST_TAIL);
 	return import->tail_stub;
+}
+
+bool wrap_call(struct patches *patches, struct node *call)
+{
+	uint32_t link = link_of(&patches->scan, &call->instruction);
+
+	if (link < LINK_IMPORT || !call->stub ||
+	    !may_be_wrapped(import_of(patches, link - LINK_IMPORT)))
+		return false;
+	call->stub = add_wrapping_stub(patches, link - LINK_IMPORT, HOOK_WRAPPED_CALL);
+	return true;
 }
 
 static void hook_return(struct marker *marker, const struct node *call, struct hook hook)

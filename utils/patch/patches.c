@@ -196,7 +196,7 @@ static void choose_sites(struct patches *patches, struct disassembly *listing)
 	}
 }
 
-static void note_loss(struct patches *patches, uint32_t index, const struct node *node,
+static void note_loss(struct patches *patches, uint32_t index, struct node *node,
 		      struct hook_outcome *outcome)
 {
 	struct patched_function *function = &patches->functions[index];
@@ -205,6 +205,8 @@ static void note_loss(struct patches *patches, uint32_t index, const struct node
 			   : NULL;
 
 	outcome->misses_exits |= node->before.kind && node->before.kind != HOOK_SYSCALL;
+	if (node->on_arrival.kind >= HOOK_EXIT && !wrap_call(patches, node - 1))
+		function->lost_returns++;
 	function->lost_pointer_calls += node->checks_pointer;
 	if (callee && !has_long_reach(&node->instruction))
 		patches->functions[callee - patches->scan.symbols->items].misses_calls = true;
@@ -233,6 +235,7 @@ static bool rewrite(struct patches *patches, uint32_t index, struct disassembly 
 
 	function->is_dirty = false;
 	function->lost_pointer_calls = 0;
+	function->lost_returns = 0;
 	if (!is_function(patches, index) ||
 	    is_start_up_code(patches->scan.symbols->items[index].name) ||
 	    !list_function(patches, index, listing))

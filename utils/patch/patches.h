@@ -42,6 +42,7 @@ struct patched_function {
 	uint32_t first_edit;
 	uint32_t edit_count;
 	uint32_t lost_pointer_calls; /* places at which a library may be called unseen */
+	uint32_t lost_returns;       /* calls whose ends cannot be recorded where they return to */
 	uint8_t reason;
 	bool is_chosen;
 	bool misses_calls; /* some do not go by the stand-in */

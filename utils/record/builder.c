@@ -60,7 +60,9 @@ static void end_fiber_at(struct workshop *shop, struct task *task, const struct 
 
 	if (!old || old->anchor > record->slot + SAME_STACK_TOP)
 		return;
-	stack_unwind(old, &shop->outlet, 0, record->moment.time);
+	while (old->frames.count)
+		stack_pop(old, &shop->outlet, &(struct moment){.time = record->moment.time},
+			  stack_top(old)->flags & SITE_NO_EXIT ? EVENT_ESTIMATED : EVENT_UNWOUND);
 	end_fiber(shop, space, old);
 }
 
@@ -77,9 +79,12 @@ static struct stack *new_stack(struct workshop *shop, struct task *task,
 	}
 
 	struct stack *fiber = stack_create(task->thread, true);
+	struct address_range bounds = space_announced_stack(task->space, record->slot);
 
 	end_fiber_at(shop, task, record);
 	fiber->anchor = record->slot;
+	fiber->low = bounds.start;
+	fiber->high = bounds.end;
 	space_add_fiber(task->space, fiber);
 	return fiber;
 }
@@ -239,6 +244,25 @@ static void describe_entry(const struct workshop *shop, const struct task *task,
 		record->caller.body = UNKNOWN_BODY;
 }
 
+/*
+ * Untraced code may use much of a fiber whose bounds are not known. Then only the program's own
+ * calls tell a deeper call on it from the first on the next fiber.
+ */
+static bool is_called_from_afar(struct workshop *shop, const struct task *task,
+				const struct call_record *record)
+{
+	const struct frame *top = stack_top(task->stack);
+
+	if (!top || task->stack->high || record->flags & CALL_ROOT ||
+	    top->slot - record->slot - 1 >= LARGEST_FIBER_FRAME)
+		return false;
+	if (top->flags & SITE_LIBRARY)
+		return record->caller.caller & CALLER_FOREIGN && !(top->flags & CALL_SWITCHES_STACK);
+	return code_files_lead_to(shop->outlet.files,
+				  shop->sites.arena->session->sites[top->site].location - 1,
+				  record->caller.caller - 1);
+}
+
 bool build_entry(struct workshop *shop, struct task *task, struct call_record *record)
 {
 	describe_entry(shop, task, record);
@@ -246,12 +270,14 @@ bool build_entry(struct workshop *shop, struct task *task, struct call_record *r
 	struct place place = place_of_entry(task, record);
 
 	ASSUME(task->home);
+	if (!place.has_caller && place.stack != task->stack && is_called_from_afar(shop, task, record))
+		place = (struct place){task->stack, task->stack->frames.count, 1, true};
 	if (must_wait_for_others(task, &place))
 		return false;
 
 	struct stack *stack = place.stack ?: new_stack(shop, task, record);
 
-	place.depth = survey_live_depth(&task->survey, stack, place.depth, record->resolved->body,
+	place.depth = survey_live_depth(&task->survey, stack, &shop->outlet, place.depth, record->resolved->body,
 					record->flags);
 	if (stack == task->stack && place.depth == stack->frames.count &&
 	    repeats_library_call(shop, stack, record)) {

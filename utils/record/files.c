@@ -27,6 +27,7 @@ void code_files_deinit(struct code_files *files)
 	vector_for_each(file, &files->all) {
 		elf_module_destroy((*file)->elf);
 		free((*file)->hooked_returns);
+		vector_deinit(&(*file)->untraced_calls);
 		free(*file);
 	}
 	vector_deinit(&files->all);
@@ -204,6 +205,25 @@ const struct symbol *code_file_function(struct code_file *file, uint64_t address
 	const struct symbol *symbol = symbol_holding(symbols, address);
 
 	return symbol && !symbol->is_data ? &symbols->items[symbol->owner] : NULL;
+}
+
+bool code_files_lead_to(const struct code_files *files, uint64_t from, uint64_t to)
+{
+	uint64_t from_address;
+	uint64_t to_address;
+	struct code_file *file = code_files_find(files, from, &from_address);
+
+	if (!file || code_files_find(files, to, &to_address) != file)
+		return false;
+
+	const struct symbol *symbols = elf_module_symbols(file->elf)->items;
+	const struct symbol *caller = code_file_function(file, from_address);
+	const struct symbol *callee = code_file_function(file, to_address);
+
+	if (!file->are_calls_sorted)
+		direct_calls_sort(&file->untraced_calls);
+	file->are_calls_sorted = true;
+	return caller && callee && direct_calls_lead_to(&file->untraced_calls, caller - symbols, callee - symbols);
 }
 
 const struct import *code_file_import(struct code_file *file, uint64_t address)

@@ -3,6 +3,7 @@
 
 #include <sys/stat.h>
 
+#include "utils/patch/call_graph.h"
 #include "utils/symbols/elf_module.h"
 
 struct code_file {
@@ -18,6 +19,8 @@ struct code_file {
 	bool gave_dwarf;
 	uint32_t *hooked_returns; /* the return addresses that have hooks, sorted */
 	size_t hooked_return_count;
+	direct_call_vector untraced_calls; /* the direct calls of functions without hooks */
+	bool are_calls_sorted;          /* by their targets */
 };
 
 /* All zeros is an empty set. */
@@ -41,6 +44,9 @@ struct code_file *code_files_find(const struct code_files *files, uint64_t locat
 void code_file_set_hooked_returns(struct code_file *file, const uint32_t *addresses, size_t count);
 /* True if a return to this location is recorded when it matters. */
 bool code_files_hook_return(const struct code_files *files, uint64_t location);
+
+/* True if the function at one location calls that at another, by way of untraced ones only. */
+bool code_files_lead_to(const struct code_files *files, uint64_t from, uint64_t to);
 
 /* The function around an address: for a `.cold` part, its owner. NULL if there is none. */
 const struct symbol *code_file_function(struct code_file *file, uint64_t address);

@@ -99,6 +99,14 @@ static void count(const struct job *job, const struct patches *patches, size_t i
 	const struct symbol *symbol = &patches->scan.symbols->items[index];
 	const struct patched_function *function = &patches->functions[index];
 
+	if (function->lost_pointer_calls)
+		explain(job, symbol, "may miss library calls in",
+			"it calls through a pointer where there is no room for a hook");
+	if (function->lost_returns)
+		explain(job, symbol, "may estimate the ends of calls in",
+			"there is no room for a hook where they return");
+	if (function->misses_exits)
+		explain(job, symbol, "may estimate the ends of", "not every way out of it can be hooked");
 	if (!function->is_chosen)
 		return;
 	if (patches->scan.functions[index].traits & TRAIT_HOOKED) {
@@ -115,9 +123,6 @@ static void count(const struct job *job, const struct patches *patches, size_t i
 	tally->entry_only += function->misses_exits;
 	if (function->misses_calls)
 		explain(job, symbol, "may miss calls of", reason_text(REASON_TOO_SHORT));
-	if (function->misses_exits)
-		explain(job, symbol, "may estimate the ends of",
-			"not every way out of it can be hooked");
 }
 
 static void put_tally(struct text *out, const struct tally *tally)
@@ -138,8 +143,10 @@ static void report(const struct job *job, const struct patches *patches, const c
 	AUTO_TEXT struct text line = {0};
 	struct tally tally = {0};
 
-	for (size_t i = 0; !refusal && i < patches->scan.symbols->count; i++)
+	for (size_t i = 0; i < patches->scan.symbols->count; i++)
 		count(job, patches, i, &tally);
+	if (!patches->has_chosen)
+		return;
 	text_printf(&line, "%s: ", job->module);
 	if (refusal)
 		text_printf(&line, "patched nothing, because %s", refusal);
@@ -189,6 +196,11 @@ static uint32_t publish(const struct job *job, struct patches *patches, struct h
 			arena->session->sites[patches->functions[i].hooks.site].flags |=
 				SITE_NO_EXIT;
 	}
+	vector_for_each(call, &patches->scan.transfers) {
+		if (!patches->functions[call->target].hooks.site &&
+		    !(patches->scan.functions[call->target].traits & TRAIT_HOOKED))
+			vector_push(&job->file->untraced_calls, *call);
+	}
 	code_file_set_hooked_returns(job->file, patches->hooked_returns.items,
 				     patches->hooked_returns.count);
 	return offset;
@@ -217,7 +229,7 @@ static uint32_t plan_file(struct job *job, bool may_choose)
 
 	if (!has_code && job->is_program)
 		ADD(arena->session->losses[LOST_LIBRARY_CALLS], 1);
-	if (patches.has_chosen)
+	if (has_code)
 		report(job, &patches,
 		       patches.refusal
 			       ?: (offset || !patches_plan_size(&patches)

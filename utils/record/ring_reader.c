@@ -61,6 +61,13 @@ static void take_note(struct workshop *shop, struct task *task, uint64_t word)
 {
 	if (word_detail(word) == NOTE_PAUSE) {
 		take_pause(shop, task, word_value(word));
+	} else if (word_detail(word) == NOTE_START_UP) {
+		task->cursor.is_starting_up = true;
+	} else if (word_detail(word) == NOTE_STACK_LOW) {
+		task->cursor.stack_low = word_value(word);
+	} else if (word_detail(word) == NOTE_STACK_HIGH) {
+		space_announce_stack(task->space,
+				     (struct address_range){task->cursor.stack_low, word_value(word)});
 	} else if (word_detail(word) == NOTE_CHAIN) {
 		task->cursor.is_chained = true;
 	} else if (word_detail(word) == NOTE_FORK) {
@@ -112,8 +119,11 @@ static bool take_call(struct workshop *shop, struct task *task, uint64_t word, u
 		return true;
 	}
 	record.flags = record.resolved->flags;
-	if (record.flags & CALL_HIDDEN || (is_entry && record.flags & CALL_MAY_START_UP &&
-					   is_start_up_caller(&shop->sites, cursor->caller)))
+	if (is_entry && record.flags & CALL_MAY_START_UP && cursor->is_starting_up) {
+		cursor->is_starting_up = false;
+		return true;
+	}
+	if (record.flags & CALL_HIDDEN)
 		return true;
 	if (cursor->lost_calls)
 		mark_gap(shop, task, time);

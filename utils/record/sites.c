@@ -54,14 +54,6 @@ static uint32_t body_of(struct sites *sites, const struct symbol *function)
 	return sites->bodies.count;
 }
 
-bool is_start_up_caller(const struct sites *sites, uint64_t caller)
-{
-	static const char *const names[] = {"_init", "__gmon_start__", "__do_global_dtors_aux"};
-	const struct symbol *function = function_at(sites, caller - 1);
-
-	return function && function->name && is_among(function->name, names);
-}
-
 static uint32_t flags_of_return(const struct sites *sites, uint64_t location)
 {
 	uint64_t address;
@@ -104,6 +96,19 @@ static bool is_program_call(const struct function_facts *facts)
 		 elf_module_exports(facts->file->elf, "_rtld_global"));
 }
 
+/* By the words that libraries of fibers use. */
+static bool may_switch_stack(const char *name)
+{
+	static const char *const parts[] = {"context", "switch", "swap",  "yield", "resume",
+					    "transfer", "jmp",   "coro", "fiber"};
+
+	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
+		if (strcasestr(name, parts[i]))
+			return true;
+	}
+	return false;
+}
+
 static void resolve_library_call(struct sites *sites, const struct site *site,
 				 struct resolved_site *resolved)
 {
@@ -115,10 +120,11 @@ static void resolve_library_call(struct sites *sites, const struct site *site,
 		resolved->flags |= CALL_HIDDEN;
 		return;
 	}
-	/* gprof's start-up code registers its handler. That call must not even name a function. */
 	if (!strcmp(facts.names.symbol, "__cxa_atexit"))
 		resolved->flags |= CALL_MAY_START_UP;
 	resolved->function = functions_id(sites->functions, site->location, role);
+	if (may_switch_stack(facts.names.symbol))
+		resolved->flags |= CALL_SWITCHES_STACK;
 	if (import_returns_twice(facts.names.symbol))
 		resolved->flags |= CALL_RETURNS_TWICE;
 }

@@ -23,6 +23,7 @@ enum call_flag {
 	CALL_MAY_START_UP = 1 << 12,  /* the profiling start-up code calls it too */
 	CALL_MAY_SWITCH = 1 << 13,    /* a trigger on it may switch tracing */
 	CALL_NAMES_SYMBOLS = 1 << 14, /* its payloads may */
+	CALL_SWITCHES_STACK = 1 << 19,
 	/* Of one call. */
 	CALL_TAIL = 1 << 15,   /* entered by a jump: it shares the slot of an open call */
 	CALL_ROOT = 1 << 16,   /* no call led here: the first function on a new stack */
@@ -65,8 +66,6 @@ void sites_deinit(struct sites *sites);
 /* NULL if there is no such site. */
 struct resolved_site *sites_resolve(struct sites *sites, uint32_t id);
 struct resolved_caller sites_resolve_caller(struct sites *sites, uint64_t caller);
-/* True if the caller is the C runtime's start-up or exit code. */
-bool is_start_up_caller(const struct sites *sites, uint64_t caller);
 
 /* Turns a function's entry hooks off for good. Its exit hooks stay while it has open calls. */
 void sites_cull(struct sites *sites, uint32_t function, bool has_open_calls);

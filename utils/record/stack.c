@@ -132,3 +132,30 @@ void space_remove_fiber(struct address_space *space, const struct stack *fiber)
 		place++;
 	memmove(place, place + 1, (last - place) * vector_item_size(&space->fibers));
 }
+
+static size_t first_announced_after(const struct address_space *space, uint64_t address)
+{
+	return FIRST_WHERE(i, 0, space->announced.count, space->announced.items[i].end > address);
+}
+
+void space_announce_stack(struct address_space *space, struct address_range bounds)
+{
+	range_vector *all = &space->announced;
+	size_t first = first_announced_after(space, bounds.start);
+	size_t end = FIRST_WHERE(i, first, all->count, all->items[i].start >= bounds.end);
+
+	if (bounds.start >= bounds.end)
+		return;
+	vector_reserve(all, all->count + 1);
+	memmove(all->items + first + 1, all->items + end, (all->count - end) * sizeof(bounds));
+	all->items[first] = bounds;
+	all->count += first + 1 - end;
+}
+
+struct address_range space_announced_stack(const struct address_space *space, uint64_t slot)
+{
+	size_t index = first_announced_after(space, slot);
+	bool is_found = index < space->announced.count && space->announced.items[index].start <= slot;
+
+	return is_found ? space->announced.items[index] : (struct address_range){0};
+}

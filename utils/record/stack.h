@@ -7,6 +7,7 @@
 #include "utils/record/outlet.h"
 #include "utils/record/readings.h"
 #include "utils/record/sites.h"
+#include "utils/symbols/elf_file.h"
 
 /* How far pushed arguments move the stack pointer within one function. */
 #define POINTER_PLAY 256
@@ -38,7 +39,7 @@ struct stack {
 	uint32_t last_runner; /* the thread that suspended it... */
 	uint64_t paused;      /* ...and all of that thread's pauses until then */
 	uint64_t last_time;
-	uint64_t low; /* the bounds of a thread's own stack; both 0 if they are not known */
+	uint64_t low; /* its bounds; both 0 if they are not known */
 	uint64_t high;
 	uint64_t anchor; /* a fiber's highest slot */
 };
@@ -48,6 +49,7 @@ struct address_space {
 	uint32_t serial;
 	uint32_t task_count;
 	VECTOR(struct stack *) fibers; /* sorted by anchor */
+	range_vector announced;        /* the stacks that makecontext was given, sorted */
 };
 
 /* What goes with an entry or an exit. */
@@ -112,3 +114,8 @@ void stack_mark(struct stack *stack, struct outlet *outlet, enum mark_type type,
 size_t space_fiber_index(const struct address_space *space, uint64_t address);
 void space_add_fiber(struct address_space *space, struct stack *fiber);
 void space_remove_fiber(struct address_space *space, const struct stack *fiber);
+
+/* It replaces those that it overlaps. */
+void space_announce_stack(struct address_space *space, struct address_range bounds);
+/* All zeros if the slot is on no stack that has been announced. */
+struct address_range space_announced_stack(const struct address_space *space, uint64_t slot);

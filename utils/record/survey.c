@@ -55,7 +55,7 @@ static bool is_dead(const struct survey *survey, const struct frame *frame,
 	return !has_return_in(survey, frame, outer->slot + play + sizeof(uint64_t));
 }
 
-size_t survey_live_depth(const struct survey *survey, const struct stack *stack, size_t depth,
+size_t survey_live_depth(const struct survey *survey, const struct stack *stack, const struct outlet *outlet, size_t depth,
 			 uint32_t body, uint32_t flags)
 {
 	if (!survey->end || !depth || flags & CALL_SIGNAL)
@@ -67,6 +67,9 @@ size_t survey_live_depth(const struct survey *survey, const struct stack *stack,
 	for (size_t i = depth; i > segment && frames[i - 1].slot < survey->end; i--) {
 		const struct frame *outer = i - 1 > segment ? &frames[i - 2] : NULL;
 
+		/* One that has returned unseen says nothing of the calls that were put under it. */
+		if (i < depth && stack_may_have_returned(stack, outlet, i))
+			continue;
 		if (is_dead(survey, &frames[i - 1], outer, has_own_return(flags, body)))
 			depth = i - 1;
 	}

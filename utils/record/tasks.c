@@ -43,6 +43,7 @@ static void leave_space(struct tasks *tasks, struct address_space *space)
 	vector_for_each(fiber, &space->fibers)
 		stack_destroy(*fiber, &tasks->shop->outlet);
 	vector_deinit(&space->fibers);
+	vector_deinit(&space->announced);
 	map_remove(&tasks->spaces, space->serial);
 	free(space);
 }

@@ -182,11 +182,23 @@ static bool follows_epilogue(const struct disassembly *listing, const struct nod
 	return false;
 }
 
+static bool follows_change_of_stack(const struct disassembly *listing, const struct node *jump)
+{
+	const struct node *node = node_before(listing, jump);
+
+	while (node && node->instruction.form.flow <= FLOW_NOP &&
+	       node->instruction.form.effect != EFFECT_LOSE_STACK)
+		node = node_before(listing, node);
+	return node && node->instruction.form.effect == EFFECT_LOSE_STACK;
+}
+
 enum jump_role role_of_jump(struct disassembly *listing, const struct node *jump, bool has_cases)
 {
 	const struct node *previous = node_before(listing, jump);
 
 	find_depths(listing);
+	if (jump->stack && follows_change_of_stack(listing, jump))
+		return JUMP_AWAY;
 	if (jump->stack || (previous && is_table_jump(&previous->instruction, &jump->instruction)))
 		return JUMP_WITHIN;
 	return !has_cases || reference_of(&jump->instruction) || follows_epilogue(listing, jump)

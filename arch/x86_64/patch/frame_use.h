@@ -19,7 +19,8 @@ struct frame_use frame_use_of(struct disassembly *listing);
 
 /* What an indirect jump does. */
 enum jump_role {
-	JUMP_WITHIN, /* a switch, a computed goto, or a change of stack */
+	JUMP_WITHIN, /* a switch or a computed goto */
+	JUMP_AWAY,   /* to another stack, as a longjmp does */
 	JUMP_TAIL_CALL,
 	JUMP_EITHER,
 };

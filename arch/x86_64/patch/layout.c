@@ -10,9 +10,8 @@
 enum remedy {
 	MOVE_NEIGHBOURS,
 	MOVE_ALL_IN_REACH,
-	MOVE_NEXT_CALL,
-	MOVE_PREVIOUS_CALL,
-	GIVE_UP,
+	MOVE_CALLS, /* one at a time, on each side in turn */
+	GIVE_UP = MOVE_CALLS + 8,
 };
 
 /* Bytes that nothing runs any more. */
@@ -302,8 +301,8 @@ static void try_remedy(struct layout *layout, struct node *node)
 	if (remedy <= MOVE_ALL_IN_REACH)
 		move_around(layout, node,
 			    remedy == MOVE_NEIGHBOURS ? SHORT_REACH / 4 : SHORT_REACH);
-	else if (remedy <= MOVE_PREVIOUS_CALL)
-		move_nearest_call(layout, node, remedy == MOVE_NEXT_CALL ? 1 : -1);
+	else if (remedy < GIVE_UP)
+		move_nearest_call(layout, node, (remedy - MOVE_CALLS) % 2 ? -1 : 1);
 	else
 		keep_home(layout, node);
 }

@@ -159,7 +159,7 @@ uint32_t stubs_add_launcher(struct stubs *stubs, struct hook hook, unsigned int 
 }
 
 uint32_t stubs_add_import(struct stubs *stubs, struct hook hook, uint64_t got_address,
-			  uint32_t last_tail)
+			  struct hook wrapper)
 {
 	uint32_t launcher = hook.kind ? stubs_add_launcher(stubs, hook, 0) : 0;
 	uint32_t start = stubs_here(stubs);
@@ -169,13 +169,13 @@ uint32_t stubs_add_import(struct stubs *stubs, struct hook hook, uint64_t got_ad
 		STUBS_PUT(stubs, "\xe8");
 		stubs_put_distance(stubs, launcher);
 	}
-	if (last_tail)
+	if (wrapper.kind)
 		STUBS_PUT(stubs, "\x4c\x8b\x1d"); /* mov entry(%rip), %r11 */
 	else
 		STUBS_PUT(stubs, "\xff\x25");
 	stubs_put_file_distance(stubs, got_address, 0);
-	if (last_tail)
-		stubs_put_launcher(stubs, (struct hook){last_tail - 1, HOOK_LAST_TAIL, 0}, 0);
+	if (wrapper.kind)
+		stubs_put_launcher(stubs, wrapper, 0);
 	return start;
 }
 

@@ -302,7 +302,7 @@ function loader_hook
 	ret
 end loader_hook
 
-/* Goes on to the function in r11, by a jump or by a call: see libmcount/last_tail.h. */
+/* Goes on to the function in r11, by a jump or by a call: see libmcount/wrapped_calls.h. */
 hook last_tail_hook
 	save rax, r8
 	find_module 16(%rsp)
@@ -314,7 +314,8 @@ hook last_tail_hook
 	movq $0, -8(%rsp)		/* see leave_after_c */
 	movq $0, -16(%rsp)
 	jb 1f
-	call_with_registers hook_last_tail, 0, 1
+wrapped_call_hook:
+	call_with_registers hook_wrapping, 0, 1
 	cmpq $0, (%rsp)
 	jne 2f
 1:	add $8, %rsp
@@ -351,6 +352,6 @@ hook_table:
 	.quad exit_hook, quick_exit_hook, general_exit_hook, watched_return_hook
 	.quad tail_hook, open_tail_hook, general_tail_hook
 	.quad pointer_call_hook, pointer_jump_hook, paired_entry_hook, paired_exit_hook
-	.quad syscall_hook, last_tail_hook
+	.quad syscall_hook, last_tail_hook, wrapped_call_hook
 
 	.section .note.GNU-stack, "", @progbits

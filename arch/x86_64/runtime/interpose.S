@@ -4,7 +4,8 @@
 	.text
 
 /* Each calls a function of ours, and jumps to its result: the real one sees no frame of ours. */
-.irp name, dl_iterate_phdr, longjmp, _longjmp, siglongjmp, __longjmp_chk, syscall
+.irp name, dl_iterate_phdr, longjmp, _longjmp, siglongjmp, __longjmp_chk, \
+	makecontext, syscall
 function \name
 	call 1f
 	jmp *%r11

@@ -2,6 +2,7 @@
  * ASan insists on being the first library, and replaces malloc.
  *
  * flags: -fsanitize=address
+ * except: -fxray-instrument
  * stdout: sum=45
  * calls: boxed=10
  * edges: main>boxed

@@ -28,7 +28,11 @@
 #define TRACED __attribute__((noipa))
 #endif
 
+#ifdef __clang__
+#define UNTRACED __attribute__((no_instrument_function, xray_never_instrument))
+#else
 #define UNTRACED __attribute__((no_instrument_function))
+#endif
 
 /* After a call, keeps it from becoming a jump or a loop. */
 #define NO_TAIL_CALL() __asm__ volatile("")

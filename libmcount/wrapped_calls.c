@@ -1,4 +1,4 @@
-#include "libmcount/last_tail.h"
+#include "libmcount/wrapped_calls.h"
 
 #include "arch/x86_64/runtime/code_shape.h"
 #include "libmcount/modules.h"
@@ -48,14 +48,14 @@ static bool can_read_stack_arguments(const struct ring *ring, uintptr_t slot)
 	       (slot >= ring->stack_low && last < ring->stack_high);
 }
 
-void hook_last_tail(const struct hook_registers *registers)
+void hook_wrapping(const struct hook_registers *registers)
 {
 	uintptr_t *argument = hook_argument(registers);
 	const struct module *module = &modules[(uint32_t)*argument >> ARGUMENT_SITE_BITS];
 	const struct module *caller = known_module_holding(hook_site(registers));
 	const struct writer *writer = current_writer();
 
-	*argument = writer && writer->ring && !(caller && caller->plan) &&
+	*argument = writer && writer->ring && (!caller || caller == module || !caller->plan) &&
 		    can_read_stack_arguments(writer->ring, (uintptr_t)(argument + 1)) &&
 		    is_in_c_library(bound_function(module, *argument & ARGUMENT_SITE,
 						   hook_next_function(registers)));
