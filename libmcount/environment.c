@@ -1,20 +1,16 @@
 #include "libmcount/environment.h"
 
-#include <errno.h>
 #include <unistd.h>
 
+#include "libmcount/interpose_exec.h"
 #include "libmcount/loader.h"
 #include "libmcount/session.h"
 #include "libmcount/strings.h"
 
 #define PRELOAD "LD_PRELOAD="
 #define SESSION SESSION_VARIABLE "="
-/* Its value has a letter for each thing that was added. */
-#define ADDED "FTR_ADDED="
-#define ADDED_SESSION 's'
-#define ADDED_PRELOAD 'p'
-#define ADDED_TO_PRELOAD 't'
-#define MOST_ADDED_ENTRIES 3
+#define SAVED SAVED_PRELOAD_VARIABLE "="
+#define ADDED_ENTRIES 2
 
 static size_t count_entries(char *const *environment)
 {
@@ -35,123 +31,88 @@ static char **find_entry(char *const *environment, const char *prefix)
 	return NULL;
 }
 
-static bool preloads_runtime(char *const *entry)
+bool environment_has_other_session(char *const *environment)
 {
-	return entry && find_string(*entry, runtime_path());
+	char **entry = find_entry(environment, SESSION);
+
+	return entry && !same_string(*entry, session_assignment);
 }
 
-bool can_start_runtime(void)
+static void remove_entry(char **entry)
 {
-	long failure = -SYSCALL(access, runtime_path(), R_OK);
-
-	return failure != ENOENT && failure != EACCES && sandbox_spares_new_runtime();
+	for (; *entry; entry++)
+		entry[0] = entry[1];
 }
 
-static bool needs_change(char *const *environment, char *const *preload)
+/* False if the runtime's entries are not there. */
+static bool remove_runtime(char **environment)
 {
-	if (!can_start_runtime())
-		return preloads_runtime(preload);
-	return is_recording() && !(preloads_runtime(preload) && find_entry(environment, SESSION));
+	char **preload = find_entry(environment, PRELOAD);
+	char **assignment = find_entry(environment, SESSION);
+	char **saved = find_entry(environment, SAVED);
+	char **other = saved ?: preload;
+
+	if (!preload || !after_prefix(after_prefix(*preload, PRELOAD), runtime_path()) ||
+	    !assignment || environment_has_other_session(environment))
+		return false;
+	if (saved)
+		*preload = (char *)after_prefix(*saved, SAVED);
+	remove_entry(MAX(other, assignment));
+	remove_entry(MIN(other, assignment));
+	return true;
 }
 
 size_t environment_room(char *const *environment)
 {
 	char **preload = find_entry(environment, PRELOAD);
 
-	if (!needs_change(environment, preload))
-		return 0;
-	return (count_entries(environment) + MOST_ADDED_ENTRIES + 1) * sizeof(char *) +
-	       sizeof(ADDED "sp") + sizeof(PRELOAD ":") + string_length(runtime_path()) +
-	       (preload ? string_length(*preload) : 0);
+	return (count_entries(environment) + ADDED_ENTRIES + 1) * sizeof(char *) +
+	       sizeof(PRELOAD ":") + string_length(runtime_path()) + sizeof(SAVED) +
+	       (preload ? 2 * string_length(*preload) : 0);
 }
 
 /* The runtime comes first, so that its stand-ins are the ones found. */
-static void write_preload(char *text, char *const *old)
+static void add_runtime(char **entries, char *text)
 {
-	text = append_string(append_string(text, PRELOAD), runtime_path());
-	if (old)
-		append_string(append_string(text, ":"), after_prefix(*old, PRELOAD));
-}
-
-static void add_runtime(char **entries, size_t count, char *added)
-{
-	char *preload_text = added + sizeof(ADDED "sp");
-	char *letter = append_string(added, ADDED);
 	char **preload = find_entry(entries, PRELOAD);
+	char **added = entries + count_entries(entries);
+	char *end = append_string(append_string(text, PRELOAD), runtime_path());
 
-	if (!find_entry(entries, SESSION)) {
-		entries[count++] = session_assignment;
-		*letter++ = ADDED_SESSION;
-	}
-	if (!preloads_runtime(preload)) {
-		write_preload(preload_text, preload);
-		*(preload ?: &entries[count++]) = preload_text;
-		*letter++ = preload ? ADDED_TO_PRELOAD : ADDED_PRELOAD;
-	}
-	*letter = '\0';
-	entries[count++] = added;
-	entries[count] = NULL;
-}
-
-static void remove_entry(char **environment, const char *prefix)
-{
-	for (char **entry = find_entry(environment, prefix); entry && *entry; entry++)
-		entry[0] = entry[1];
-}
-
-/* It changes the entry's text in place. */
-static void remove_from_preload(char **environment)
-{
-	char **entry = find_entry(environment, PRELOAD);
-	char *own = entry ? (char *)find_string(*entry, runtime_path()) : NULL;
-	const char *rest = own ? own + string_length(runtime_path()) : NULL;
-
-	if (!own)
+	added[0] = text;
+	added[1] = session_assignment;
+	added[2] = NULL;
+	if (!preload)
 		return;
-	if (*rest)
-		append_string(own, rest + 1);
-	else if (own == *entry + string_length(PRELOAD))
-		remove_entry(environment, PRELOAD);
-	else
-		own[-1] = '\0';
+	added[0] = append_string(append_string(end, ":"), after_prefix(*preload, PRELOAD)) + 1;
+	append_string(append_string(added[0], SAVED), *preload);
+	*preload = text;
 }
 
-static void remove_runtime(char **entries, char *text)
-{
-	char **preload = find_entry(entries, PRELOAD);
-
-	if (preload) {
-		append_string(text, *preload);
-		*preload = text;
-	}
-	remove_from_preload(entries);
-	remove_entry(entries, SESSION);
-}
-
-char **environment_adapt(char *const *environment, void *room)
+char **environment_copy(char *const *environment, bool with_runtime, void *room)
 {
 	size_t count = count_entries(environment);
 	char **entries = room;
-	char *text = (char *)(entries + count + MOST_ADDED_ENTRIES + 1);
+	char *text = (char *)(entries + count + ADDED_ENTRIES + 1);
 
 	copy_bytes(entries, environment, count * sizeof(*entries));
 	entries[count] = NULL;
-	if (can_start_runtime())
-		add_runtime(entries, count, text);
-	else
-		remove_runtime(entries, text);
+	/* /proc/self/environ still has them, and may have been the source. */
+	remove_runtime(entries);
+	if (with_runtime)
+		add_runtime(entries, text);
 	return entries;
 }
 
 void environment_hide_additions(void)
 {
-	char **added = find_entry(environ, ADDED);
+	char **initial = initial_environment();
 
-	for (const char *letter = added ? after_prefix(*added, ADDED) : ""; *letter; letter++) {
-		if (*letter == ADDED_TO_PRELOAD)
-			remove_from_preload(environ);
-		else
-			remove_entry(environ, *letter == ADDED_SESSION ? SESSION : PRELOAD);
-	}
-	remove_entry(environ, ADDED);
+	if (!replace_exec_functions())
+		return;
+	/* The auxiliary vector follows, and Go's runtime among others looks for it there. */
+	if (remove_runtime(initial))
+		initial[count_entries(initial) + 1] = (char *)AT_IGNORE;
+	/* An earlier constructor may have made a copy. */
+	if (environ && environ != initial)
+		remove_runtime(environ);
 }

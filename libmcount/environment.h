@@ -1,19 +1,20 @@
 /*
- * Keeps the runtime in a program that is started with an environment of its parent's own making.
- * What has to be added is taken out again in the child, which so sees what its parent meant.
- * Where the runtime cannot start, it is taken out instead: the loader would complain on stderr.
+ * The runtime travels in two more entries of a new program's environment: the session, and either
+ * LD_PRELOAD or a copy of the one that was there. It takes both out again when it starts, so every
+ * program sees what its parent meant.
  */
 #pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
 
-/* False in a chroot, for a user who may not read the runtime, or in a deadly sandbox. */
-bool can_start_runtime(void);
+/* Whether it names another recording, as when ftr itself is traced. */
+bool environment_has_other_session(char *const *environment);
 
-/* The room that environment_adapt needs: 0 if nothing is to be changed. */
+/* The room that environment_copy needs. */
 size_t environment_room(char *const *environment);
 /* Builds the new environment in `room`, which is aligned for pointers. */
-char **environment_adapt(char *const *environment, void *room);
+char **environment_copy(char *const *environment, bool with_runtime, void *room);
 
+/* From here on, programs are followed by the replacements for libc's exec functions. */
 void environment_hide_additions(void);

@@ -1,11 +1,14 @@
 /*
- * Counts the programs that were started but never found the session: static and setuid ones, and
- * those that cannot reach the runtime's file or the shared memory.
+ * Tells the recorder of the programs that begin and the processes that end, so that it can wait for
+ * the ones that will find the session, and count the others.
  */
 #pragma once
 
-/* This process is about to exec, or has failed to. */
-void exec_ledger_starting(void);
-void exec_ledger_failed(void);
+#include <stdbool.h>
+
+/* This process is about to exec, with the runtime or without, or has failed to. */
+void exec_ledger_starting(bool with_runtime);
+void exec_ledger_failed(bool with_runtime);
 /* This process has found the session. */
 void exec_ledger_followed(void);
+void exec_ledger_exiting(void);

@@ -7,6 +7,9 @@
 #include <sys/prctl.h>
 
 #include "arch/x86_64/runtime/code_shape.h"
+#include "libmcount/exec_ledger.h"
+#include "libmcount/interpose_exec.h"
+#include "libmcount/session.h"
 #include "libmcount/task.h"
 
 void hook_syscall(const struct hook_registers *registers);
@@ -32,6 +35,10 @@ void hook_syscall(const struct hook_registers *registers)
 		expect_filter(second, hook_third_argument(registers));
 	if (number == SYS_prctl && (int)first == PR_SET_TSC && second == PR_TSC_SIGSEGV)
 		lock_out_runtime();
+	if (number == SYS_execve && is_recording())
+		follow_inline_exec((const char *)first, (char **)second, (char **)hook_third_argument(registers));
+	if (number == SYS_exit_group)
+		exec_ledger_exiting();
 	if (number == SYS_fork || (number == SYS_clone && !(first & CLONE_VM) && !second))
 		task_prepare_fork();
 }

@@ -1,192 +1,223 @@
-/* Stand-ins for the functions that start programs, so that those are followed or counted as lost.
+/*
+ * Follows new programs, or counts them as lost. Every way that libc has to start one ends in one of
+ * three functions, and every way to exit in a fourth. Their code is replaced with a jump, since
+ * a stand-in would miss libc's own calls, a lookup by name and RTLD_DEEPBIND.
+ *
+ * This may run in a child of vfork, on the small stack that posix_spawn gives it.
  */
+#include "libmcount/interpose_exec.h"
+
 #include <alloca.h>
-#include <spawn.h>
-#include <stdarg.h>
-#include <stdio.h>
-#include <stdlib.h>
+#include <errno.h>
 #include <unistd.h>
 
+#include "arch/x86_64/runtime/function_jump.h"
 #include "libmcount/by_syscall.h"
+#include "libmcount/code_memory.h"
 #include "libmcount/environment.h"
 #include "libmcount/exec_ledger.h"
+#include "libmcount/interpose_limits.h"
 #include "libmcount/loader.h"
+#include "libmcount/peek.h"
 #include "libmcount/session.h"
+#include "libmcount/strings.h"
 
-/* On the stack, as a child of vfork can never give memory back. */
-#define ADAPTED(environment)                                                                    \
-	({                                                                                      \
-		size_t room_ = environment_room(environment);                                   \
-		room_ ? environment_adapt(environment, alloca(room_)) : (char **)(environment); \
-	})
+#define MOST_STACK_ROOM 4096
+#define DESCRIPTOR_FOLDER "/proc/self/fd/"
+#define DESCRIPTOR_PATH_SIZE sizeof(DESCRIPTOR_FOLDER "2147483647")
 
-static void before_exec(void)
+struct exec {
+	long number; /* of the system call */
+	int folder;
+	const char *path;
+	char *const *argv;
+	char *const *environment;
+	int flags;
+};
+
+/* A child of vfork cannot unmap its room after the exec, so the thread's next child does. */
+static __thread struct {
+	void *memory;
+	size_t size;
+} mapped_room;
+
+static void *map_room(size_t size)
 {
-	if (is_recording())
-		exec_ledger_starting();
+	if (mapped_room.memory)
+		unmap_memory(mapped_room.memory, mapped_room.size);
+	mapped_room.size = size;
+	return mapped_room.memory = map_memory(size);
 }
 
-static int exec_failed(int result)
+/* The call is the program's own, so it goes unmarked and whatever its filters say. */
+static long call_kernel(const struct exec *exec, char *const *environment)
 {
-	if (is_recording())
-		exec_ledger_failed();
+	if (exec->number == SYS_execve)
+		return raw_syscall(SYS_execve, (long)exec->path, (long)exec->argv,
+				   (long)environment, 0, 0, 0);
+	return raw_syscall(SYS_execveat, exec->folder, (long)exec->path, (long)exec->argv,
+			   (long)environment, exec->flags, 0);
+}
+
+static long try_exec(const struct exec *exec, bool with_runtime)
+{
+	size_t size = environment_room(exec->environment);
+	void *room = size <= MOST_STACK_ROOM ? alloca(size) : map_room(size);
+
+	exec_ledger_starting(with_runtime);
+
+	long result =
+		call_kernel(exec, room ? environment_copy(exec->environment, with_runtime, room)
+				       : exec->environment);
+
+	exec_ledger_failed(with_runtime);
 	return result;
 }
 
-EXPORTED int execve(const char *path, char *const argv[], char *const envp[])
+static const char *path_of_descriptor(unsigned int fd, char *text)
 {
-	before_exec();
-	return exec_failed(REAL(execve)(path, argv, ADAPTED(envp)));
+	char *end = append_string(text, DESCRIPTOR_FOLDER);
+
+	for (unsigned int rest = fd; rest >= 10; rest /= 10)
+		end++;
+	end[1] = '\0';
+	do
+		*end-- = (char)('0' + fd % 10);
+	while (fd /= 10);
+	return text;
+}
+
+static long runtime_syscall(long number, long a, long b, long c, long d)
+{
+	return own_syscall(number, false, a, b, c, d, 0, 0);
+}
+
+/* A sandbox's refusal says nothing. */
+static bool is_out_of_reach(int folder, const char *path, int mode)
+{
+	long failure = -SYSCALL(faccessat, folder, path, mode);
+
+	return failure == ENOENT || failure == EACCES;
+}
+
+/* False in a chroot, as another user, in another IPC namespace or in a deadly sandbox. */
+static bool can_start_runtime(void)
+{
+	return is_recording() && !is_out_of_reach(AT_FDCWD, runtime_path(), R_OK) &&
+	       sandbox_spares_new_runtime() && is_session_in_reach();
+}
+
+/* Returns a negated error number. */
+static long follow_exec(const struct exec *exec)
+{
+	char text[DESCRIPTOR_PATH_SIZE];
+	bool is_by_descriptor = exec->flags & AT_EMPTY_PATH &&
+				is_readable((uintptr_t)exec->path, 1) && !*exec->path;
+	const char *path = is_by_descriptor ? path_of_descriptor(exec->folder, text) : exec->path;
+
+	/* As with most tries of a search along PATH. Without /proc, a descriptor has no path. */
+	if (!is_by_descriptor && is_out_of_reach(exec->folder, path, X_OK))
+		return try_exec(exec, false);
+	if (can_start_runtime() && !environment_has_other_session(exec->environment) &&
+	    would_load_runtime(runtime_syscall, exec->folder, path, exec->environment)) {
+		long result = try_exec(exec, true);
+
+		/* It may be only the runtime's entries that do not fit. */
+		if (result != -E2BIG)
+			return result;
+	}
+
+	struct rlimit allowed;
+	bool is_lowered = withdraw_address_allowance(&allowed);
+	long result = try_exec(exec, false);
+
+	if (is_lowered)
+		restore_address_allowance(&allowed);
+	return result;
+}
+
+void follow_inline_exec(const char *path, char *const argv[], char *const envp[])
+{
+	follow_exec(&(struct exec){SYS_execve, AT_FDCWD, path, argv, envp, 0});
+}
+
+static int fail_with(long result)
+{
+	errno = (int)-result;
+	return -1;
+}
+
+static int own_execve(const char *path, char *const argv[], char *const envp[])
+{
+	return fail_with(follow_exec(&(struct exec){SYS_execve, AT_FDCWD, path, argv, envp, 0}));
 }
 
 long execve_by_syscall(long number, const char *path, char *const argv[], char *const envp[])
 {
-	before_exec();
-	return exec_failed((int)REAL(syscall)(number, path, argv, ADAPTED(envp), 0L, 0L, 0L));
+	(void)number;
+	return own_execve(path, argv, envp);
 }
 
-EXPORTED int execvpe(const char *file, char *const argv[], char *const envp[])
+static int own_execveat(int fd, const char *path, char *const argv[], char *const envp[], int flags)
 {
-	before_exec();
-	return exec_failed(REAL(execvpe)(file, argv, ADAPTED(envp)));
+	return fail_with(follow_exec(&(struct exec){SYS_execveat, fd, path, argv, envp, flags}));
 }
 
-EXPORTED int fexecve(int fd, char *const argv[], char *const envp[])
+static int own_fexecve(int fd, char *const argv[], char *const envp[])
 {
-	before_exec();
-	return exec_failed(REAL(fexecve)(fd, argv, ADAPTED(envp)));
+	if (fd < 0 || !argv || !envp)
+		return fail_with(-EINVAL);
+	return own_execveat(fd, "", argv, envp, AT_EMPTY_PATH);
 }
 
-#if __GLIBC_PREREQ(2, 34)
-EXPORTED int execveat(int fd, const char *path, char *const argv[], char *const envp[], int flags)
+static void own_exit(int status)
 {
-	before_exec();
-	return exec_failed(REAL(execveat)(fd, path, argv, ADAPTED(envp), flags));
-}
-#endif
-
-/* Another library may stand in for just these two, so they are passed on as they are if that works.
- */
-EXPORTED int execv(const char *path, char *const argv[])
-{
-	if (environment_room(environ))
-		return execve(path, argv, environ);
-	before_exec();
-	return exec_failed(REAL(execv)(path, argv));
+	exec_ledger_exiting();
+	raw_syscall(SYS_exit_group, status, 0, 0, 0, 0, 0);
+	for (;;)
+		raw_syscall(SYS_exit, status, 0, 0, 0, 0, 0);
 }
 
-EXPORTED int execvp(const char *file, char *const argv[])
+/* This works where making code writable is forbidden. */
+static bool write_as_debugger(uintptr_t address, const void *bytes, size_t size)
 {
-	if (environment_room(environ))
-		return execvpe(file, argv, environ);
-	before_exec();
-	return exec_failed(REAL(execvp)(file, argv));
+	long fd = SYSCALL(openat, AT_FDCWD, "/proc/self/mem", O_WRONLY | O_CLOEXEC);
+	bool is_written = fd >= 0 && SYSCALL(pwrite64, fd, bytes, size, address) == (long)size;
+
+	if (fd >= 0)
+		SYSCALL(close, fd);
+	return is_written;
 }
 
-enum list_form {
-	LIST_WITH_PATH,
-	LIST_WITH_SEARCH,
-	LIST_WITH_ENVIRONMENT,
-};
-
-static size_t count_list(const char *first, va_list list)
+static bool replace_function(const char *name, void *replacement)
 {
-	size_t count = 0;
-	va_list rest;
+	uintptr_t function = (uintptr_t)libc_definition(name);
 
-	va_copy(rest, list);
-	for (const char *next = first; next; next = va_arg(rest, const char *))
-		count++;
-	va_end(rest);
-	return count;
+	/* An older libc has no execveat. */
+	if (!function)
+		return true;
+
+	struct function_jump jump = plan_function_jump(function, (uintptr_t)replacement);
+	struct span code = {jump.address, jump.address + jump.size};
+
+	if (!open_code(code))
+		return write_as_debugger(jump.address, jump.bytes, jump.size);
+	copy_bytes((void *)jump.address, jump.bytes, jump.size);
+	close_code(code);
+	return true;
 }
 
-static int exec_list(enum list_form form, const char *path, const char *first, va_list list)
+bool replace_exec_functions(void)
 {
-	size_t count = count_list(first, list);
-	char *argv[count + 1];
+	if (!is_recording())
+		return true;
 
-	argv[0] = (char *)first;
-	for (size_t i = 1; i <= count; i++)
-		argv[i] = va_arg(list, char *);
-	if (form == LIST_WITH_SEARCH)
-		return execvpe(path, argv, environ);
-	return execve(path, argv, form == LIST_WITH_PATH ? environ : va_arg(list, char **));
-}
+	bool is_done = replace_function("execve", own_execve) &&
+		       replace_function("execveat", own_execveat) &&
+		       replace_function("fexecve", own_fexecve) &&
+		       replace_function("_exit", own_exit);
 
-#define DEFINE_EXEC_LIST(name, form)                              \
-	EXPORTED int name(const char *path, const char *arg, ...) \
-	{                                                         \
-		va_list list;                                     \
-		va_start(list, arg);                              \
-		int result = exec_list(form, path, arg, list);    \
-		va_end(list);                                     \
-		return result;                                    \
-	}
-
-/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): one macro serves several */
-DEFINE_EXEC_LIST(execl, LIST_WITH_PATH)
-DEFINE_EXEC_LIST(execlp, LIST_WITH_SEARCH)
-DEFINE_EXEC_LIST(execle, LIST_WITH_ENVIRONMENT)
-
-#define DEFINE_SPAWN(name)                                                                         \
-	EXPORTED int name(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions, \
-			  const posix_spawnattr_t *attributes, char *const argv[],                 \
-			  char *const envp[])                                                      \
-	{                                                                                          \
-		pid_t unwanted;                                                                    \
-		pid_t *child = pid ?: &unwanted;                                                   \
-		int failure = REAL(name)(child, path, actions, attributes, argv, ADAPTED(envp));   \
-		if (!failure && is_recording())                                                    \
-			notice_spawn(session, *child);                                             \
-		return failure;                                                                    \
-	}
-
-DEFINE_SPAWN(posix_spawn)
-DEFINE_SPAWN(posix_spawnp)
-/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
-
-/* These two use `environ` through calls inside libc. It changes only if it has to. */
-struct loan {
-	char **own;
-	char **lent;
-};
-
-static struct loan lend_environment(void)
-{
-	size_t room = environment_room(environ);
-	void *memory = room ? map_memory(room) : NULL;
-	struct loan loan = {environ, memory ? environment_adapt(environ, memory) : NULL};
-
-	if (loan.lent)
-		environ = loan.lent;
-	/* The shell's pid stays unknown, so the ledger cannot count it. */
-	if (is_recording() && !(can_start_runtime() && is_session_in_reach()))
-		count_loss(LOST_PROGRAMS);
-	return loan;
-}
-
-/* The copy stays mapped: another thread may be reading it. */
-static void end_loan(const struct loan *loan)
-{
-	if (loan->lent)
-		REPLACE(environ, loan->lent, loan->own);
-}
-
-EXPORTED int system(const char *command)
-{
-	struct loan loan = lend_environment();
-	int status = REAL(system)(command);
-
-	end_loan(&loan);
-	return status;
-}
-
-EXPORTED FILE *popen(const char *command, const char *modes)
-{
-	struct loan loan = lend_environment();
-	FILE *stream = REAL(popen)(command, modes);
-
-	end_loan(&loan);
-	return stream;
+	if (!is_done)
+		count_loss(LOST_TO_SANDBOX);
+	return is_done;
 }

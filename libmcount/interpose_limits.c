@@ -2,24 +2,22 @@
  * Stand-ins that keep the runtime's addresses out of a limit that the program sets: after
  * `ulimit -v`, a shell that is already over the limit could allocate nothing.
  */
-#include <sys/resource.h>
+#include "libmcount/interpose_limits.h"
 
+#include "libmcount/footprint.h"
 #include "libmcount/loader.h"
 #include "libmcount/peek.h"
 #include "libmcount/session.h"
-
-extern INTERNAL const char __ehdr_start[];
-extern INTERNAL const char _end[];
 
 /* A limit that was there before the recording has no allowance in it. */
 static uint64_t allowance(pid_t pid, int resource)
 {
 	if (resource != RLIMIT_AS || (pid && pid != SYSCALL(getpid)))
 		return 0;
-	is_recording();
-	if (!session || settings.has_address_limit)
-		return 0;
-	return settings.size + page_end((uintptr_t)_end) - (uintptr_t)__ehdr_start;
+
+	uint64_t size = runtime_footprint().size;
+
+	return settings.has_address_limit ? 0 : size;
 }
 
 static rlim_t raised(rlim_t limit, uint64_t room)
@@ -51,6 +49,23 @@ static int hide_room(int failure, void *answer, uint64_t room)
 		*limit = (struct rlimit){lowered(limit->rlim_cur, room),
 					 lowered(limit->rlim_max, room)};
 	return failure;
+}
+
+bool withdraw_address_allowance(struct rlimit *old)
+{
+	uint64_t room = allowance(0, RLIMIT_AS);
+
+	if (!room || SYSCALL(prlimit64, 0, RLIMIT_AS, NULL, old) || old->rlim_cur == RLIM_INFINITY)
+		return false;
+
+	struct rlimit limit = {lowered(old->rlim_cur, room), lowered(old->rlim_max, room)};
+
+	return SYSCALL(prlimit64, 0, RLIMIT_AS, &limit, NULL) == 0;
+}
+
+void restore_address_allowance(const struct rlimit *old)
+{
+	SYSCALL(prlimit64, 0, RLIMIT_AS, old, NULL);
 }
 
 #define DEFINE_LIMITS(suffix)                                                                     \

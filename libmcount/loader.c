@@ -212,6 +212,18 @@ void *next_definition(const char *name)
 	return find_from(own_link()->l_next, name);
 }
 
+void *libc_definition(const char *name)
+{
+	const struct link_map *libc = own_link();
+
+	while (libc->l_next && !find_symbol(libc, "gnu_get_libc_version"))
+		libc = libc->l_next;
+
+	const ElfW(Sym) *symbol = find_symbol(libc, name);
+
+	return symbol ? (void *)(libc->l_addr + symbol->st_value) : NULL;
+}
+
 void *first_definition(const char *name)
 {
 	return find_from(_r_debug.r_map, name);

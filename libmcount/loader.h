@@ -33,6 +33,8 @@ const char *file_string(const struct loaded_file *file, uint32_t offset);
 void *first_definition(const char *name);
 /* The definition that the program would have used without the runtime. */
 void *next_definition(const char *name);
+/* Not that of another library, which would call it. */
+void *libc_definition(const char *name);
 
 /* Looks a libc function up once. */
 #define REAL(name)                                      \

@@ -135,19 +135,22 @@ bool sandbox_spares_new_runtime(void)
 {
 	/* Every call that the runtime makes, with the arguments that filters tend to look at. */
 	static const struct seccomp_data calls[] = {
-		{.nr = SYS_access},
+		{.nr = SYS_faccessat},
 		{.nr = SYS_clock_gettime},
 		{.nr = SYS_futex, .args[1] = FUTEX_WAIT},
 		{.nr = SYS_futex, .args[1] = FUTEX_WAKE},
+		{.nr = SYS_getgid},
 		{.nr = SYS_getpid},
 		{.nr = SYS_getppid},
 		{.nr = SYS_getrlimit},
 		{.nr = SYS_gettid},
+		{.nr = SYS_getuid},
 		{.nr = SYS_madvise, .args[2] = MADV_DONTDUMP},
 		{.nr = SYS_madvise, .args[2] = MADV_WIPEONFORK},
 		{.nr = SYS_mprotect, .args[2] = PROT_READ | PROT_WRITE | PROT_EXEC},
 		{.nr = SYS_prctl, .args[0] = PR_GET_NAME},
 		{.nr = SYS_process_vm_readv},
+		{.nr = SYS_pwrite64},
 		{.nr = SYS_sched_yield},
 		{.nr = SYS_shmat},
 		{.nr = SYS_shmctl},

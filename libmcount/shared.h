@@ -16,10 +16,14 @@
 
 #include "arch/x86_64/ticks.h"
 #include "libmcount/counter_plan.h"
+#include "libmcount/loadable.h"
+#include "libmcount/process_ends.h"
 #include "libmcount/record_word.h"
 
 /* Holds "ID:TOKEN": the System V segment, and a number that tells it from a later one. */
 #define SESSION_VARIABLE "FTR_SESSION"
+/* Its value is the whole LD_PRELOAD entry that the program is meant to see, if there is one. */
+#define SAVED_PRELOAD_VARIABLE "FTR_SAVED"
 #define SESSION_MAGIC (UINT64_C(0x667472) << 40 | sizeof(struct session))
 
 #define CLOCK_CPU_TICKS (-1)
@@ -148,7 +152,7 @@ struct __attribute__((aligned(64))) ring {
 enum runtime_loss {
 	LOST_CALLS,
 	LOST_THREADS,
-	LOST_PROGRAMS, /* those that were started and have not yet found the session */
+	LOST_PROGRAMS, /* those that were started without the runtime */
 	LOST_RETURNS,
 	LOST_LIBRARY_CALLS,
 	LOST_PATCHES,
@@ -156,12 +160,6 @@ enum runtime_loss {
 	LOST_LIBRARIES,
 	LOST_EARLY_CALLS,
 	RUNTIME_LOSSES,
-};
-
-enum exec_state {
-	EXEC_NONE,
-	EXEC_STARTED,
-	EXEC_FOLLOWED,
 };
 
 /* A signal that --signal names has come. */
@@ -202,7 +200,8 @@ struct __attribute__((aligned(4096))) session {
 
 	/* Robust, and held by the recorder: the kernel clears its owner if the recorder dies. */
 	pthread_mutex_t recorder_lock;
-	uint32_t doorbell; /* a futex that wakes the recorder */
+	uint32_t doorbell;          /* a futex that wakes the recorder */
+	uint32_t doorbell_answered; /* its value when the recorder last stopped */
 	uint32_t sweeps_wanted;
 	uint32_t sweeps_done; /* a futex: the value of `sweeps_wanted` when rings were last freed */
 
@@ -223,7 +222,8 @@ struct __attribute__((aligned(4096))) session {
 	struct site sites[MAX_SITES];
 	/* By site: the recorder has no more use for its entries, or its exits. Stubs read these. */
 	bool is_culled[MAX_SITES][2];
-	uint8_t exec_states[MAX_PIDS];
+	struct exec_counts execs;
+	uint8_t process_ends[MAX_PIDS];
 };
 
 static inline uint8_t *session_plans(struct session *session)
@@ -284,11 +284,10 @@ static inline bool changes_soon(const uint32_t *word, uint32_t old_value, uint32
 	return false;
 }
 
-/* The child may have been followed already. */
-static inline void notice_spawn(struct session *session, uint32_t pid)
+/* Its parent has waited for it. */
+static inline void notice_end(struct session *session, uint32_t pid, int wait_status)
 {
-	if (REPLACE(session->exec_states[pid % MAX_PIDS], EXEC_NONE, EXEC_STARTED))
-		ADD(session->losses[LOST_PROGRAMS], 1);
+	settle_end(&session->execs, &session->process_ends[pid % MAX_PIDS], wait_status);
 }
 
 static inline void notice_signal(struct session *session, int number, uint64_t ticks)

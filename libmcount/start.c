@@ -36,11 +36,11 @@ __attribute__((constructor)) static void start(int argc, char **argv, char **env
 	(void)argv;
 	/* libc's own constructor will do the same. */
 	environ = envp;
-	is_recording();
+	if (is_recording())
+		follow_loader();
 	environment_hide_additions();
 	if (!is_recording())
 		return;
-	follow_loader();
 	current_writer();
 	pthread_atfork(task_prepare_fork, task_forget_fork, start_child);
 	catch_switch_signals();

@@ -77,6 +77,14 @@ def test_a_program_in_another_pid_namespace_has_names(ftr, build):
     assert ftr.calls()["factorial"] == 5
 
 
+def test_a_pid_namespace_gives_back_the_buffers_of_ended_threads(ftr, build):
+    require_unshare("-Upf")
+    obedient = build("faults/obedient.c", "-pg", "-O1", "-pthread")
+    result = ftr.record("--max-threads", "8", "unshare", "-Upf", obedient, input="thread 10\n" * 50)
+    assert result.stderr == ""
+    assert ftr.calls()["work"] == 500
+
+
 def test_a_limit_that_the_program_sets_leaves_it_its_addresses(ftr, build):
     script = f"ulimit -v 50000; x=$(seq 20000); echo ${{#x}}; sh -c 'ulimit -v'; {build(FACTORIAL)}"
     result = ftr.record("bash", "-c", script, input="5")
@@ -88,6 +96,12 @@ def test_a_limit_that_the_program_sets_still_holds(ftr):
     script = "ulimit -v 50000; dd if=/dev/zero of=/dev/null count=1 bs={}M"
     ftr.record("sh", "-c", script.format(30))
     ftr.record("sh", "-c", script.format(60), status=1)
+
+
+def test_a_child_that_is_not_followed_gets_the_limit_that_was_set(ftr, build):
+    build.require_flags("-static")
+    result = ftr.record("sh", "-c", f"ulimit -v 50000; {build('inheritance.c', '-static')}")
+    assert f"limit {resource.RLIMIT_AS} is {50000 << 10}\n" in result.stdout
 
 
 def test_a_limit_too_low_for_ftr_is_refused_with_one_that_works(ftr, build):

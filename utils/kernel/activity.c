@@ -8,7 +8,8 @@
 #define MANY_RECORDS 32
 
 struct kernel_activity {
-	struct switch_source *switches; /* each may be NULL */
+	struct switch_source *switches;   /* each may be NULL */
+	struct switch_source *execs_only; /* in place of that */
 	struct ftrace_source *ftrace;
 	char *why_no_switches;
 	struct lanes lanes;
@@ -23,10 +24,11 @@ static void open_switches(struct kernel_activity *activity, const struct filter_
 	if (options->no_event || options->kernel.no_sched) {
 		activity->why_no_switches = xasprintf(
 			"left out by %s", options->no_event ? "--no-event" : "--no-sched");
+		error_destroy(switch_source_create(false, &activity->execs_only));
 		return;
 	}
 
-	struct error *error = switch_source_create(&activity->switches);
+	struct error *error = switch_source_create(true, &activity->switches);
 
 	if (error)
 		activity->why_no_switches = xstrdup(error->message);
@@ -79,6 +81,7 @@ void kernel_activity_destroy(struct kernel_activity *activity)
 	if (!activity)
 		return;
 	switch_source_destroy(activity->switches);
+	switch_source_destroy(activity->execs_only);
 	ftrace_source_destroy(activity->ftrace);
 	weaver_deinit(&activity->weaver);
 	lanes_deinit(&activity->lanes);
@@ -125,6 +128,8 @@ static void fetch(struct kernel_activity *activity)
 	if (activity->switches)
 		activity->recent_records +=
 			switch_source_read(activity->switches, &activity->lanes);
+	if (activity->execs_only)
+		activity->recent_records += switch_source_read(activity->execs_only, NULL);
 	if (activity->ftrace)
 		activity->recent_records += ftrace_source_read(activity->ftrace, &activity->lanes);
 }
@@ -137,6 +142,17 @@ bool kernel_activity_poll(struct kernel_activity *activity)
 
 	activity->recent_records = 0;
 	return is_busy;
+}
+
+bool kernel_activity_count_execs(struct kernel_activity *activity, uint64_t *count)
+{
+	const struct switch_source *source = activity->switches ?: activity->execs_only;
+
+	if (!source || switch_source_losses(source))
+		return false;
+	fetch(activity);
+	*count = switch_source_execs(source);
+	return true;
 }
 
 void kernel_activity_forget_others(struct kernel_activity *activity, uint64_t time)

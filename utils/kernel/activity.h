@@ -39,6 +39,8 @@ void kernel_activity_count_losses(const struct kernel_activity *activity,
 
 /* Empties the kernel's buffers. True if they are filling fast. */
 bool kernel_activity_poll(struct kernel_activity *activity);
+/* Those of the program and its descendants, with the first. False if the kernel cannot tell. */
+bool kernel_activity_count_execs(struct kernel_activity *activity, uint64_t *count);
 /* Every thread that began before this time has been announced. */
 void kernel_activity_forget_others(struct kernel_activity *activity, uint64_t time);
 

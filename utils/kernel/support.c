@@ -7,7 +7,7 @@ static struct error *check_perf_events(void)
 {
 	struct switch_source *source;
 
-	TRY(switch_source_create(&source));
+	TRY(switch_source_create(true, &source));
 	switch_source_destroy(source);
 	return NULL;
 }

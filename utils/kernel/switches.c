@@ -29,6 +29,7 @@ struct cpu_buffer {
 
 struct switch_source {
 	VECTOR(struct cpu_buffer) buffers;
+	uint64_t execs;
 };
 
 /* What every record ends with. */
@@ -54,7 +55,7 @@ union record {
 	char bytes[64];
 };
 
-static int open_event(int cpu)
+static int open_event(int cpu, bool with_switches)
 {
 	struct perf_event_attr attributes = {
 		.size = sizeof(attributes),
@@ -68,7 +69,7 @@ static int open_event(int cpu)
 		.exclude_kernel = true,
 		.exclude_hv = true,
 		.sample_id_all = true,
-		.context_switch = true,
+		.context_switch = with_switches,
 		.comm = true,
 		.use_clockid = true,
 		.clockid = CLOCK_MONOTONIC,
@@ -97,15 +98,15 @@ static struct error *map_buffer(struct cpu_buffer *buffer, size_t size)
 	return error_from_errno("cannot map a perf buffer (raise 'ulimit -l')");
 }
 
-static struct error *open_buffers(struct switch_source *source)
+static struct error *open_buffers(struct switch_source *source, bool with_switches)
 {
 	long cpus = sysconf(_SC_NPROCESSORS_CONF);
-	size_t size = LARGEST_BUFFER;
+	size_t size = with_switches ? LARGEST_BUFFER : SMALLEST_BUFFER;
 
 	while (size > SMALLEST_BUFFER && size * cpus > ALL_BUFFERS)
 		size /= 2;
 	for (int cpu = 0; cpu < cpus; cpu++) {
-		struct cpu_buffer buffer = {.fd = open_event(cpu)};
+		struct cpu_buffer buffer = {.fd = open_event(cpu, with_switches)};
 
 		if (buffer.fd < 0)
 			return perf_refusal(errno);
@@ -115,10 +116,10 @@ static struct error *open_buffers(struct switch_source *source)
 	return NULL;
 }
 
-struct error *switch_source_create(struct switch_source **source)
+struct error *switch_source_create(bool with_switches, struct switch_source **source)
 {
 	struct switch_source *made = xcalloc(1, sizeof(*made));
-	struct error *error = open_buffers(made);
+	struct error *error = open_buffers(made, with_switches);
 
 	if (error)
 		switch_source_destroy(made);
@@ -180,12 +181,18 @@ static void take_record(struct cpu_buffer *buffer, const union record *record, s
 		take_switch(buffer, lanes_find(lanes, (int32_t)id.tid), header->misc, id.time);
 	else if (header->type == PERF_RECORD_LOST)
 		take_loss(buffer, record->lost.count);
-	else if (header->type == PERF_RECORD_COMM && !(header->misc & PERF_RECORD_MISC_COMM_EXEC))
+	else if (header->type == PERF_RECORD_COMM && lanes)
 		take_name(lanes_find(lanes, (int32_t)record->rename.tid), record->rename.name,
 			  id.time);
 }
 
-static size_t read_buffer(struct cpu_buffer *buffer, struct lanes *lanes)
+static bool is_exec(const struct perf_event_header *header)
+{
+	return header->type == PERF_RECORD_COMM && header->misc & PERF_RECORD_MISC_COMM_EXEC;
+}
+
+static size_t read_buffer(struct switch_source *source, struct cpu_buffer *buffer,
+			  struct lanes *lanes)
 {
 	struct perf_event_mmap_page *control = buffer->control;
 	const char *ring = (const char *)control + control->data_offset;
@@ -197,7 +204,9 @@ static size_t read_buffer(struct cpu_buffer *buffer, struct lanes *lanes)
 		perf_ring_copy(ring, control->data_size, tail, sizeof(record), &record);
 		if (record.header.size < sizeof(record.header) + sizeof(struct sample_id))
 			break;
-		if (record.header.size <= sizeof(record))
+		if (is_exec(&record.header))
+			source->execs++;
+		else if (record.header.size <= sizeof(record))
 			take_record(buffer, &record, lanes);
 	}
 	if (head != control->data_tail)
@@ -210,8 +219,13 @@ size_t switch_source_read(struct switch_source *source, struct lanes *lanes)
 	size_t count = 0;
 
 	vector_for_each(buffer, &source->buffers)
-		count += read_buffer(buffer, lanes);
+		count += read_buffer(source, buffer, lanes);
 	return count;
+}
+
+uint64_t switch_source_execs(const struct switch_source *source)
+{
+	return source->execs;
 }
 
 /* A loss gets its record only when there is something to write after it, so the count is read. */

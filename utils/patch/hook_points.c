@@ -60,7 +60,7 @@ static bool may_be_instrumented(const struct import *import)
 	return !import || !import->library || !is_among(import->library, libraries);
 }
 
-/* Their pointers lead to what they stand in for, and their system calls are their own. */
+/* Their pointers lead to what they stand in for. */
 static bool is_of_sanitizer(const char *name)
 {
 	static const char *const prefixes[] = {
@@ -334,8 +334,7 @@ static void mark_node(struct marker *marker, struct node *node)
 		marker->outcome.misses_exits = true;
 	else if (flow == FLOW_RETURN && marker->hooks_exits)
 		node->before = exit_hook_of(&marker->function->hooks);
-	else if (is_syscall(instruction) && !marker->patches->refusal &&
-		 !is_of_sanitizer(marker->symbol->name) && may_concern_hooks(marker->listing, node))
+	else if (is_syscall(instruction) && marker->patches->hooks_syscalls && may_concern_hooks(marker->listing, node))
 		node->before.kind = HOOK_SYSCALL;
 }
 

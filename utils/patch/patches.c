@@ -334,6 +334,9 @@ bool patches_init(struct patches *patches, struct elf_module *module,
 	patches->imports =
 		xcalloc(patches->scan.imports->functions.count + 1, sizeof(*patches->imports));
 	patches->refusal = refusal_of(module);
+	/* The runtime stands in for the functions with which libc makes its own. */
+	patches->hooks_syscalls =
+		!patches->refusal && !elf_module_exports(module, "gnu_get_libc_version");
 	choose_sites(patches, &listing);
 	rewrite_all(patches, &listing);
 	redirect_the_rest(patches);

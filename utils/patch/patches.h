@@ -67,6 +67,7 @@ struct patches {
 	VECTOR(uint32_t) hooked_returns; /* the return addresses that have hooks, sorted */
 	bool has_traced_functions;
 	bool has_chosen;
+	bool hooks_syscalls;
 	/* Why nothing is done in the file but for recording its library calls, or NULL. */
 	const char *refusal;
 };

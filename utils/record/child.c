@@ -4,55 +4,46 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/personality.h>
-#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
+#include "utils/base/monotonic.h"
+#include "utils/record/process_status.h"
+
 #define EXIT_CANNOT_RUN 127
+/* Once woken for other processes, ftr serves them until they have been quiet for this long. */
+#define QUIET_TIME (100 * NS_PER_MS)
 
-void child_init(struct child *child, uint64_t more_signals)
+void child_init(struct child *child)
 {
-	static const int passed_on[] = {SIGINT,  SIGTERM, SIGHUP, SIGQUIT,
-					SIGUSR1, SIGUSR2, SIGALRM};
-
 	*child = (struct child){0};
-	sigemptyset(&child->caught);
-	for (size_t i = 0; i < ARRAY_SIZE(passed_on); i++)
-		sigaddset(&child->caught, passed_on[i]);
-	for (int number = 1; number <= 64; number++) {
-		if (more_signals >> (number - 1) & 1)
-			sigaddset(&child->caught, number);
-	}
-
-	/* A full disk or a closed stderr must not end the recorder. */
-	sigset_t blocked = child->caught;
-
-	sigaddset(&blocked, SIGXFSZ);
-	sigaddset(&blocked, SIGPIPE);
-	sigprocmask(SIG_BLOCK, &blocked, &child->old_mask);
+	sigfillset(&child->caught);
+	sigprocmask(SIG_BLOCK, &child->caught, &child->old_mask);
 	sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &child->old_child_action);
-	prctl(PR_SET_CHILD_SUBREAPER, 1);
+}
+
+static bool next_signal(const struct child *child, siginfo_t *info)
+{
+	return sigtimedwait(&child->caught, info, &(struct timespec){0}) > 0;
 }
 
 void child_deinit(struct child *child)
 {
-	sigset_t late = child->caught;
-
-	sigaddset(&late, SIGXFSZ);
-	sigaddset(&late, SIGPIPE);
-	while (sigtimedwait(&late, NULL, &(struct timespec){0}) > 0)
+	relay_deinit(&child->relay);
+	for (siginfo_t late; next_signal(child, &late);)
 		continue;
-	prctl(PR_SET_CHILD_SUBREAPER, 0);
 	sigprocmask(SIG_SETMASK, &child->old_mask, NULL);
 }
 
-static bool is_overridden(const char *entry, const string_vector *assignments)
+static void assign(string_vector *entries, char *assignment)
 {
-	vector_for_each(assignment, assignments) {
-		if (strncmp(entry, *assignment, strcspn(*assignment, "=") + 1) == 0)
-			return true;
+	for (size_t i = entries->count; i--;) {
+		if (strncmp(entries->items[i], assignment, strcspn(assignment, "=") + 1) == 0) {
+			entries->items[i] = assignment;
+			return;
+		}
 	}
-	return false;
+	vector_push(entries, assignment);
 }
 
 /* The strings are borrowed. */
@@ -60,12 +51,10 @@ static char **make_environment(const string_vector *assignments)
 {
 	string_vector entries = {0};
 
-	for (char **entry = environ; *entry; entry++) {
-		if (!is_overridden(*entry, assignments))
-			vector_push(&entries, *entry);
-	}
+	for (char **entry = environ; *entry; entry++)
+		vector_push(&entries, *entry);
 	vector_for_each(assignment, assignments)
-		vector_push(&entries, *assignment);
+		assign(&entries, *assignment);
 	vector_push(&entries, NULL);
 	return entries.items;
 }
@@ -142,6 +131,9 @@ struct error *child_start(struct child *child, const struct launch *launch)
 
 	AUTO_CLOSE int line = ends[0];
 
+	/* Not sooner, or they could witness a signal that the program never got. */
+	if (!failure)
+		relay_init(&child->relay, child->pid, &child->caught, launch->demand);
 	if (!failure && launch->prepare)
 		TRY(prepare_child(child, launch, line));
 	if (!failure && read(line, &failure, sizeof(failure)) > 0)
@@ -157,28 +149,74 @@ pid_t child_reap(struct child *child)
 {
 	struct rusage usage;
 	int status;
-	pid_t pid = wait4(-1, &status, WNOHANG | __WALL, &usage);
 
-	child->has_no_descendants = pid < 0 && errno == ECHILD;
-	if (pid == child->pid && !child->has_exited && !WIFSTOPPED(status)) {
-		child->has_exited = true;
-		child->wait_status = status;
-		child->usage = usage;
+	for (pid_t pid;
+	     (pid = wait4(-1, &status, WNOHANG | WUNTRACED | WCONTINUED | __WALL, &usage)) > 0;) {
+		bool is_program = pid == child->pid && !child->has_exited;
+
+		if (is_program) {
+			child->stop_signal = WIFSTOPPED(status) ? WSTOPSIG(status) : 0;
+			child->has_shown_stop = false;
+		}
+		if (WIFSTOPPED(status) || WIFCONTINUED(status))
+			continue;
+		if (is_program) {
+			child->has_exited = true;
+			child->wait_status = status;
+			child->usage = usage;
+		}
+		witness_note_end(&child->relay.in_group, pid);
+		witness_note_end(&child->relay.outside, pid);
+		return pid;
 	}
-	return pid > 0 && !WIFSTOPPED(status) ? pid : 0;
+	return 0;
 }
 
-bool child_next_signal(const struct child *child, siginfo_t *info)
+/* It tells of ftr's own children, limits or writes: a full disk must not end the program. */
+static bool is_about_ftr(const siginfo_t *info)
 {
-	return sigtimedwait(&child->caught, info, &(struct timespec){0}) > 0;
+	if (info->si_signo == SIGCHLD || info->si_signo == SIGXCPU)
+		return info->si_code > 0;
+	return (info->si_signo == SIGPIPE || info->si_signo == SIGXFSZ) && info->si_pid == getpid();
 }
 
-void child_pass_signal(const struct child *child, const siginfo_t *info)
+static void take_own_signal(struct child *child, int number)
 {
-	bool is_from_keyboard = info->si_code == SI_KERNEL &&
-				(info->si_signo == SIGINT || info->si_signo == SIGQUIT);
-	bool is_from_program = info->si_code == SI_USER && info->si_pid == child->pid;
+	if (is_stop_signal(number))
+		stop_by_signal(number);
+	if (number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT)
+		child->is_interrupted = true;
+}
 
-	if (!is_from_program && !(is_from_keyboard && getpgid(child->pid) == getpgrp()))
-		kill(child->pid, info->si_signo);
+void child_take_signals(struct child *child, signal_taker *take, void *context)
+{
+	uint64_t now = monotonic_ns();
+
+	relay_listen(&child->relay, now);
+	for (siginfo_t info; next_signal(child, &info);) {
+		if (is_about_ftr(&info) || (take && take(context, info.si_signo)))
+			continue;
+		if (child->has_exited)
+			take_own_signal(child, info.si_signo);
+		else
+			relay_hold(&child->relay, &info, now);
+	}
+	if (!child->has_exited)
+		relay_pass_on(&child->relay);
+}
+
+bool child_wants_stop(const struct child *child, uint64_t last_activity)
+{
+	if (!child->stop_signal || child->relay.held.count)
+		return false;
+	return !child->has_shown_stop ||
+	       monotonic_ns() > MAX(last_activity, child->resume_time) + QUIET_TIME;
+}
+
+void child_stop_too(struct child *child)
+{
+	if (process_is_stopped(child->pid))
+		relay_stop_with_program(&child->relay, child->stop_signal);
+	child->has_shown_stop = true;
+	child->resume_time = monotonic_ns();
 }

@@ -1,4 +1,4 @@
-/* The traced program as a child of ftr: starts it, passes signals on, and reaps its descendants. */
+/* The traced program as a child of ftr: starts it, takes its signals, and waits for it. */
 #pragma once
 
 #include <signal.h>
@@ -8,15 +8,21 @@
 
 #include "utils/base/error.h"
 #include "utils/base/vector.h"
+#include "utils/record/relay.h"
 
 struct child {
 	pid_t pid;
 	bool has_exited;
-	bool has_no_descendants;
+	bool is_interrupted; /* by Ctrl-C or the like, after the program's end */
 	int wait_status;
 	struct rusage usage;
 
-	sigset_t caught; /* blocked in ftr, and taken by child_next_signal */
+	int stop_signal; /* 0 unless the program is stopped */
+	bool has_shown_stop;
+	uint64_t resume_time;
+
+	struct relay relay;
+	sigset_t caught; /* blocked in ftr, and taken by child_take_signals */
 	sigset_t old_mask;
 	struct sigaction old_child_action;
 };
@@ -38,10 +44,11 @@ struct launch {
 	struct error *(*prepare)(void *context, pid_t pid);
 	void *context;
 	const struct launcher *launcher; /* or NULL */
+	struct demand demand;
 };
 
-/* Takes over ftr's signals, and these others too (bit N - 1 for signal N). */
-void child_init(struct child *child, uint64_t more_signals);
+/* Takes over all of ftr's signals. */
+void child_init(struct child *child);
 void child_deinit(struct child *child);
 
 /* The program gets the descriptors, signal mask and dispositions that ftr was given. */
@@ -50,7 +57,12 @@ MUST_CHECK struct error *child_start(struct child *child, const struct launch *l
 /* The pid of a process that has ended, or 0. */
 pid_t child_reap(struct child *child);
 
-/* False if none is pending. */
-bool child_next_signal(const struct child *child, siginfo_t *info);
-/* Sends it to the program, unless the terminal has done so already. */
-void child_pass_signal(const struct child *child, const siginfo_t *info);
+/* True if the signal means something to ftr, and so is not for the program. */
+typedef bool signal_taker(void *context, int number);
+/* Passes on, in time, those that `take` leaves. It may be NULL. */
+void child_take_signals(struct child *child, signal_taker *take, void *context);
+
+/* Whether the program is stopped, and ftr should now stop too for the shell to notice. */
+bool child_wants_stop(const struct child *child, uint64_t last_activity);
+/* Returns when ftr is continued. */
+void child_stop_too(struct child *child);

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "arch/x86_64/linkage.h"
+#include "libmcount/shared.h"
 #include "utils/symbols/elf_module.h"
 
 /* 0, or why it cannot be run. */
@@ -78,6 +79,16 @@ struct error *check_program(const char *path)
 
 	elf_module_destroy(module);
 	return error;
+}
+
+static long plain_syscall(long number, long a, long b, long c, long d)
+{
+	return syscall(number, a, b, c, d);
+}
+
+bool takes_runtime(const char *path)
+{
+	return would_load_runtime(plain_syscall, AT_FDCWD, path, environ);
 }
 
 static char *file_in(const char *folder, const char *below, const char *name)

@@ -11,6 +11,8 @@ char *search_path(const char *name);
 MUST_CHECK struct error *find_program(const char *name, char **path);
 /* Refuses a static program, or one for another CPU. */
 MUST_CHECK struct error *check_program(const char *path);
+/* False if the program, or a script's interpreter, must run without the runtime. */
+bool takes_runtime(const char *path);
 
 /* A file that comes with ftr: in `folder`, or if that is NULL, beside ftr or as installed. */
 MUST_CHECK struct error *find_own_file(const char *name, const char *folder, char **path);

@@ -6,6 +6,7 @@
 #include "utils/filter/counter_rules.h"
 #include "utils/filter/hook_rules.h"
 #include "utils/record/advice.h"
+#include "utils/record/descriptors.h"
 #include "utils/record/facts.h"
 #include "utils/record/forks.h"
 #include "utils/record/program.h"
@@ -199,11 +200,20 @@ static struct error *start_program(struct recording *recording, const char *path
 		.prepare = kernel_activity_needs_pid(recording->kernel) ? follow_in_kernel : NULL,
 		.context = recording->kernel,
 		.launcher = recording->settings->launcher,
+		.demand = {recording_is_needed, &recording->arena},
 	};
 
-	vector_push(&assignments, preload_assignment(runtime, runtime_fd));
-	vector_push(&assignments, xasprintf(SESSION_VARIABLE "=%d:%" PRIu64, recording->arena.id,
-					    recording->arena.token));
+	if (takes_runtime(path)) {
+		vector_push(&assignments, preload_assignment(runtime, runtime_fd));
+		vector_push(&assignments, xasprintf(SESSION_VARIABLE "=%d:%" PRIu64,
+						    recording->arena.id, recording->arena.token));
+		if (getenv("LD_PRELOAD"))
+			vector_push(&assignments, xasprintf(SAVED_PRELOAD_VARIABLE "=LD_PRELOAD=%s",
+							    getenv("LD_PRELOAD")));
+		session->execs.begun++;
+	} else {
+		session->losses[LOST_PROGRAMS]++;
+	}
 
 	struct error *error = child_start(&recording->child, &launch);
 
@@ -211,7 +221,7 @@ static struct error *start_program(struct recording *recording, const char *path
 	if (error)
 		return error;
 	recording->tasks.program_pid = recording->child.pid;
-	notice_spawn(session, recording->child.pid);
+	release_inherited_pipes(true);
 	return NULL;
 }
 
@@ -274,7 +284,7 @@ static struct error *check_and_run(struct recording *recording, struct record_re
 	TRY(find_program(settings->program[0], &path));
 	TRY(check_program(path));
 	TRY(find_own_file("libmcount.so", settings->runtime_folder, &runtime));
-	child_init(&recording->child, switch_signals(recording->rules));
+	child_init(&recording->child);
 
 	struct error *error = run(recording, path, runtime, result);
 

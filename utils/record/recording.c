@@ -1,11 +1,13 @@
 #include "utils/record/recording.h"
 
+#include <sys/shm.h>
 #include <sys/wait.h>
 
 #include "utils/base/units.h"
 #include "utils/record/drain.h"
 #include "utils/record/facts.h"
 #include "utils/record/kernel_events.h"
+#include "utils/record/process_status.h"
 
 /* A busy thread fills a large ring in about 4 ms. */
 #define SHORTEST_SLEEP (50 * NS_PER_US)
@@ -37,28 +39,40 @@ struct loop {
 	bool is_over;
 };
 
+/* The runtime counts the execs that it sees. The kernel, if it may be asked, counts the rest. */
+static uint64_t count_lost_programs(struct recording *recording)
+{
+	struct session *session = recording->arena.session;
+	const struct exec_counts *execs = &session->execs;
+	int32_t unarrived = (int32_t)(execs->begun - execs->failed - execs->followed);
+	int64_t seen = MAX(session->losses[LOST_PROGRAMS], 0) + MAX(unarrived, 0);
+	uint64_t all;
+
+	if (kernel_activity_count_execs(recording->kernel, &all))
+		return MAX(seen, (int64_t)all - execs->followed);
+	return MAX(seen, execs->unseen_exits);
+}
+
 void recording_copy_losses(struct recording *recording, bool is_final)
 {
 	static const enum loss_kind kinds[RUNTIME_LOSSES] = {
-		[LOST_CALLS] = LOSS_CALLS,
-		[LOST_THREADS] = LOSS_THREADS,
-		[LOST_PROGRAMS] = LOSS_PROGRAMS,
-		[LOST_RETURNS] = LOSS_RETURNS,
-		[LOST_LIBRARY_CALLS] = LOSS_LIBRARY_CALLS,
-		[LOST_PATCHES] = LOSS_PATCHES,
-		[LOST_TO_SANDBOX] = LOSS_SANDBOXED,
-		[LOST_LIBRARIES] = LOSS_LIBRARIES,
-		[LOST_EARLY_CALLS] = LOSS_EARLY_CALLS,
+		[LOST_CALLS] = LOSS_CALLS,         [LOST_THREADS] = LOSS_THREADS,
+		[LOST_RETURNS] = LOSS_RETURNS,     [LOST_LIBRARY_CALLS] = LOSS_LIBRARY_CALLS,
+		[LOST_PATCHES] = LOSS_PATCHES,     [LOST_TO_SANDBOX] = LOSS_SANDBOXED,
+		[LOST_LIBRARIES] = LOSS_LIBRARIES, [LOST_EARLY_CALLS] = LOSS_EARLY_CALLS,
 	};
+	uint64_t *losses = recording->shop.status.losses;
 
 	for (size_t i = 0; i < RUNTIME_LOSSES; i++) {
 		int64_t count = LOAD(recording->arena.session->losses[i]);
 
-		/* A program that is just starting is not lost yet. */
-		if (i != LOST_PROGRAMS || is_final)
-			recording->shop.status.losses[kinds[i]] = MAX(count, 0);
+		if (i != LOST_PROGRAMS)
+			losses[kinds[i]] = MAX(count, 0);
 	}
-	recording->shop.status.losses[LOSS_READINGS] = recording->shop.outlet.lost_readings;
+	/* A program that is just starting is not lost yet. */
+	if (is_final)
+		losses[LOSS_PROGRAMS] = MAX(losses[LOSS_PROGRAMS], count_lost_programs(recording));
+	losses[LOSS_READINGS] = recording->shop.outlet.lost_readings;
 	kernel_activity_count_losses(recording->kernel, &recording->shop.status);
 }
 
@@ -132,22 +146,19 @@ static void sweep_on_demand(struct loop *loop)
 	wake_waiters(&session->sweeps_done);
 }
 
-static void take_signals(struct loop *loop)
+static bool take_signal(void *context, int number)
 {
+	struct loop *loop = context;
 	struct recording *recording = loop->recording;
-	siginfo_t info;
 
-	while (child_next_signal(&recording->child, &info)) {
-		if (filter_rules_signal_switch(recording->rules, info.si_signo) != SWITCH_NONE)
-			notice_signal(recording->arena.session, info.si_signo,
-				      tick_clock_ticks(&recording->shop.clock));
-		else if (info.si_signo == SNAPSHOT_SIGNAL && recording->settings->ring_size)
-			flight_want_snapshot(&recording->flight, "ftr got SIGUSR2", loop->now);
-		else if (!recording->child.has_exited)
-			child_pass_signal(&recording->child, &info);
-		else
-			loop->is_over = true;
-	}
+	if (filter_rules_signal_switch(recording->rules, number) != SWITCH_NONE)
+		notice_signal(recording->arena.session, number,
+			      tick_clock_ticks(&recording->shop.clock));
+	else if (number == SNAPSHOT_SIGNAL && recording->settings->ring_size)
+		flight_want_snapshot(&recording->flight, "ftr got SIGUSR2", loop->now);
+	else
+		return false;
+	return true;
 }
 
 static void reap(struct loop *loop)
@@ -157,20 +168,27 @@ static void reap(struct loop *loop)
 	for (pid_t pid; (pid = child_reap(&recording->child));) {
 		tasks_adopt(&recording->tasks);
 		tasks_end_process(&recording->tasks, pid, monotonic_ns());
-		if (pid == recording->child.pid && !recording->exit_time)
-			recording->exit_time = monotonic_ns();
+		if (pid != recording->child.pid || recording->exit_time)
+			continue;
+		recording->exit_time = monotonic_ns();
+		notice_end(recording->arena.session, pid, recording->child.wait_status);
 	}
 }
 
-/* ftr may have children that are not the program's, so those alone do not keep it waiting. */
+/* Orphans are not ftr's children. Each has the arena mapped, unless it is in the midst of exec. */
 static void await_descendants(struct loop *loop)
 {
 	struct recording *recording = loop->recording;
+	struct exec_counts *execs = &recording->arena.session->execs;
+	/* In this order, no exec can slip through. */
+	uint32_t ended = LOAD(execs->followed) + LOAD(execs->failed);
 	bool has_users = arena_has_users(&recording->arena);
+	bool is_anybody_left = has_users || (int32_t)(LOAD(execs->begun) - ended) > 0;
 
 	if (has_users || !loop->last_user)
 		loop->last_user = loop->now;
-	if (recording->child.has_no_descendants || loop->now - loop->last_user > EXEC_PATIENCE)
+	if (!is_anybody_left || recording->child.is_interrupted ||
+	    loop->now - loop->last_user > EXEC_PATIENCE)
 		loop->is_over = true;
 	if (loop->is_over || !has_users || loop->has_told_of_waiting ||
 	    loop->now < recording->exit_time + WAITING_NOTICE_DELAY)
@@ -232,7 +250,7 @@ static void do_chores(struct loop *loop)
 {
 	struct recording *recording = loop->recording;
 
-	take_signals(loop);
+	child_take_signals(&recording->child, take_signal, loop);
 	reap(loop);
 	write_hook_costs(loop);
 	if (recording->child.has_exited)
@@ -252,6 +270,28 @@ static uint64_t sleep_time(const struct loop *loop)
 	uint64_t shortest = MIN(MAX(age / 64, SHORTEST_SLEEP), BUSY_SLEEP);
 
 	return MIN(MAX((loop->now - loop->last_activity) / 4, shortest), LONGEST_SLEEP);
+}
+
+bool recording_is_needed(const void *arena)
+{
+	/* A fork does not inherit the mapping, and one that lasts would count as a user. */
+	const struct session *session = shmat(((const struct arena *)arena)->id, NULL, SHM_RDONLY);
+
+	if ((intptr_t)session == -1)
+		return false;
+
+	bool has_rung = LOAD(session->doorbell) != LOAD(session->doorbell_answered);
+
+	shmdt(session);
+	return has_rung;
+}
+
+/* The trace can be read up to here meanwhile. */
+static void stop_with_program(struct loop *loop, uint32_t doorbell)
+{
+	flush(loop);
+	STORE(loop->recording->arena.session->doorbell_answered, doorbell);
+	child_stop_too(&loop->recording->child);
 }
 
 static void take_step(struct loop *loop)
@@ -274,7 +314,9 @@ static void take_step(struct loop *loop)
 	has_more = has_more || (was_asked && planner_is_asked_again(&recording->planner));
 	if (!has_more || loop->now >= loop->next_chores)
 		do_chores(loop);
-	if (!has_more && !loop->is_over)
+	if (!has_more && child_wants_stop(&recording->child, loop->last_activity))
+		stop_with_program(loop, doorbell);
+	else if (!has_more && !loop->is_over)
 		arena_sleep(&recording->arena, doorbell, sleep_time(loop));
 }
 
@@ -293,16 +335,32 @@ static uint64_t count_running_processes(struct tasks *tasks)
 	return count;
 }
 
+/* Those that run on though nobody has the arena mapped: an exec has replaced them. */
+static uint64_t count_escaped_processes(struct tasks *tasks)
+{
+	uint64_t count = 0;
+	uint64_t size;
+
+	for_each_task(task, tasks) {
+		count += !task->has_ended && !task->owner.has_foreign_pids &&
+			 process_stat_field(task->owner.pid, STAT_ADDRESS_SPACE_SIZE, &size) &&
+			 size;
+	}
+	return count;
+}
+
 static void finish(struct loop *loop)
 {
 	struct recording *recording = loop->recording;
 	struct tasks *tasks = &recording->tasks;
+	uint64_t *losses = recording->shop.status.losses;
 
 	loop->now = tick_clock_update(&recording->shop.clock);
 	sweep(loop);
 	if (arena_has_users(&recording->arena))
-		recording->shop.status.losses[LOSS_LEFT_RUNNING] =
-			MAX(count_running_processes(tasks), 1);
+		losses[LOSS_LEFT_RUNNING] = MAX(count_running_processes(tasks), 1);
+	else
+		losses[LOSS_PROGRAMS] = count_escaped_processes(tasks);
 	tasks_close(tasks, loop->now);
 	while (tasks->count)
 		drain(loop);

@@ -31,3 +31,6 @@ void recording_run(struct recording *recording);
 
 /* Brings the status up to date with what the runtime and the kernel have lost. */
 void recording_copy_losses(struct recording *recording, bool is_final);
+
+/* True if a process has called for the recorder since it stopped. For a `struct demand`. */
+bool recording_is_needed(const void *arena);

@@ -6,11 +6,14 @@
 #include "utils/base/small_file.h"
 #include "utils/base/units.h"
 #include "utils/record/drain.h"
+#include "utils/record/foreign_pids.h"
 #include "utils/record/forks.h"
 #include "utils/record/kernel_events.h"
+#include "utils/record/process_status.h"
 #include "utils/record/ring_reader.h"
 
 #define NAME_CHECK_PERIOD NS_PER_S
+#define FOREIGN_CHECK_PERIOD NS_PER_S
 
 static uint64_t in_steps(uint64_t time)
 {
@@ -202,6 +205,11 @@ static void take_reported_name(const struct tasks *tasks, struct task *task)
 		rename_task(tasks, task, name, strlen(name));
 }
 
+static enum process_end process_end_of(const struct tasks *tasks, const struct task *task)
+{
+	return LOAD(tasks->arena->session->process_ends[(uint32_t)task->owner.pid % MAX_PIDS]);
+}
+
 /* prctl changes a name without the runtime's knowing. So does an exec, which must not count. */
 static void take_kernel_name(const struct tasks *tasks, struct task *task)
 {
@@ -209,14 +217,42 @@ static void take_kernel_name(const struct tasks *tasks, struct task *task)
 	AUTO_FREE char *path = xasprintf("/proc/%d/task/%d/comm", task->owner.pid, task->owner.tid);
 	AUTO_FREE char *name = read_small_file(path);
 
-	if (name &&
-	    LOAD(session->exec_states[(uint32_t)task->owner.pid % MAX_PIDS]) != EXEC_STARTED &&
+	if (name && process_end_of(tasks, task) != END_BY_EXEC &&
 	    LOAD(session->rings_announced) == tasks->rings_announced)
 		rename_task(tasks, task, name, strcspn(name, "\n"));
 }
 
+/* A thread whose numbers are in use in another namespace too lasts as long as both. */
+static void check_foreign_tasks(struct tasks *tasks)
+{
+	struct map pids = {0};
+	struct map threads = {0};
+
+	for_each_task(task, tasks) {
+		if (task->owner.has_foreign_pids && !task->has_ended)
+			map_set(&pids, task->owner.pid, true);
+	}
+	if (pids.count && find_foreign_threads(&pids, &threads)) {
+		for_each_task(task, tasks) {
+			if (task->owner.has_foreign_pids &&
+			    !map_find(&threads, map_pair_key(task->owner.pid, task->owner.tid)))
+				task->has_ended = true;
+		}
+	}
+	map_deinit(&pids);
+	map_deinit(&threads);
+}
+
 void tasks_check(struct tasks *tasks, uint64_t now)
 {
+	const struct session *session = tasks->arena->session;
+
+	/* That reads all of /proc, so it is rare unless a thread is waiting for a ring. */
+	if (now >= tasks->next_foreign_check ||
+	    LOAD(session->sweeps_wanted) != session->sweeps_done) {
+		tasks->next_foreign_check = now + FOREIGN_CHECK_PERIOD;
+		check_foreign_tasks(tasks);
+	}
 	for_each_task(task, tasks) {
 		take_given_name(tasks, task);
 		take_reported_name(tasks, task);
@@ -255,6 +291,39 @@ void tasks_close(struct tasks *tasks, uint64_t time)
 	}
 }
 
+/* Not by a crash or a kill, and not by the end of the recording. */
+static bool has_ended_cleanly(const struct tasks *tasks, const struct task *task)
+{
+	const struct ring *owner = &task->owner;
+	uint64_t exit_code = 0;
+	/* Read first: if the process exits meanwhile, it has left word. */
+	bool process_is_there =
+		owner->has_foreign_pids
+			? owner->tid != owner->pid
+			: process_stat_field(owner->pid, STAT_EXIT_CODE, &exit_code);
+	enum process_end end = process_end_of(tasks, task);
+
+	if (end != END_UNKNOWN)
+		return end != END_BY_SIGNAL;
+	return process_is_there && !tasks->is_closing && !WIFSIGNALED((int)exit_code);
+}
+
+/* Calls that would never have had an exit record. One that would have had is still running. */
+static void estimate_ends(struct tasks *tasks, struct task *task)
+{
+	const struct frame *top = stack_top(task->stack);
+
+	if (!top || !(top->flags & CALL_NO_EXIT) || !has_ended_cleanly(tasks, task))
+		return;
+
+	const struct frame *frames = task->stack->frames.items;
+	size_t depth = task->stack->frames.count;
+
+	while (depth && frames[depth - 1].flags & CALL_NO_EXIT)
+		depth--;
+	stack_unwind(task->stack, &tasks->shop->outlet, depth, task->description.end_time);
+}
+
 static void end_open_calls(struct tasks *tasks, struct task *task)
 {
 	struct workshop *shop = tasks->shop;
@@ -271,6 +340,7 @@ static void end_open_calls(struct tasks *tasks, struct task *task)
 	if (stack_top(task->stack) || task->owner.tid == task->owner.pid)
 		*end = MAX(*end, unwind_ticks ? 0 : task->process_end);
 	*end = MAX(*end, task->cursor.time);
+	estimate_ends(tasks, task);
 	if (task->owner.pid == tasks->program_pid)
 		last_calls_add(&tasks->last_calls, task, shop->sites.functions);
 }

@@ -13,6 +13,7 @@ struct tasks {
 	int32_t program_pid;
 	size_t count;
 	uint64_t words_read;
+	uint64_t next_foreign_check;
 	uint32_t rings_announced;
 	bool is_closing; /* a ring may still have its owner, and is not to be used again */
 };

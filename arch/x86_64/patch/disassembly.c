@@ -243,7 +243,7 @@ bool may_concern_hooks(const struct disassembly *listing, const struct node *sys
 
 		if (*node->instruction.bytes == OPCODE_LOAD_EAX)
 			return number == SYS_seccomp || number == SYS_prctl || number == SYS_fork ||
-			       number == SYS_clone;
+			       number == SYS_clone || number == SYS_execve || number == SYS_exit_group;
 	}
 	return true;
 }

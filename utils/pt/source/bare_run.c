@@ -10,31 +10,24 @@
 /* An emulated child is known only once it has run a little. */
 #define BIRTH_PATIENCE (200 * NS_PER_MS)
 
-static void reap_and_sleep(struct child *child)
+static void tend_and_sleep(struct child *child)
 {
 	nanosleep(&(struct timespec){.tv_nsec = SLEEP}, NULL);
+	child_take_signals(child, NULL, NULL);
 	while (child_reap(child))
 		continue;
+	if (child_wants_stop(child, 0))
+		child_stop_too(child);
 }
 
-static void await_program(struct child *child)
-{
-	for (siginfo_t info; !child->has_exited; reap_and_sleep(child))
-		while (child_next_signal(child, &info))
-			child_pass_signal(child, &info);
-}
-
-/* ftr may have children that are not the program's, so those alone do not keep it waiting. */
 static void await_descendants(struct child *child, struct pt_source *source, notice_fn *notice)
 {
 	uint64_t start = monotonic_ns();
 	uint64_t last_busy = start;
 	bool has_told = false;
-	siginfo_t info;
 
-	while (!child->has_no_descendants && !child_next_signal(child, &info) &&
-	       monotonic_ns() - last_busy < BIRTH_PATIENCE) {
-		reap_and_sleep(child);
+	while (!child->is_interrupted && monotonic_ns() - last_busy < BIRTH_PATIENCE) {
+		tend_and_sleep(child);
 		if (source->is_busy(source))
 			last_busy = monotonic_ns();
 		if (has_told || last_busy - start < WAITING_NOTICE_DELAY)
@@ -57,12 +50,13 @@ struct error *run_bare(const struct source_settings *settings, struct pt_source 
 	uint64_t start = monotonic_ns();
 	struct child child;
 
-	child_init(&child, 0);
+	child_init(&child);
 
 	struct error *error = child_start(&child, &launch);
 
 	if (!error) {
-		await_program(&child);
+		while (!child.has_exited)
+			tend_and_sleep(&child);
 		result->elapsed = monotonic_ns() - start;
 		await_descendants(&child, source, notice);
 		result->status.wait_status = child.wait_status;
