@@ -104,6 +104,34 @@ def test_a_child_that_is_not_followed_gets_the_limit_that_was_set(ftr, build):
     assert f"limit {resource.RLIMIT_AS} is {50000 << 10}\n" in result.stdout
 
 
+def test_the_runtime_leaves_the_program_its_limit_on_data(ftr):
+    ftr.record("bash", "-c", "ulimit -d 60000; /bin/true; x=$(seq 99999)")
+
+
+def unprivileged(locked_bytes):
+    """The start of a command that may lock only so much, even for root."""
+    require_unshare("-U")
+    if resource.getrlimit(resource.RLIMIT_MEMLOCK)[1] in range(locked_bytes):
+        pytest.skip("the limit on locked memory is too low")
+    return ["unshare", "-U", "sh", "-c", f'ulimit -l {locked_bytes >> 10}; exec "$@"', "sh"]
+
+
+@pytest.mark.parametrize("locked_bytes", [None, 8 << 20], ids=["as_is", "unprivileged"])
+def test_mlockall_locks_the_program_and_not_the_runtime(ftr, build, locked_bytes):
+    command = [*(unprivileged(locked_bytes) if locked_bytes else []), build("processes/locker.c")]
+    alone = run(*command).stdout.split()
+    if alone == ["refused"]:
+        pytest.skip("this user may not lock memory")
+    resident, *locked = ftr.record(*command).stdout.split()
+    assert locked == alone[1:] == ["1", "1"]
+    assert int(resident) < int(alone[0]) + (16 << 10)
+    assert ftr.calls()["work"] == 21
+
+
+def test_mlockall_is_still_refused_over_the_limit(ftr, build):
+    assert ftr.record(*unprivileged(1 << 20), build("processes/locker.c")).stdout == "refused\n"
+
+
 def test_a_limit_too_low_for_ftr_is_refused_with_one_that_works(ftr, build):
     if "libasan" in run("ldd", FTR).stdout:
         pytest.skip("ASan needs more addresses than any limit leaves")
