@@ -39,8 +39,6 @@ static void serve(pid_t parent, int reports, const sigset_t *signals,
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	close_all_descriptors_but(reports);
 	disguise();
-	if (role->leaves_session)
-		setsid();
 	while (getppid() == parent) {
 		siginfo_t info;
 		int taken = sigtimedwait(signals, &info, role->watch ? &period : NULL);
@@ -73,6 +71,9 @@ void witness_init(struct witness *witness, const sigset_t *signals, const struct
 		close(ends[0]);
 		return;
 	}
+	/* From here, as the child may not run for a while. */
+	if (role->leaves_group)
+		setpgid(pid, pid);
 	fcntl(ends[0], F_SETFL, O_NONBLOCK);
 	witness->pid = pid;
 	witness->reports = ends[0];

@@ -20,7 +20,7 @@ struct witness {
 };
 
 struct witness_role {
-	bool leaves_session; /* and so misses what is sent to the process group */
+	bool leaves_group; /* and so misses what is sent to ftr's process group */
 	/* May be NULL. Runs in the witness, 50 times a second. */
 	void (*watch)(const void *context);
 	const void *context;
