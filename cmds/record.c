@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "cmds/command.h"
+#include "cmds/command_table.h"
 #include "cmds/message.h"
 #include "utils/base/strings.h"
 #include "utils/base/units.h"
@@ -41,6 +42,7 @@ static struct record_settings settings_of(const struct options *options, const c
 		.culls = record->cull,
 		.keeps_hooks = record->keep_hooks,
 		.is_verbose = options->verbosity > 0,
+		.prints_afterwards = options->command->run != command_record,
 	};
 }
 

@@ -165,6 +165,12 @@ def test_a_writer_notices_that_the_program_has_closed_stdin(ftr):
         assert watch.poll(TIMEOUT * 1000)
 
 
+def test_a_reader_notices_that_the_program_has_closed_stdout(ftr):
+    with ftr.started("record", "sh", "-c", "exec sleep 1000 >&-") as job:
+        assert select.select([job.stdout], [], [], TIMEOUT)[0]
+        assert job.stdout.read() == ""
+
+
 # Calls whose returns are not hooked
 
 def open_calls(ftr):

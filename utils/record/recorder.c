@@ -221,7 +221,7 @@ static struct error *start_program(struct recording *recording, const char *path
 	if (error)
 		return error;
 	recording->tasks.program_pid = recording->child.pid;
-	release_inherited_pipes(true);
+	release_inherited_pipes(recording->settings->prints_afterwards);
 	return NULL;
 }
 

@@ -31,6 +31,7 @@ struct record_settings {
 	bool culls;
 	bool keeps_hooks; /* even those that the filters rule out */
 	bool is_verbose;
+	bool prints_afterwards; /* so ftr must keep its stdout */
 };
 
 /* Refuses options that do not go together. */

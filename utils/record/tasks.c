@@ -308,20 +308,17 @@ static bool has_ended_cleanly(const struct tasks *tasks, const struct task *task
 	return process_is_there && !tasks->is_closing && !WIFSIGNALED((int)exit_code);
 }
 
-/* Calls that would never have had an exit record. One that would have had is still running. */
+/* Calls that may have returned without a record. Any other is still running. */
 static void estimate_ends(struct tasks *tasks, struct task *task)
 {
-	const struct frame *top = stack_top(task->stack);
+	struct outlet *outlet = &tasks->shop->outlet;
+	size_t open = task->stack ? task->stack->frames.count : 0;
+	size_t depth = open;
 
-	if (!top || !(top->flags & CALL_NO_EXIT) || !has_ended_cleanly(tasks, task))
-		return;
-
-	const struct frame *frames = task->stack->frames.items;
-	size_t depth = task->stack->frames.count;
-
-	while (depth && frames[depth - 1].flags & CALL_NO_EXIT)
+	while (depth && stack_may_have_returned(task->stack, outlet, depth))
 		depth--;
-	stack_unwind(task->stack, &tasks->shop->outlet, depth, task->description.end_time);
+	if (depth < open && has_ended_cleanly(tasks, task))
+		stack_unwind(task->stack, outlet, depth, task->description.end_time);
 }
 
 static void end_open_calls(struct tasks *tasks, struct task *task)
