@@ -9,7 +9,6 @@
 #include "libmcount/payload.h"
 #include "libmcount/pending_exits.h"
 #include "libmcount/pointer_calls.h"
-#include "libmcount/request.h"
 #include "libmcount/session.h"
 #include "libmcount/sites.h"
 #include "libmcount/survey.h"
@@ -62,7 +61,7 @@ static struct writer *writer_for_entry(void)
 static void write_entry(struct writer *writer, const struct entry *entry)
 {
 	const struct site *site = &sites[entry->site];
-	const struct function_plan *plan = plan_at(site->plan);
+	const struct function_plan *plan = plan_of_site(entry->site);
 	struct capture_job job = {
 		.registers = entry->registers,
 		.plan = plan,
@@ -94,7 +93,7 @@ static void enter(struct writer *writer, const struct entry *entry)
 /* For a call whose end another hook will record. */
 static void expect_exit(uint32_t site, const uintptr_t *slot, uintptr_t return_address)
 {
-	const struct function_plan *plan = plan_at(sites[site].plan);
+	const struct function_plan *plan = plan_of_site(site);
 
 	watch_return(return_address);
 	if (plan && (plan->exit_size || plan->counters || plan->wakes_hooks))
@@ -139,7 +138,7 @@ void hook_open_entry(const struct hook_registers *registers)
 
 static void write_exit(struct writer *writer, uint32_t site, uintptr_t slot, struct capture_job job)
 {
-	job.plan = plan_at(sites[site].plan);
+	job.plan = plan_of_site(site);
 	if (job.plan) {
 		job.program = job.plan->programs + job.plan->entry_size;
 		job.size = job.plan->exit_size;

@@ -36,7 +36,8 @@ void hook_syscall(const struct hook_registers *registers)
 	if (number == SYS_prctl && (int)first == PR_SET_TSC && second == PR_TSC_SIGSEGV)
 		lock_out_runtime();
 	if (number == SYS_execve && is_recording())
-		follow_inline_exec((const char *)first, (char **)second, (char **)hook_third_argument(registers));
+		follow_inline_exec((const char *)first, (char **)second,
+				   (char **)hook_third_argument(registers));
 	if (number == SYS_exit_group)
 		exec_ledger_exiting();
 	if (number == SYS_fork || (number == SYS_clone && !(first & CLONE_VM) && !second))

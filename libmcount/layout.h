@@ -38,6 +38,8 @@
 #define QUICK_DETAIL 0x38     /* that of its payload word */
 #define QUICK_IS_POINTER 0x40 /* in a file, it needs a note of its symbol */
 #define QUICK_IS_PRESENT 0x80
+/* All of them, for no values. 0 leaves the hook to its slow path. */
+#define QUICK_NOTHING 1
 
 /* `file_regions` has a byte for each megabyte, modulo their number. */
 #define REGION_SHIFT 20

@@ -38,7 +38,7 @@ static uint32_t site_for(uintptr_t key, uintptr_t hook_return, uintptr_t functio
 
 	id = site_find(&site) ?: add_site(&site);
 	/* The fast paths read no counters. */
-	if (id && !(sites[id].plan && reach_plans()))
+	if (id && !sites[id].plan)
 		STORE(*cached, key << ARGUMENT_SITE_BITS | id);
 	return id;
 }

@@ -33,7 +33,7 @@ enum hook_kind {
 	/* What a program that was built with -finstrument-functions calls. */
 	HOOK_PAIRED_ENTRY,
 	HOOK_PAIRED_EXIT,
-	HOOK_SYSCALL,   /* a system call instruction */
+	HOOK_SYSCALL, /* a system call instruction */
 	/* These go on to an import: see libmcount/wrapped_calls.h. */
 	HOOK_LAST_TAIL, /* for a jump, if its return leads out of the file */
 	HOOK_WRAPPED_CALL,

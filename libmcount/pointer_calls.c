@@ -41,7 +41,7 @@ static NOT_INLINED uint32_t look_up(const struct module *caller, uintptr_t targe
 	uint32_t id = site_find(&site);
 
 	if (id)
-		return reach_plans() ? id : 0;
+		return id;
 	if (settings.plans_functions)
 		site.plan = ask_recorder(REQUEST_POINTER, site.location, 0);
 

@@ -54,7 +54,7 @@
 #define NOTE_SURVEY_RETURN 4 /* see survey_return */
 #define NOTE_SURVEY_END 5
 #define SURVEYED_RETURNS 32
-#define NOTE_CHAIN 6 /* the next exit is followed by that of the call that jumped to it */
+#define NOTE_CHAIN 6    /* the next exit is followed by that of the call that jumped to it */
 #define NOTE_START_UP 7 /* the next call of __cxa_atexit is gprof's, and not the program's */
 /* See counter_plan.h. */
 #define NOTE_READING 8

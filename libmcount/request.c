@@ -51,9 +51,9 @@ static uint32_t await_answer(struct request *request)
 
 bool reach_plans(void)
 {
-	uint32_t used = page_end(MIN(LOAD(session->plans_used), settings.plan_space));
+	uint32_t used = MIN(LOAD(session->plans_used), settings.plan_space);
 
-	if (used > LOAD(readable_plans) &&
+	if (page_end(used) > page_end(LOAD(readable_plans)) &&
 	    SYSCALL(mprotect, session_plans(session), used, PROT_READ))
 		return false;
 	raise_to(&readable_plans, used);

@@ -8,5 +8,5 @@ uint32_t ask_recorder(enum request_kind kind, uint64_t subject, uintptr_t name);
 
 /* Makes readable all plans so far, as those that other processes have asked for. */
 bool reach_plans(void);
-/* NULL for the offset 0. */
+/* NULL for the offset 0, and for a plan that is out of reach. */
 const void *plan_at(uint32_t offset);

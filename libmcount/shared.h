@@ -68,10 +68,13 @@ struct __attribute__((aligned(64))) site {
 	uint64_t location;        /* where the entry hook returns to */
 	uint64_t function;        /* for paired hooks, the function that they name */
 	uint32_t flags;
-	uint32_t plan;
+	uint32_t plan; /* 0 for none, or PLAN_NOT_YET */
 	uint32_t next; /* in its bucket */
 	uint8_t slot_rule;
 };
+
+/* In a huge file, the recorder reads the types of a function only when it is called. */
+#define PLAN_NOT_YET UINT32_MAX
 
 /* A plan is an answer from the recorder, named by its offset among the plans. 0 is none. */
 struct file_plan {
@@ -98,6 +101,7 @@ enum request_kind {
 	/* These with a function plan, for the function at the location `subject`. */
 	REQUEST_POINTER,
 	REQUEST_PAIRED, /* of counters alone */
+	REQUEST_SITE,   /* it makes the plans of the site `subject` and of those near it */
 };
 
 enum request_state {

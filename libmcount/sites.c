@@ -1,5 +1,7 @@
 #include "libmcount/sites.h"
 
+#include "libmcount/pauses.h"
+#include "libmcount/request.h"
 #include "libmcount/session.h"
 
 #define HASH_FACTOR UINT64_C(0x9e3779b97f4a7c15)
@@ -48,4 +50,22 @@ uint32_t site_add(const struct site *wanted)
 		added->next = LOAD(*bucket);
 	while (!REPLACE(*bucket, added->next, id));
 	return id;
+}
+
+/* Another process may have had it made, and then it is not yet in this one's reach. */
+static NOT_INLINED const struct function_plan *fetch_plan(uint32_t id)
+{
+	PAUSE;
+
+	if (LOAD(sites[id].plan) == PLAN_NOT_YET)
+		ask_recorder(REQUEST_SITE, id, 0);
+	reach_plans();
+	return plan_at(LOAD(sites[id].plan));
+}
+
+const struct function_plan *plan_of_site(uint32_t id)
+{
+	uint32_t offset = LOAD(sites[id].plan);
+
+	return offset ? plan_at(offset) ?: fetch_plan(id) : NULL;
 }

@@ -1,4 +1,4 @@
-/* The sites that only a running program shows. All traced processes add them without a lock. */
+/* The table of sites. All traced processes add those that only they can see, without a lock. */
 #pragma once
 
 #include "libmcount/shared.h"
@@ -7,3 +7,6 @@
 uint32_t site_find(const struct site *wanted);
 /* 0 if the table is full. */
 uint32_t site_add(const struct site *wanted);
+
+/* NULL if its hooks have nothing more to do than to record. */
+const struct function_plan *plan_of_site(uint32_t id);

@@ -10,8 +10,7 @@
 
 #include "utils/base/macros.h"
 
-/* A head's key is a 1 followed by its bytes. */
-#define MAX_HEAD_SIZE (sizeof(uint64_t) - 1)
+#define HEAD_TABLE_SIZE 256
 
 bool disassembler_init(struct decoder *decoder)
 {
@@ -27,7 +26,7 @@ void disassembler_deinit(struct decoder *decoder)
 {
 	cs_free(decoder->instruction, 1);
 	cs_close(&decoder->handle);
-	map_deinit(&decoder->size_by_head);
+	heads_deinit(&decoder->size_by_head);
 }
 
 const cs_insn *decoder_decode(struct decoder *decoder, const struct code *code, uint64_t address)
@@ -54,35 +53,38 @@ bool is_instruction_prefix(uint8_t byte)
 	return (byte & 0xf0) == rex || memchr(legacy, byte, sizeof(legacy));
 }
 
-void remember_by_head(struct map *heads, const cs_insn *instruction, uint64_t value)
+void heads_deinit(struct heads *heads)
 {
-	const cs_x86_encoding *encoding = &instruction->detail->x86.encoding;
-	size_t head_size = encoding->disp_offset ? encoding->disp_offset : encoding->imm_offset;
-	bool only_prefixes = true;
-	uint64_t key = 1;
-
-	if (!head_size)
-		head_size = instruction->size;
-	if (head_size > MAX_HEAD_SIZE)
-		return;
-	for (size_t i = 0; i < head_size; i++) {
-		key = key << 8 | instruction->bytes[i];
-		only_prefixes &= is_instruction_prefix(instruction->bytes[i]);
-	}
-	if (!only_prefixes)
-		map_set(heads, key, value);
+	vector_deinit(&heads->steps);
+	vector_deinit(&heads->values);
 }
 
-const uint64_t *recall_by_head(const struct map *heads, const uint8_t *bytes, size_t size)
+void remember_by_head(struct heads *heads, const cs_insn *instruction, uint64_t value)
 {
-	const uint64_t *value = NULL;
-	uint64_t key = 1;
+	const cs_x86_encoding *encoding = &instruction->detail->x86.encoding;
+	size_t head_size = encoding->disp_offset ?: (encoding->imm_offset ?: instruction->size);
+	size_t prefixes = 0;
+	size_t table = 0;
 
-	for (size_t i = 0; !value && i < MIN(size, MAX_HEAD_SIZE); i++) {
-		key = key << 8 | bytes[i];
-		value = map_find(heads, key);
+	while (prefixes < head_size && is_instruction_prefix(instruction->bytes[prefixes]))
+		prefixes++;
+	if (prefixes == head_size)
+		return;
+	vector_extend_to(&heads->steps, HEAD_TABLE_SIZE);
+	for (size_t i = 0; i + 1 < head_size; i++) {
+		size_t step = table + instruction->bytes[i];
+
+		if (heads->steps.items[step] < 0)
+			return;
+		if (!heads->steps.items[step]) {
+			heads->steps.items[step] = (int32_t)heads->steps.count;
+			vector_extend_to(&heads->steps, heads->steps.count + HEAD_TABLE_SIZE);
+		}
+		table = heads->steps.items[step];
 	}
-	return value;
+	heads->steps.items[table + instruction->bytes[head_size - 1]] =
+		~(int32_t)heads->values.count;
+	vector_push(&heads->values, value);
 }
 
 size_t decoder_size(struct decoder *decoder, const struct code *code, uint64_t address)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "arch/x86_64/operands.h"
+#include "utils/base/map.h"
 
 #ifdef HAVE_CAPSTONE
 

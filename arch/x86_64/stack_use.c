@@ -2,6 +2,7 @@
 
 #include "arch/x86_64/convention.h"
 #include "arch/x86_64/operands.h"
+#include "utils/base/map.h"
 
 #define WORDS_IN_SET 64
 

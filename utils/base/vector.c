@@ -4,7 +4,7 @@
 
 void *vector_grow(void *items, size_t item_size, size_t wanted, size_t *capacity)
 {
-	*capacity = MAX(wanted, MAX(*capacity * 2, 4));
+	*capacity = MAX(wanted, MAX(*capacity * 2, 8));
 	return xreallocarray(items, *capacity, item_size);
 }
 

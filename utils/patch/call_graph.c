@@ -20,7 +20,8 @@ bool direct_calls_lead_to(const direct_call_vector *calls, uint32_t from, uint32
 	size_t count = 1;
 
 	for (size_t next = 0; next < count; next++) {
-		for (size_t i = FIRST_WHERE(k, 0, calls->count, calls->items[k].target >= callees[next]);
+		for (size_t i = FIRST_WHERE(k, 0, calls->count,
+					    calls->items[k].target >= callees[next]);
 		     i < calls->count && calls->items[i].target == callees[next]; i++) {
 			if (calls->items[i].source == from)
 				return true;

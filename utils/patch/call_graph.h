@@ -1,4 +1,5 @@
-/* The direct calls and jumps between a file's functions, which go by the numbers of their symbols. */
+/* The direct calls and jumps between a file's functions, which go by the numbers of their symbols.
+ */
 #pragma once
 
 #include <stdbool.h>

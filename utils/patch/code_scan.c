@@ -15,8 +15,8 @@ struct sweep {
 	struct code_scan *scan;
 	const struct elf_file *file;
 	range_vector code;
-	struct map references; /* the data that code takes the address of */
-	address_vector tables; /* those of them that may be jump tables */
+	struct map references;    /* the data that code takes the address of */
+	address_vector tables;    /* those of them that may be jump tables */
 	direct_call_vector jumps; /* from one symbol into another */
 
 	/* The function that is being read, or the gap between two. */
@@ -54,6 +54,7 @@ static bool copy_code(struct sweep *sweep)
 
 	map->code = (struct code){bytes, span.end - span.start, span.start};
 	map->ways = xcalloc(map->code.size, 1);
+	return_sites_init(&sweep->scan->returns, map->code.address, map->code.size);
 	copy_ranges(sweep, &sweep->scan->plt, bytes);
 	copy_ranges(sweep, &sweep->code, bytes);
 	return true;
@@ -94,7 +95,7 @@ static void find_links(struct code_scan *scan)
 	vector_for_each(hook, &scan->imports->hooks)
 		add_link(scan, hook, kind_of_hook(hook->name));
 	vector_for_each(symbol, scan->symbols) {
-		if (symbol->name && *symbol->name == '_' && !strcmp(symbol->name, "__return__"))
+		if (symbol->name && symbol->size == 1 && !strcmp(symbol->name, "__return__"))
 			map_set(&scan->links, symbol->address, LINK_RETURN);
 	}
 }
@@ -136,7 +137,7 @@ static void note_transfer(struct sweep *sweep, const struct instruction *instruc
 {
 	struct code_scan *scan = sweep->scan;
 	struct direct_call transfer = {target_of(instruction), sweep->function - scan->functions,
-				    goes_on(instruction) ? WAY_BRANCH : WAY_JUMP};
+				       goes_on(instruction) ? WAY_BRANCH : WAY_JUMP};
 
 	sweep->function->traits |= TRAIT_LEADS_ON;
 	if (!is_call(instruction)) {
@@ -184,8 +185,12 @@ static void note_instruction(struct sweep *sweep, const struct instruction *inst
 
 	if (flow > FLOW_NOP) {
 		bool is_inner = !is_call(instruction) && is_in_range(sweep, target_of(instruction));
-		uint32_t link = is_inner ? LINK_NONE : link_of(sweep->scan, instruction);
+		uint32_t link = is_inner || flow == FLOW_RETURN ? LINK_NONE
+								: link_of(sweep->scan, instruction);
 
+		if (is_call(instruction))
+			return_sites_add(&sweep->scan->returns, instruction->end,
+					 RETURN_AFTER_CALL);
 		if (link) {
 			note_link(sweep, instruction, link);
 			return;
@@ -457,6 +462,7 @@ void code_scan_deinit(struct code_scan *scan)
 	free((void *)scan->map.code.bytes);
 	free(scan->map.ways);
 	free(scan->functions);
+	return_sites_deinit(&scan->returns);
 	map_deinit(&scan->links);
 	vector_deinit(&scan->plt);
 	vector_deinit(&scan->transfers);

@@ -4,6 +4,7 @@
 #include "arch/x86_64/patch/code_map.h"
 #include "utils/base/map.h"
 #include "utils/patch/call_graph.h"
+#include "utils/patch/return_sites.h"
 #include "utils/symbols/elf_file.h"
 #include "utils/symbols/elf_module.h"
 
@@ -57,6 +58,7 @@ struct code_scan {
 	const struct imports *imports;
 	struct scanned_function *functions;
 	direct_call_vector transfers;
+	struct return_sites returns;
 	range_vector plt;
 	struct map links;           /* by GOT entry and by PLT stub */
 	address_vector loose_links; /* the instructions outside functions that use one */

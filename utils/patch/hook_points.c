@@ -71,7 +71,9 @@ static bool is_of_sanitizer(const char *name)
 		"_ZN7__ubsan",    "_ZN11__sanitizer", "_ZN14__interception",
 	};
 
-	return name && starts_with_any(name, prefixes);
+	/* Most names in C++ start as these do, and few have either part. */
+	return name && (strstr(name, "san") || strstr(name, "interce")) &&
+	       starts_with_any(name, prefixes);
 }
 
 static struct hook hook_of(const struct site_hooks *hooks, enum hook_kind kind)
@@ -102,9 +104,10 @@ uint32_t add_open_import_stub(struct patches *patches, uint32_t import)
 {
 	const struct site_hooks *hooks = &patches->imports[import].hooks;
 
-	return hooks->site ? stubs_add_import(&patches->stubs, hook_of(hooks, HOOK_OPEN_ENTRY),
-					      import_of(patches, import)->got_address, (struct hook){0})
-			   : 0;
+	return hooks->site
+		       ? stubs_add_import(&patches->stubs, hook_of(hooks, HOOK_OPEN_ENTRY),
+					  import_of(patches, import)->got_address, (struct hook){0})
+		       : 0;
 }
 
 static uint32_t stub_for_call(struct patches *patches, uint32_t number)
@@ -156,11 +159,12 @@ bool wrap_call(struct patches *patches, struct node *call)
 
 static void hook_return(struct marker *marker, const struct node *call, struct hook hook)
 {
-	struct node *next = node_after(marker->listing, call);
+	struct node *next = node_after(call);
 
 	/* It is as good as hooked, if it cannot return. */
 	if ((!next || !hook.kind) && marker->patches->policy->records_exits)
-		vector_push(&marker->patches->hooked_returns, call->instruction.end);
+		return_sites_add(&marker->patches->scan.returns, call->instruction.end,
+				 RETURN_HOOKED);
 	/* After a call that never returns may come a case that keeps values below the stack. */
 	if (next && hook.kind && marker->patches->policy->records_exits &&
 	    !(next->is_shared && frame_use_of(marker->listing).uses_red_zone))
@@ -170,7 +174,8 @@ static void hook_return(struct marker *marker, const struct node *call, struct h
 static void watch_return(struct marker *marker, const struct node *call)
 {
 	hook_return(marker, call,
-		    (struct hook){call->instruction.end % WATCHED_RETURNS, HOOK_WATCHED_RETURN, 0});
+		    (struct hook){call->instruction.end % WATCHED_RETURNS, HOOK_WATCHED_RETURN,
+				  marker->patches->return_guards});
 }
 
 /* The function that starts at the target of a direct call or jump, or NULL. */
@@ -334,7 +339,8 @@ static void mark_node(struct marker *marker, struct node *node)
 		marker->outcome.misses_exits = true;
 	else if (flow == FLOW_RETURN && marker->hooks_exits)
 		node->before = exit_hook_of(&marker->function->hooks);
-	else if (is_syscall(instruction) && marker->patches->hooks_syscalls && may_concern_hooks(marker->listing, node))
+	else if (is_syscall(instruction) && marker->patches->hooks_syscalls &&
+		 may_concern_hooks(node))
 		node->before.kind = HOOK_SYSCALL;
 }
 
@@ -362,9 +368,9 @@ static void protect_jump_targets(struct marker *marker)
 	marker->has_cases = true;
 }
 
-static bool runs_off_its_end(const struct disassembly *listing, const struct node *node)
+static bool runs_off_its_end(const struct node *node)
 {
-	return node->instruction.form.flow == FLOW_ON && !node_after(listing, node);
+	return node->instruction.form.flow == FLOW_ON && !node_after(node);
 }
 
 struct hook_outcome mark_hook_points(struct patches *patches, uint32_t function,
@@ -390,7 +396,7 @@ struct hook_outcome mark_hook_points(struct patches *patches, uint32_t function,
 	vector_for_each(node, &listing->nodes) {
 		if (node->instruction.form.flow > FLOW_NOP)
 			mark_node(&marker, node);
-		marker.outcome.misses_exits |= runs_off_its_end(listing, node);
+		marker.outcome.misses_exits |= runs_off_its_end(node);
 	}
 	return marker.outcome;
 }

@@ -38,13 +38,13 @@ static bool is_start_up_code(const char *name)
 		"_dl_relocate_static_pie",
 	};
 
-	return name && is_among(name, names);
+	return name && !starts_with(name, "_Z") && is_among(name, names);
 }
 
 static bool has_symbol(const symbol_vector *symbols, const char *name)
 {
 	vector_for_each(symbol, symbols) {
-		if (symbol->name && !strcmp(symbol->name, name))
+		if (symbol->name && *symbol->name == *name && !strcmp(symbol->name, name))
 			return true;
 	}
 	return false;
@@ -142,7 +142,7 @@ static void choose_function(struct patches *patches, uint32_t index, struct disa
 	patches->has_chosen |= function->is_chosen;
 	if (scanned->hook_return) {
 		function->hooks = policy->add_function(
-			policy->context, symbol, scanned->hook_return,
+			policy->context, scanned->hook_return,
 			slot_rule_of_hook(&patches->scan.map, symbol->address, scanned->hook_return,
 					  scanned->hook_link == LINK_MCOUNT),
 			is_leaf);
@@ -152,8 +152,8 @@ static void choose_function(struct patches *patches, uint32_t index, struct disa
 		function->reason = reason_against(patches, index, listing);
 		/* Its hook counts as returning to its second byte. */
 		if (!function->reason)
-			function->hooks = policy->add_function(
-				policy->context, symbol, symbol->address + 1, SLOT_ON_TOP, is_leaf);
+			function->hooks = policy->add_function(policy->context, symbol->address + 1,
+							       SLOT_ON_TOP, is_leaf);
 	}
 	patches->has_traced_functions |= function->hooks.site != 0;
 }
@@ -180,6 +180,8 @@ static void choose_sites(struct patches *patches, struct disassembly *listing)
 		if (is_function(patches, i))
 			choose_function(patches, i, listing);
 	}
+
+	patches->return_guards = policy->guards_of_returns(policy->context);
 
 	bool is_recorded = patches->has_traced_functions || policy->records_pointers;
 	uint32_t wanted = TRAIT_HOOKED | (is_recorded || records_imports ? TRAIT_CALLS_OUT : 0) |
@@ -223,7 +225,8 @@ static void write_function(struct patches *patches, struct patched_function *fun
 			  listing->nodes.items[listing->first].copy);
 	vector_for_each(node, &listing->nodes) {
 		if (node->on_arrival.kind >= HOOK_EXIT)
-			vector_push(&patches->hooked_returns, node->instruction.address);
+			return_sites_add(&patches->scan.returns, node->instruction.address,
+					 RETURN_HOOKED);
 	}
 }
 
@@ -316,11 +319,6 @@ static void redirect_the_rest(struct patches *patches)
 	rest->edit_count = patches->stubs.edits.count - rest->first_edit;
 }
 
-static int compare_addresses(const void *left, const void *right)
-{
-	return COMPARE(*(const uint32_t *)left, *(const uint32_t *)right);
-}
-
 bool patches_init(struct patches *patches, struct elf_module *module,
 		  const struct patch_policy *policy)
 {
@@ -341,7 +339,6 @@ bool patches_init(struct patches *patches, struct elf_module *module,
 	rewrite_all(patches, &listing);
 	redirect_the_rest(patches);
 	stubs_finish(&patches->stubs);
-	vector_sort(&patches->hooked_returns, compare_addresses);
 	disassembly_deinit(&listing);
 	return true;
 }
@@ -350,7 +347,6 @@ void patches_deinit(struct patches *patches)
 {
 	code_scan_deinit(&patches->scan);
 	stubs_deinit(&patches->stubs);
-	vector_deinit(&patches->hooked_returns);
 	free(patches->functions);
 	free(patches->imports);
 }

@@ -21,9 +21,11 @@ struct patch_policy {
 	bool may_cull;
 	/* For -P. NULL chooses none. */
 	bool (*chooses)(void *context, const struct symbol *function);
-	struct site_hooks (*add_function)(void *context, const struct symbol *function,
-					  uint64_t hook_return, enum slot_rule rule, bool is_leaf);
+	struct site_hooks (*add_function)(void *context, uint64_t hook_return, enum slot_rule rule,
+					  bool is_leaf);
 	struct site_hooks (*add_import)(void *context, const struct import *import);
+	/* For the hooks that have no site. It is asked once those two have been. */
+	uint8_t (*guards_of_returns)(void *context);
 };
 
 /* Why a function is not traced, or not in full. */
@@ -64,7 +66,7 @@ struct patches {
 	struct patched_function *functions; /* as in the scan */
 	struct patched_import *imports;
 	struct stubs stubs;
-	VECTOR(uint32_t) hooked_returns; /* the return addresses that have hooks, sorted */
+	uint8_t return_guards;
 	bool has_traced_functions;
 	bool has_chosen;
 	bool hooks_syscalls;

@@ -257,7 +257,8 @@ static bool is_called_from_afar(struct workshop *shop, const struct task *task,
 	    top->slot - record->slot - 1 >= LARGEST_FIBER_FRAME)
 		return false;
 	if (top->flags & SITE_LIBRARY)
-		return record->caller.caller & CALLER_FOREIGN && !(top->flags & CALL_SWITCHES_STACK);
+		return record->caller.caller & CALLER_FOREIGN &&
+		       !(top->flags & CALL_SWITCHES_STACK);
 	return code_files_lead_to(shop->outlet.files,
 				  shop->sites.arena->session->sites[top->site].location - 1,
 				  record->caller.caller - 1);
@@ -270,15 +271,16 @@ bool build_entry(struct workshop *shop, struct task *task, struct call_record *r
 	struct place place = place_of_entry(task, record);
 
 	ASSUME(task->home);
-	if (!place.has_caller && place.stack != task->stack && is_called_from_afar(shop, task, record))
+	if (!place.has_caller && place.stack != task->stack &&
+	    is_called_from_afar(shop, task, record))
 		place = (struct place){task->stack, task->stack->frames.count, 1, true};
 	if (must_wait_for_others(task, &place))
 		return false;
 
 	struct stack *stack = place.stack ?: new_stack(shop, task, record);
 
-	place.depth = survey_live_depth(&task->survey, stack, &shop->outlet, place.depth, record->resolved->body,
-					record->flags);
+	place.depth = survey_live_depth(&task->survey, stack, &shop->outlet, place.depth,
+					record->resolved->body, record->flags);
 	if (stack == task->stack && place.depth == stack->frames.count &&
 	    repeats_library_call(shop, stack, record)) {
 		replace_library_call(shop, task, record);

@@ -1,14 +1,5 @@
 #include "utils/record/edge_counts.h"
 
-#include "utils/trace/edge_table.h"
-
-#define CACHE_BITS 12
-
-struct edge_counts {
-	struct trace_edge cache[1 << CACHE_BITS];
-	struct edge_table edges; /* what has left the cache */
-};
-
 struct edge_counts *edge_counts_create(void)
 {
 	return xcalloc(1, sizeof(struct edge_counts));
@@ -22,27 +13,10 @@ void edge_counts_destroy(struct edge_counts *counts)
 	free(counts);
 }
 
-void edge_counts_add_edge(struct edge_counts *counts, const struct trace_edge *edge)
+void edge_counts_evict(struct edge_counts *counts, struct trace_edge *cached)
 {
-	edge_table_add(&counts->edges, *edge);
-}
-
-static void evict(struct edge_counts *counts, struct trace_edge *cached)
-{
-	edge_counts_add_edge(counts, cached);
+	edge_table_add(&counts->edges, *cached);
 	cached->count = 0;
-}
-
-static inline void count_call(struct edge_counts *counts, uint32_t caller, uint32_t callee)
-{
-	struct trace_edge *cached =
-		&counts->cache[map_pair_key(caller, callee) >> (64 - CACHE_BITS)];
-
-	if (UNLIKELY(cached->caller != caller || cached->callee != callee)) {
-		evict(counts, cached);
-		*cached = (struct trace_edge){.caller = caller, .callee = callee};
-	}
-	cached->count++;
 }
 
 void edge_counts_add(struct edge_counts *counts, caller_stack *callers, const struct event *events,
@@ -57,7 +31,7 @@ void edge_counts_add(struct edge_counts *counts, caller_stack *callers, const st
 	for (const struct event *event = events; event < events + count; event++) {
 		if (event->kind == EVENT_ENTRY) {
 			if (LIKELY(!(event->flags & EVENT_INHERITED)))
-				count_call(counts, *top, event->function);
+				edge_counts_add_call(counts, *top, event->function);
 			*++top = event->function;
 		} else if (event->kind == EVENT_EXIT && top != callers->items) {
 			top--;
@@ -78,7 +52,7 @@ static int by_callee(const void *left, const void *right)
 void edge_counts_write(struct edge_counts *counts, struct trace_writer *writer)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(counts->cache); i++)
-		evict(counts, &counts->cache[i]);
+		edge_counts_evict(counts, &counts->cache[i]);
 	vector_sort(&counts->edges.all, by_callee);
 	vector_for_each(edge, &counts->edges.all)
 		trace_writer_add_edge(writer, edge);

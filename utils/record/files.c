@@ -26,7 +26,7 @@ void code_files_deinit(struct code_files *files)
 {
 	vector_for_each(file, &files->all) {
 		elf_module_destroy((*file)->elf);
-		free((*file)->hooked_returns);
+		return_sites_deinit(&(*file)->returns);
 		vector_deinit(&(*file)->untraced_calls);
 		free(*file);
 	}
@@ -129,6 +129,7 @@ static struct code_file *add_file(struct code_files *files, int fd, const struct
 		error_destroy(error);
 		return NULL;
 	}
+	elf_module_check_once_in(file.elf, &files->period);
 	elf_module_span(file.elf, &file.start, &file.end);
 	file.location += file.start % LOCATION_ALIGNMENT;
 	if (mapping->file_start)
@@ -179,24 +180,12 @@ struct code_file *code_files_find(const struct code_files *files, uint64_t locat
 	return *found;
 }
 
-void code_file_set_hooked_returns(struct code_file *file, const uint32_t *addresses, size_t count)
-{
-	file->hooked_returns = count ? xmemdup(addresses, count * sizeof(*addresses)) : NULL;
-	file->hooked_return_count = count;
-}
-
 bool code_files_hook_return(const struct code_files *files, uint64_t location)
 {
 	uint64_t address;
 	const struct code_file *file = code_files_find(files, location, &address);
 
-	if (!file)
-		return false;
-
-	size_t index =
-		FIRST_WHERE(i, 0, file->hooked_return_count, file->hooked_returns[i] >= address);
-
-	return index < file->hooked_return_count && file->hooked_returns[index] == address;
+	return file && return_sites_have(&file->returns, address, RETURN_HOOKED);
 }
 
 const struct symbol *code_file_function(struct code_file *file, uint64_t address)
@@ -223,7 +212,8 @@ bool code_files_lead_to(const struct code_files *files, uint64_t from, uint64_t 
 	if (!file->are_calls_sorted)
 		direct_calls_sort(&file->untraced_calls);
 	file->are_calls_sorted = true;
-	return caller && callee && direct_calls_lead_to(&file->untraced_calls, caller - symbols, callee - symbols);
+	return caller && callee &&
+	       direct_calls_lead_to(&file->untraced_calls, caller - symbols, callee - symbols);
 }
 
 const struct import *code_file_import(struct code_file *file, uint64_t address)

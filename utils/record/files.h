@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "utils/patch/call_graph.h"
+#include "utils/patch/return_sites.h"
 #include "utils/symbols/elf_module.h"
 
 struct code_file {
@@ -17,15 +18,18 @@ struct code_file {
 	bool has_planned_patches;
 	bool needs_dwarf; /* for the values of some function that ran */
 	bool gave_dwarf;
-	uint32_t *hooked_returns; /* the return addresses that have hooks, sorted */
-	size_t hooked_return_count;
+	uint32_t first_body; /* the body of its first symbol: see sites.h */
+	uint32_t module;     /* its id in the trace plus one, or 0 */
+	/* From its patches. */
+	struct return_sites returns;
 	direct_call_vector untraced_calls; /* the direct calls of functions without hooks */
-	bool are_calls_sorted;          /* by their targets */
+	bool are_calls_sorted;             /* by their targets */
 };
 
 /* All zeros is an empty set. */
 struct code_files {
 	VECTOR(struct code_file *) all; /* sorted by location */
+	uint64_t period;                /* see elf_module_check_once_in */
 };
 
 void code_files_deinit(struct code_files *files);
@@ -41,7 +45,6 @@ struct code_file *code_files_open(struct code_files *files, int tid, uint64_t ad
 struct code_file *code_files_find(const struct code_files *files, uint64_t location,
 				  uint64_t *address);
 
-void code_file_set_hooked_returns(struct code_file *file, const uint32_t *addresses, size_t count);
 /* True if a return to this location is recorded when it matters. */
 bool code_files_hook_return(const struct code_files *files, uint64_t location);
 

@@ -132,10 +132,15 @@ void functions_set_signature(struct functions *functions, uint64_t location,
 /* `file` is NULL for a library that is known only by name. */
 static uint32_t module_id(struct functions *functions, const char *path, struct code_file *file)
 {
+	if (file && file->module)
+		return file->module - 1;
+
 	const char *build_id = file ? elf_module_build_id(file->elf) : "";
 	AUTO_FREE char *key = xasprintf("%s %s", build_id, path);
 	const uint64_t *known = string_map_find(&functions->modules, key);
 
+	if (known && file)
+		file->module = *known + 1;
 	if (known)
 		return *known;
 
@@ -156,6 +161,9 @@ uint32_t functions_module_id(struct functions *functions, uint64_t location)
 
 static struct signature *signature_with_symbols(const struct trace_function *function)
 {
+	if (!function->signature_size)
+		return NULL;
+
 	struct signature *signature =
 		signature_create(function->signature, function->signature_size);
 

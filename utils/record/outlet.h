@@ -34,6 +34,8 @@ struct outlet {
 	struct kernel_activity *kernel; /* or NULL; its events join each batch as it is passed on */
 	struct outlet_stream *stream;   /* whose events these are */
 	struct edge_counts *counts;     /* or NULL; they take the place of the streams */
+	/* The same, if no filter needs events: then none are made, and stacks count their calls. */
+	struct edge_counts *unfiltered_counts;
 	const struct counter_setup *counters;
 	uint64_t lost_readings;
 	bool seeks_slow_calls;

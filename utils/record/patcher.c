@@ -8,6 +8,9 @@
 #include "utils/record/sites.h"
 #include "utils/symbols/hook_names.h"
 
+/* In a file with more symbols, planning the values of all would keep the program from starting. */
+#define MOST_EARLY_PLANS 32768
+
 struct job {
 	struct patcher *patcher;
 	struct functions *functions;
@@ -39,14 +42,28 @@ static uint64_t location_in(const struct code_file *file, uint64_t address)
 	return file->location + (address - file->start);
 }
 
-static struct site_hooks add_function(void *context, const struct symbol *function,
-				      uint64_t hook_return, enum slot_rule rule, bool is_leaf)
+static struct site_hooks add_function(void *context, uint64_t hook_return, enum slot_rule rule,
+				      bool is_leaf)
 {
 	const struct job *job = context;
+	const struct site_request request = {
+		.location = location_in(job->file, hook_return),
+		.role = ROLE_HOOKED,
+		.slot_rule = rule,
+		.is_leaf = is_leaf,
+		.may_wait = elf_module_symbols(job->file->elf)->count > MOST_EARLY_PLANS,
+	};
 
-	(void)function;
-	return plan_site(&job->patcher->sites, location_in(job->file, hook_return), ROLE_HOOKED,
-			 rule, is_leaf);
+	return plan_site(&job->patcher->sites, &request);
+}
+
+static uint8_t guards_of_returns(void *context)
+{
+	const struct job *job = context;
+	bool may_sleep =
+		job->functions->spares_hooks && filter_rules_have_selection(job->functions->rules);
+
+	return may_sleep && !job->patcher->sites.has_wakeful_hooks ? GUARD_SLEEP : 0;
 }
 
 /* The compiler calls these all over the program, which has not asked for it. */
@@ -73,8 +90,10 @@ static struct site_hooks add_import(void *context, const struct import *import)
 
 	if (!wants_import(job, import->name))
 		return (struct site_hooks){0};
-	return plan_site(&job->patcher->sites, location_in(job->file, import->got_address),
-			 ROLE_IMPORT, SLOT_ON_TOP, false);
+	return plan_site(
+		&job->patcher->sites,
+		&(struct site_request){.location = location_in(job->file, import->got_address),
+				       .role = ROLE_IMPORT});
 }
 
 static void explain(const struct job *job, const struct symbol *function, const char *what,
@@ -106,7 +125,8 @@ static void count(const struct job *job, const struct patches *patches, size_t i
 		explain(job, symbol, "may estimate the ends of calls in",
 			"there is no room for a hook where they return");
 	if (function->misses_exits)
-		explain(job, symbol, "may estimate the ends of", "not every way out of it can be hooked");
+		explain(job, symbol, "may estimate the ends of",
+			"not every way out of it can be hooked");
 	if (!function->is_chosen)
 		return;
 	if (patches->scan.functions[index].traits & TRAIT_HOOKED) {
@@ -201,8 +221,8 @@ static uint32_t publish(const struct job *job, struct patches *patches, struct h
 		    !(patches->scan.functions[call->target].traits & TRAIT_HOOKED))
 			vector_push(&job->file->untraced_calls, *call);
 	}
-	code_file_set_hooked_returns(job->file, patches->hooked_returns.items,
-				     patches->hooked_returns.count);
+	job->file->returns = patches->scan.returns;
+	patches->scan.returns = (struct return_sites){0};
 	return offset;
 }
 
@@ -221,6 +241,7 @@ static uint32_t plan_file(struct job *job, bool may_choose)
 		.chooses = may_choose ? chooses : NULL,
 		.add_function = add_function,
 		.add_import = add_import,
+		.guards_of_returns = guards_of_returns,
 	};
 	struct patches patches;
 	bool has_code =

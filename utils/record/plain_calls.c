@@ -10,7 +10,13 @@
 /* The words were last written by another core. */
 #define PREFETCH_WORDS 64
 
-/* All of this stays in registers. `with_values` is a constant, so that others do not pay for it. */
+enum run_mode {
+	RUN_EVENTS,
+	RUN_VALUES, /* events with their payloads */
+	RUN_COUNTS, /* no events */
+};
+
+/* All of this stays in registers. `mode` is a constant, so that no mode pays for another. */
 struct run {
 	const struct resolved_site *sites;
 	const struct resolved_caller *callers;
@@ -23,13 +29,21 @@ struct run {
 	uint64_t time;
 	uint64_t caller;
 	uint32_t thread;
-	bool with_values;
+	enum run_mode mode;
+	struct edge_counts *counts;
 	uint8_t *payload;
 	size_t payload_size;
 };
 
 static ALWAYS_INLINE void add_event(struct run *run, enum event_kind kind, bool has_values)
 {
+	if (run->mode == RUN_COUNTS) {
+		if (kind == EVENT_ENTRY)
+			edge_counts_add_call(run->counts, run->top[-1].function,
+					     run->top->function);
+		return;
+	}
+
 	struct event *event = run->event++;
 
 	*event = (struct event){
@@ -38,7 +52,7 @@ static ALWAYS_INLINE void add_event(struct run *run, enum event_kind kind, bool 
 		.thread = run->thread,
 		.kind = kind,
 	};
-	if (!run->with_values || !has_values)
+	if (run->mode != RUN_VALUES || !has_values)
 		return;
 	if (UNLIKELY(run->top->flags & CALL_NAMES_SYMBOLS))
 		functions_map_symbols(run->functions, event->function, kind, run->payload,
@@ -50,7 +64,8 @@ static ALWAYS_INLINE void add_event(struct run *run, enum event_kind kind, bool 
 
 static ALWAYS_INLINE void set_time(struct run *run, uint64_t word)
 {
-	run->time = MAX(time_of_word(&run->clock_base, word), run->time);
+	if (run->mode != RUN_COUNTS)
+		run->time = MAX(time_of_word(&run->clock_base, word), run->time);
 }
 
 /* An instrumented library's own entry, and a chain that comes round again, need the builder. */
@@ -173,12 +188,13 @@ static ALWAYS_INLINE size_t take_words(struct run *run, const struct ring_cursor
 
 		__builtin_prefetch(next + PREFETCH_WORDS);
 		if (is_new(word, WORD_CALLER)) {
+			/* Its entry is there too, or else that is left to the builder. */
 			run->caller = word_value(word);
-			continue;
-		}
-		if (is_new(word, WORD_ENTRY)) {
-			if (!take_entry(run, word, slot))
+			word = next + 1 < end ? LOAD(next[1]) ^ lap : word;
+			if (!is_new(word, WORD_ENTRY) ||
+			    !take_entry(run, word, slot_base + word_slot_offset(word)))
 				break;
+			next++;
 		} else if (is_new(word, WORD_EXIT)) {
 			size_t count = take_exit(run, word, slot);
 
@@ -190,7 +206,7 @@ static ALWAYS_INLINE size_t take_words(struct run *run, const struct ring_cursor
 		} else if (is_new(word, WORD_TAIL) && run->top->slot == slot &&
 			   !(run->top->flags & SITE_PAIRED)) {
 			run->top->flags |= CALL_JUMPED;
-		} else if (run->with_values && is_new(word, WORD_PAYLOAD)) {
+		} else if (run->mode == RUN_VALUES && is_new(word, WORD_PAYLOAD)) {
 			run->payload_size = add_payload_word(run->payload, run->payload_size, word);
 			continue;
 		} else {
@@ -199,19 +215,18 @@ static ALWAYS_INLINE size_t take_words(struct run *run, const struct ring_cursor
 		run->payload_size = 0;
 		untaken = next + 1;
 	}
-	return (run->with_values ? untaken : next) - first;
+	return (run->mode == RUN_VALUES ? untaken : next) - first;
 }
 
 /* True if there may be more. */
 static ALWAYS_INLINE bool read_batch(struct workshop *shop, struct task *task, size_t limit,
-				     bool with_values)
+				     enum run_mode mode)
 {
 	struct outlet *outlet = &shop->outlet;
 	struct stack *stack = task->stack;
 	struct run run = {
 		.sites = shop->sites.all,
 		.callers = shop->sites.callers,
-		.caller = task->cursor.caller,
 		.functions = shop->sites.functions,
 		.bottom = stack->frames.items,
 		.roof = stack->frames.items + stack->frames.capacity - 1,
@@ -220,7 +235,8 @@ static ALWAYS_INLINE bool read_batch(struct workshop *shop, struct task *task, s
 		.clock_base = task->cursor.clock_base,
 		.time = MAX(task->cursor.time, stack->last_time),
 		.thread = task->thread,
-		.with_values = with_values,
+		.mode = mode,
+		.counts = outlet->unfiltered_counts,
 		.payload = outlet->payloads + outlet->payload_used,
 	};
 	size_t taken = take_words(&run, &task->cursor, limit);
@@ -235,9 +251,8 @@ static ALWAYS_INLINE bool read_batch(struct workshop *shop, struct task *task, s
 	stack->frames.count = run.top - run.bottom + 1;
 	stack->last_time = run.time;
 	task->cursor.time = run.time;
-	task->cursor.caller = run.caller;
 	task->cursor.position += taken;
-	return taken == limit || outlet->count + 2 * LONGEST_CHAIN >= OUTLET_EVENTS;
+	return taken + 1 >= limit || outlet->count + 2 * LONGEST_CHAIN >= OUTLET_EVENTS;
 }
 
 /* Returns the number of words that the next batch may take. */
@@ -257,7 +272,13 @@ static size_t make_room(struct outlet *outlet, const struct task *task, uint64_t
 
 static NOT_INLINED void read_with_values(struct workshop *shop, struct task *task, uint64_t end)
 {
-	while (read_batch(shop, task, make_room(&shop->outlet, task, end), true))
+	while (read_batch(shop, task, make_room(&shop->outlet, task, end), RUN_VALUES))
+		continue;
+}
+
+static NOT_INLINED void read_counts(struct workshop *shop, struct task *task, uint64_t end)
+{
+	while (read_batch(shop, task, make_room(&shop->outlet, task, end), RUN_COUNTS))
 		continue;
 }
 
@@ -265,10 +286,14 @@ void read_plain_calls(struct workshop *shop, struct task *task, uint64_t end)
 {
 	if (!stack_top(task->stack) || task->cursor.pauses.count || task->cursor.lost_calls)
 		return;
+	if (shop->outlet.unfiltered_counts) {
+		read_counts(shop, task, end);
+		return;
+	}
 	if (task->cursor.payload.length) {
 		read_with_values(shop, task, end);
 		return;
 	}
-	while (read_batch(shop, task, make_room(&shop->outlet, task, end), false))
+	while (read_batch(shop, task, make_room(&shop->outlet, task, end), RUN_EVENTS))
 		continue;
 }

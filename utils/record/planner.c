@@ -9,7 +9,7 @@
 static bool seeks_leaks(struct elf_module *elf)
 {
 	vector_for_each(symbol, elf_module_symbols(elf)) {
-		if (symbol->name && *symbol->name == '_' &&
+		if (symbol->name && symbol->name[0] == '_' && symbol->name[1] == '_' &&
 		    !strcmp(symbol->name, "__lsan_do_leak_check"))
 			return true;
 	}
@@ -49,6 +49,10 @@ static uint32_t plan_for(struct planner *planner, const struct request *request)
 
 	if (kind == REQUEST_POINTER)
 		return plan_pointed_function(&planner->patcher.sites, request->subject);
+	if (kind == REQUEST_SITE) {
+		plan_late_sites(&planner->patcher.sites, request->subject);
+		return 0;
+	}
 	if (kind == REQUEST_PAIRED)
 		return plan_paired_function(&planner->patcher.sites, request->subject);
 	return plan_file(planner, request, kind);
@@ -67,6 +71,7 @@ bool planner_answer(struct planner *planner)
 	uint32_t asked = LOAD(session->requests_asked);
 	size_t old_files = planner->patcher.sites.functions->files->all.count;
 
+	planner->patcher.sites.functions->files->period++;
 	if (asked == planner->requests_seen)
 		return false;
 	planner->requests_seen = asked;

@@ -128,6 +128,8 @@ static void connect_parts(struct recording *recording)
 	shop->outlet.kernel = recording->kernel;
 	shop->outlet.counters = &recording->counters;
 	shop->outlet.counts = recording->settings->counts_only ? edge_counts_create() : NULL;
+	if (filter_passes_all(recording->filter) && !filter_has_switches(recording->filter))
+		shop->outlet.unfiltered_counts = shop->outlet.counts;
 	shop->outlet.seeks_slow_calls =
 		filter_shortest_snapshot_time(recording->filter) != UINT64_MAX;
 	recording->flight.snapshots.directory = recording->settings->directory;

@@ -32,8 +32,8 @@ struct ring_cursor {
 	struct arrived_readings readings;
 	uint64_t caller;             /* of the next entry */
 	bool is_chained;             /* the next exit is: see NOTE_CHAIN */
-	bool is_starting_up; /* see NOTE_START_UP */
-	uint64_t stack_low; /* from the last NOTE_STACK_LOW */
+	bool is_starting_up;         /* see NOTE_START_UP */
+	uint64_t stack_low;          /* from the last NOTE_STACK_LOW */
 	VECTOR(struct pause) pauses; /* these two are yet to be marked */
 	uint64_t lost_calls;
 	/* From ring_look_ahead: no call before that position is later than that time. */

@@ -66,8 +66,8 @@ static void take_note(struct workshop *shop, struct task *task, uint64_t word)
 	} else if (word_detail(word) == NOTE_STACK_LOW) {
 		task->cursor.stack_low = word_value(word);
 	} else if (word_detail(word) == NOTE_STACK_HIGH) {
-		space_announce_stack(task->space,
-				     (struct address_range){task->cursor.stack_low, word_value(word)});
+		space_announce_stack(task->space, (struct address_range){task->cursor.stack_low,
+									 word_value(word)});
 	} else if (word_detail(word) == NOTE_CHAIN) {
 		task->cursor.is_chained = true;
 	} else if (word_detail(word) == NOTE_FORK) {

@@ -1,14 +1,19 @@
 #include "utils/record/site_plans.h"
 
 #include "arch/x86_64/quick_values.h"
+#include "libmcount/layout.h"
 #include "utils/filter/counter_rules.h"
 #include "utils/filter/hook_rules.h"
 #include "utils/record/sites.h"
 #include "utils/values/plan.h"
 
+/* Planning a few more costs less than being asked again. */
+#define LATE_BATCH 16
+
 void site_planner_deinit(struct site_planner *planner)
 {
 	filter_destroy(planner->trial_filter);
+	shape_cache_deinit(&planner->shapes);
 }
 
 static uint32_t publish(struct site_planner *planner, const struct values_plan *values,
@@ -61,6 +66,7 @@ static uint32_t plan_function(struct site_planner *planner, uint64_t location,
 	struct function_wishes wishes =
 		filter_rules_wishes(functions->rules, &facts->names, &specs);
 	struct values_request request = {
+		.shapes = &planner->shapes,
 		.module = facts->file && role == ROLE_HOOKED ? facts->file->elf : NULL,
 		.symbol = facts->names.symbol,
 		.address = facts->address,
@@ -120,66 +126,106 @@ static enum hook_need need_of(struct site_planner *planner, const struct functio
 	return need;
 }
 
-static enum hook_path path_of(const struct function_plan *plan, const uint8_t *program, size_t size,
-			      uint64_t *quick_values)
+static uint64_t quick_values(const struct function_plan *plan, bool is_exit)
 {
-	if (plan->wakes_hooks || plan->counters)
-		return PATH_GENERAL;
-	if (!size)
-		return PATH_PLAIN;
-	*quick_values = quick_values_of(program, size);
-	return *quick_values ? PATH_QUICK : PATH_GENERAL;
+	size_t size = plan ? (is_exit ? plan->exit_size : plan->entry_size) : 0;
+
+	if (plan && (plan->wakes_hooks || plan->counters))
+		return 0;
+	return size ? quick_values_of(plan->programs + (is_exit ? plan->entry_size : 0), size)
+		    : QUICK_NOTHING;
 }
 
-static void apply_plan(const struct function_plan *plan, struct site *site,
-		       struct site_hooks *hooks)
+static enum hook_path path_of(uint64_t quick)
 {
-	site->flags |=
-		(plan->entry_size ? SITE_ARGUMENTS : 0) | (plan->exit_size ? SITE_RETVAL : 0);
-	hooks->entry_path = path_of(plan, plan->programs, plan->entry_size, &site->quick_values[0]);
-	hooks->exit_path = path_of(plan, plan->programs + plan->entry_size, plan->exit_size,
-				   &site->quick_values[1]);
+	if (quick == QUICK_NOTHING)
+		return PATH_PLAIN;
+	return quick ? PATH_QUICK : PATH_GENERAL;
+}
+
+/* Hooks may be running, so the flags must be there before any record can name the site. */
+static const struct function_plan *set_plan(struct site_planner *planner, struct site *site,
+					    uint32_t offset)
+{
+	const struct function_plan *plan =
+		offset ? (const void *)(session_plans(planner->arena->session) + offset) : NULL;
+
+	site->flags |= (plan && plan->entry_size ? SITE_ARGUMENTS : 0) |
+		       (plan && plan->exit_size ? SITE_RETVAL : 0);
+	STORE(site->plan, offset);
+	STORE(site->quick_values[0], quick_values(plan, false));
+	STORE(site->quick_values[1], quick_values(plan, true));
+	return plan;
+}
+
+void plan_late_sites(struct site_planner *planner, uint64_t id)
+{
+	uint64_t first = id - id % LATE_BATCH;
+
+	for (id = first; id < MAX_SITES && id - first < LATE_BATCH; id++) {
+		struct site *site = &planner->arena->session->sites[id];
+		uint64_t location = site->location;
+
+		if (site->plan != PLAN_NOT_YET)
+			continue;
+
+		struct function_facts facts =
+			functions_describe(planner->functions, location, ROLE_HOOKED);
+
+		set_plan(planner, site, plan_function(planner, location, ROLE_HOOKED, &facts));
+	}
 }
 
 /* False if the filters have no use for it. */
-static bool follow_rules(struct site_planner *planner, enum function_role role, bool is_leaf,
+static bool follow_rules(struct site_planner *planner, const struct site_request *request,
 			 struct site *site, struct site_hooks *hooks)
 {
 	struct functions *functions = planner->functions;
-	struct function_facts facts = functions_describe(functions, site->location, role);
-	enum hook_need need =
-		functions->spares_hooks ? need_of(planner, &facts, is_leaf) : HOOK_NEED_ALWAYS;
+	bool waits = request->may_wait && filter_rules_have_wishes(functions->rules);
+	bool plans_now = planner->arena->settings.plans_functions && !waits;
+	struct function_facts facts = {0};
+
+	if (functions->spares_hooks || plans_now)
+		facts = functions_describe(functions, site->location, request->role);
+
+	enum hook_need need = functions->spares_hooks ? need_of(planner, &facts, request->is_leaf)
+						      : HOOK_NEED_ALWAYS;
+	const struct function_plan *plan = NULL;
 
 	if (need == HOOK_NEED_NONE)
 		return false;
+	if (waits) {
+		site->plan = PLAN_NOT_YET;
+		hooks->entry_path = hooks->exit_path = PATH_QUICK;
+	} else if (plans_now) {
+		plan = set_plan(planner, site,
+				plan_function(planner, site->location, request->role, &facts));
+		hooks->entry_path = path_of(site->quick_values[0]);
+		hooks->exit_path = path_of(site->quick_values[1]);
+	}
 	if (need == HOOK_NEED_IN_SELECTION && filter_rules_have_selection(functions->rules))
 		hooks->guards |= GUARD_SLEEP;
-	if (planner->arena->settings.plans_functions)
-		site->plan = plan_function(planner, site->location, role, &facts);
-	if (site->plan)
-		apply_plan((const void *)(session_plans(planner->arena->session) + site->plan),
-			   site, hooks);
+	else
+		planner->has_wakeful_hooks |= !plan || !plan->wakes_hooks;
 	return true;
 }
 
-struct site_hooks plan_site(struct site_planner *planner, uint64_t location,
-			    enum function_role role, enum slot_rule rule, bool is_leaf)
+struct site_hooks plan_site(struct site_planner *planner, const struct site_request *request)
 {
 	const struct record_settings *settings = planner->functions->settings;
 	struct session *session = planner->arena->session;
 	struct site_hooks hooks = {.guards = settings->culls && !settings->keeps_hooks ? GUARD_CULL
 										       : 0};
 	struct site site = {
-		.location = location,
-		.flags = (role == ROLE_IMPORT ? SITE_LIBRARY : 0) |
+		.location = request->location,
+		.flags = (request->role == ROLE_IMPORT ? SITE_LIBRARY : 0) |
 			 (settings->entries_only ? SITE_NO_EXIT : 0),
-		.slot_rule = rule,
+		.slot_rule = request->slot_rule,
 	};
 
-	if ((planner->functions->spares_hooks || planner->arena->settings.plans_functions) &&
-	    !follow_rules(planner, role, is_leaf, &site, &hooks))
+	if (!follow_rules(planner, request, &site, &hooks))
 		return (struct site_hooks){0};
-	if (rule != SLOT_ON_TOP && rule != SLOT_ABOVE_FRAME)
+	if (site.slot_rule != SLOT_ON_TOP && site.slot_rule != SLOT_ABOVE_FRAME)
 		hooks.entry_path = PATH_GENERAL;
 	hooks.site = LOAD(session->last_site) < MAX_SITES ? ADD(session->last_site, 1) : MAX_SITES;
 	if (hooks.site >= MAX_SITES) {

@@ -20,7 +20,6 @@ void sites_deinit(struct sites *sites)
 {
 	free(sites->all);
 	free(sites->callers);
-	map_deinit(&sites->bodies);
 	map_deinit(&sites->unhooked_bodies);
 	map_deinit(&sites->culled_functions);
 }
@@ -33,31 +32,32 @@ bool import_returns_twice(const char *name)
 	return is_among(name, names);
 }
 
-static const struct symbol *function_at(const struct sites *sites, uint64_t location)
+static uint32_t body_at(struct sites *sites, uint64_t location)
 {
 	uint64_t address;
 	struct code_file *file = code_files_find(sites->functions->files, location, &address);
+	const struct symbol *function = file ? code_file_function(file, address) : NULL;
 
-	return file ? code_file_function(file, address) : NULL;
-}
-
-static uint32_t body_of(struct sites *sites, const struct symbol *function)
-{
 	if (!function)
 		return UNKNOWN_BODY;
 
-	const uint64_t *known = map_find(&sites->bodies, (uintptr_t)function);
+	const symbol_vector *symbols = elf_module_symbols(file->elf);
 
-	if (known)
-		return *known;
-	map_set(&sites->bodies, (uintptr_t)function, sites->bodies.count + 1);
-	return sites->bodies.count;
+	if (!file->first_body) {
+		file->first_body = sites->body_count + 1;
+		sites->body_count += symbols->count;
+	}
+	return file->first_body + (function - symbols->items);
 }
 
 static uint32_t flags_of_return(const struct sites *sites, uint64_t location)
 {
 	uint64_t address;
 	struct code_file *file = code_files_find(sites->functions->files, location, &address);
+
+	if (file && return_sites_have(&file->returns, address, RETURN_AFTER_CALL))
+		return 0;
+
 	const uint8_t *before = file ? elf_module_bytes(file->elf, address - BYTES_BEFORE_RETURN,
 							BYTES_BEFORE_RETURN)
 				     : NULL;
@@ -80,7 +80,7 @@ struct resolved_caller sites_resolve_caller(struct sites *sites, uint64_t caller
 	if (known->caller == caller)
 		return *known;
 
-	struct resolved_caller resolved = {caller, body_of(sites, function_at(sites, caller - 1)),
+	struct resolved_caller resolved = {caller, body_at(sites, caller - 1),
 					   flags_of_return(sites, caller)};
 
 	if (!resolved.flags)
@@ -99,8 +99,8 @@ static bool is_program_call(const struct function_facts *facts)
 /* By the words that libraries of fibers use. */
 static bool may_switch_stack(const char *name)
 {
-	static const char *const parts[] = {"context", "switch", "swap",  "yield", "resume",
-					    "transfer", "jmp",   "coro", "fiber"};
+	static const char *const parts[] = {"context",  "switch", "swap", "yield", "resume",
+					    "transfer", "jmp",    "coro", "fiber"};
 
 	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
 		if (strcasestr(name, parts[i]))
@@ -132,7 +132,7 @@ static void resolve_library_call(struct sites *sites, const struct site *site,
 static void resolve_paired(struct sites *sites, const struct site *site,
 			   struct resolved_site *resolved)
 {
-	uint32_t own_body = body_of(sites, function_at(sites, site->function));
+	uint32_t own_body = body_at(sites, site->function);
 
 	sites->saw_paired_hooks = true;
 	resolved->function = functions_id(sites->functions, site->function, ROLE_ADDRESSED);
@@ -166,7 +166,7 @@ static struct resolved_site resolve(struct sites *sites, const struct site *site
 	if (resolved.flags & SITE_LIBRARY) {
 		resolve_library_call(sites, site, &resolved);
 	} else {
-		resolved.body = body_of(sites, function_at(sites, site->location - 1)) ?: NO_BODY;
+		resolved.body = body_at(sites, site->location - 1) ?: NO_BODY;
 		if (resolved.flags & SITE_PAIRED)
 			resolve_paired(sites, site, &resolved);
 		else

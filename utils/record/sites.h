@@ -53,7 +53,7 @@ struct sites {
 	struct functions *functions;
 	struct resolved_site *all;       /* by id */
 	struct resolved_caller *callers; /* the latest, by their low bits */
-	struct map bodies;
+	uint32_t body_count;
 	struct map unhooked_bodies;  /* those whose calls are not all recorded */
 	struct map culled_functions; /* to whether they have open calls */
 	uint32_t highest_id;

@@ -20,6 +20,8 @@ void stack_destroy(struct stack *stack, struct outlet *outlet)
 static void add_event(struct stack *stack, struct outlet *outlet, struct event *event,
 		      const struct moment *moment)
 {
+	if (outlet->unfiltered_counts)
+		return;
 	stack->last_time = MAX(stack->last_time, moment->time);
 	event->time = stack->last_time;
 	event->thread = stack->stream.thread;
@@ -34,10 +36,14 @@ void stack_push(struct stack *stack, struct outlet *outlet, const struct frame *
 	struct event entry = {
 		.kind = EVENT_ENTRY, .function = frame->function, .flags = event_flags};
 
+	if (outlet->unfiltered_counts && !(event_flags & EVENT_INHERITED))
+		edge_counts_add_call(outlet->unfiltered_counts,
+				     stack_top(stack) ? stack_top(stack)->function : NO_ID,
+				     frame->function);
 	vector_push(&stack->frames, *frame);
 	add_event(stack, outlet, &entry, moment);
 	/* An instrumented library reports the same call again, and knows more about it. */
-	outlet->last_may_change = frame->flags & SITE_LIBRARY;
+	outlet->last_may_change = frame->flags & SITE_LIBRARY && !outlet->unfiltered_counts;
 	if (UNLIKELY(moment->readings))
 		readings_enter(stack, outlet, moment->readings);
 }
@@ -155,7 +161,8 @@ void space_announce_stack(struct address_space *space, struct address_range boun
 struct address_range space_announced_stack(const struct address_space *space, uint64_t slot)
 {
 	size_t index = first_announced_after(space, slot);
-	bool is_found = index < space->announced.count && space->announced.items[index].start <= slot;
+	bool is_found =
+		index < space->announced.count && space->announced.items[index].start <= slot;
 
 	return is_found ? space->announced.items[index] : (struct address_range){0};
 }

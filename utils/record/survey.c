@@ -55,8 +55,8 @@ static bool is_dead(const struct survey *survey, const struct frame *frame,
 	return !has_return_in(survey, frame, outer->slot + play + sizeof(uint64_t));
 }
 
-size_t survey_live_depth(const struct survey *survey, const struct stack *stack, const struct outlet *outlet, size_t depth,
-			 uint32_t body, uint32_t flags)
+size_t survey_live_depth(const struct survey *survey, const struct stack *stack,
+			 const struct outlet *outlet, size_t depth, uint32_t body, uint32_t flags)
 {
 	if (!survey->end || !depth || flags & CALL_SIGNAL)
 		return depth;

@@ -15,5 +15,5 @@ bool survey_take_note(struct survey *survey, uint64_t word);
 
 /* How many of the first `depth` frames may still be open when an entry with this body and these
  * flags is made. */
-size_t survey_live_depth(const struct survey *survey, const struct stack *stack, const struct outlet *outlet, size_t depth,
-			 uint32_t body, uint32_t flags);
+size_t survey_live_depth(const struct survey *survey, const struct stack *stack,
+			 const struct outlet *outlet, size_t depth, uint32_t body, uint32_t flags);

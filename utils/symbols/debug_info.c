@@ -36,6 +36,7 @@ struct debug_info {
 
 	string_vector paths;
 	struct string_map path_indexes;
+	struct map paths_by_name; /* by the address of libdw's own string */
 };
 
 struct debug_info *debug_info_create(struct elf_file *file)
@@ -70,6 +71,7 @@ void debug_info_destroy(struct debug_info *info)
 	vector_deinit(&info->functions);
 	map_deinit(&info->function_by_entry);
 	string_map_deinit(&info->path_indexes);
+	map_deinit(&info->paths_by_name);
 	string_vector_deinit(&info->paths);
 	free(info);
 }
@@ -222,6 +224,11 @@ static char *without_dots(char *path)
 /* A lasting copy of a file's name, made absolute if its unit tells how. */
 static const char *keep_path(struct debug_info *info, Dwarf_Die *unit, const char *name)
 {
+	const uint64_t *seen = map_find(&info->paths_by_name, (uintptr_t)name);
+
+	if (seen)
+		return info->paths.items[*seen];
+
 	Dwarf_Attribute attribute;
 	const char *directory =
 		dwarf_formstring(dwarf_attr_integrate(unit, DW_AT_comp_dir, &attribute));
@@ -230,6 +237,7 @@ static const char *keep_path(struct debug_info *info, Dwarf_Die *unit, const cha
 		without_dots(needs_directory ? xasprintf("%s/%s", directory, name) : xstrdup(name));
 	const uint64_t *known = string_map_find(&info->path_indexes, path);
 
+	map_set(&info->paths_by_name, (uintptr_t)name, known ? *known : info->paths.count);
 	if (known)
 		return info->paths.items[*known];
 	string_map_set(&info->path_indexes, path, info->paths.count);

@@ -28,6 +28,9 @@ struct elf_module {
 	struct imports imports;
 	struct callers callers;
 	struct debug_info *debug_info;
+	const uint64_t *period; /* see elf_module_check_once_in */
+	uint64_t checked_period;
+	bool has_lost_debug_info;
 };
 
 static struct elf_module *module_of(struct elf_file *file)
@@ -73,6 +76,30 @@ void elf_module_destroy(struct elf_module *module)
 	free(module);
 }
 
+void elf_module_check_once_in(struct elf_module *module, const uint64_t *period)
+{
+	module->period = period;
+}
+
+/* Looks whether the files have been overwritten, which then shows in each. */
+static void check_files(struct elf_module *module)
+{
+	if (module->period && module->checked_period == *module->period)
+		return;
+	module->checked_period = module->period ? *module->period : 0;
+	elf_file_is_intact(module->file);
+#ifdef HAVE_LIBDW
+	module->has_lost_debug_info =
+		module->debug_info && !debug_info_is_intact(module->debug_info);
+#endif
+}
+
+static bool is_intact(struct elf_module *module)
+{
+	check_files(module);
+	return !module->file->overwritten;
+}
+
 /* True once for each part. That of an overwritten file stays empty. */
 static bool should_read(struct elf_module *module, enum part part)
 {
@@ -106,7 +133,7 @@ static struct elf_file *file_with(struct elf_module *module, const char *section
 
 const struct elf_file *elf_module_file(struct elf_module *module)
 {
-	return elf_file_is_intact(module->file) ? module->file : NULL;
+	return is_intact(module) ? module->file : NULL;
 }
 
 const struct dynamic *elf_module_dynamic(struct elf_module *module)
@@ -191,12 +218,12 @@ const uint8_t *elf_module_bytes(struct elf_module *module, uint64_t address, siz
 {
 	struct bytes bytes = elf_file_bytes_from(module->file, address);
 
-	return elf_file_is_intact(module->file) ? bytes_take(&bytes, size) : NULL;
+	return is_intact(module) ? bytes_take(&bytes, size) : NULL;
 }
 
 void elf_module_try_ranges(struct elf_module *module, try_range_vector *ranges)
 {
-	if (elf_file_is_intact(module->file))
+	if (is_intact(module))
 		eh_frame_list_try_ranges(module->file, ranges);
 }
 
@@ -212,9 +239,8 @@ static struct debug_info *debug_info_of(struct elf_module *module)
 		if (file)
 			module->debug_info = debug_info_create(file);
 	}
-	if (!module->debug_info || !debug_info_is_intact(module->debug_info))
-		return NULL;
-	return module->debug_info;
+	check_files(module);
+	return module->has_lost_debug_info ? NULL : module->debug_info;
 }
 
 bool elf_module_function_die(struct elf_module *module, uint64_t address, Dwarf_Die *die)

@@ -81,6 +81,9 @@ MUST_CHECK struct error *elf_module_create(int fd, const char *path, struct elf_
 struct elf_module *elf_module_try_open(const char *path);
 void elf_module_destroy(struct elf_module *module);
 
+/* Looking for an overwrite takes a system call. This makes it one for each value of the number. */
+void elf_module_check_once_in(struct elf_module *module, const uint64_t *period);
+
 /* To be read at once. NULL if it has been overwritten. */
 const struct elf_file *elf_module_file(struct elf_module *module);
 const struct dynamic *elf_module_dynamic(struct elf_module *module);

@@ -100,6 +100,7 @@ bool dwarf_call_describe(struct call *call, const struct values_request *request
 
 	if (!dwarf_function_init(&description.function, request->module, request->address))
 		return false;
+	description.function.shapes = request->shapes;
 	description.frame.padding_end = prologue_start(&description.function.code);
 
 	struct place result =

@@ -8,6 +8,7 @@
 #include "utils/base/strings.h"
 #include "utils/symbols/dwarf.h"
 #include "utils/values/dwarf_shape.h"
+#include "utils/values/shape_cache.h"
 
 #define LLVM_WITH_STANDARD_WIDE_INTEGERS 18
 /* The search for a caller that uses a result gives up after this many. */
@@ -80,6 +81,7 @@ bool dwarf_function_init(struct dwarf_function *function, struct elf_module *mod
 		return false;
 	function->language = die_number(&unit, DW_AT_language, DW_LANG_C);
 	function->llvm_version = llvm_version(&unit);
+	function->convention = die_number(&function->die, DW_AT_calling_convention, DW_CC_normal);
 
 	/* gcc renames what it changes. LLVM may change any function whose callers it sees. */
 	bool is_reduced = strstr(name, ".isra") || strstr(name, ".part");
@@ -106,9 +108,9 @@ static bool is_cxx(unsigned int language)
 	       (language >= LANGUAGE_CXX_17 && language < LANGUAGE_C_17);
 }
 
-static bool follows_convention(struct dwarf_function *function)
+static bool follows_convention(const struct dwarf_function *function)
 {
-	uint64_t stated = die_number(&function->die, DW_AT_calling_convention, DW_CC_normal);
+	uint64_t stated = function->convention;
 
 	return (stated == DW_CC_normal || stated == DW_CC_nocall) &&
 	       (is_c(function->language) || is_cxx(function->language) ||
@@ -119,7 +121,12 @@ struct shape dwarf_function_shape(struct dwarf_function *function, Dwarf_Die *ty
 {
 	if (!follows_convention(function))
 		return (struct shape){.size = die_type_size(type), .is_unknown = true};
-	return function->language == DW_LANG_Rust ? dwarf_rust_shape(type) : dwarf_shape(type);
+	if (function->language == DW_LANG_Rust)
+		return dwarf_rust_shape(type);
+
+	const struct shape *known = shape_cache_find(function->shapes, type->addr);
+
+	return known ? *known : shape_cache_add(function->shapes, type->addr, dwarf_shape(type));
 }
 
 struct place dwarf_function_start_call(struct dwarf_function *function,

@@ -11,9 +11,11 @@
 struct dwarf_function {
 	Dwarf_Die die;
 	struct elf_module *module;
+	struct shape_cache *shapes; /* or NULL */
 	const char *symbol;
 	struct code code;
 	unsigned int language;
+	unsigned int convention;
 	unsigned int llvm_version; /* 0 for other compilers */
 	bool is_clone;             /* gcc has made it from another function */
 	bool omits_unused;         /* callers may not bother to pass what it does not use */

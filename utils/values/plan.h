@@ -8,8 +8,11 @@
 #define VALUES_DEFAULT_STRING_LIMIT 256
 #define VALUES_MAX_STRING_LIMIT 16384
 
+struct shape_cache;
+
 struct values_request {
-	struct elf_module *module; /* NULL for a library call */
+	struct shape_cache *shapes; /* may be NULL */
+	struct elf_module *module;  /* NULL for a library call */
 	const char *symbol;
 	uint64_t address;
 	uint64_t hook_address; /* where the entry hook returns to, if that is in the function, or 0

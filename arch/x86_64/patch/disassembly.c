@@ -68,7 +68,8 @@ void disassembly_add(struct disassembly *listing, const struct code_map *map, ui
 		struct node *node = vector_add(&listing->nodes);
 		uint8_t ways = ways_to(map, address);
 
-		*node = (struct node){.target = NO_NODE};
+		memset(&node->target, 0, sizeof(*node) - offsetof(struct node, target));
+		node->target = NO_NODE;
 		if (!code_map_read(map, address, &node->instruction)) {
 			listing->nodes.count--;
 			listing->is_doubtful = true;
@@ -89,79 +90,64 @@ void disassembly_add(struct disassembly *listing, const struct code_map *map, ui
 	listing->is_doubtful |= address > padded_end;
 }
 
-uint32_t disassembly_find(const struct disassembly *listing, uint64_t address)
+static uint32_t index_holding(const struct disassembly *listing, uint64_t address)
 {
 	const struct node *nodes = listing->nodes.items;
-	size_t index = FIRST_WHERE(i, 0, listing->nodes.count, nodes[i].instruction.end > address);
+	size_t count = listing->nodes.count;
 
-	return index < listing->nodes.count && nodes[index].instruction.address == address
-		       ? index
-		       : NO_NODE;
+	if (!count || address < nodes->instruction.address ||
+	    address >= nodes[count - 1].instruction.end)
+		return NO_NODE;
+
+	size_t index = FIRST_WHERE(i, 0, count, nodes[i].instruction.end > address);
+
+	return nodes[index].instruction.address <= address ? index : NO_NODE;
 }
 
-struct node *node_after(const struct disassembly *listing, const struct node *node)
-{
-	struct node *next = listing->nodes.items + (node - listing->nodes.items) + 1;
-
-	return node != vector_last(&listing->nodes) &&
-			       next->instruction.address == node->instruction.end
-		       ? next
-		       : NULL;
-}
-
-struct node *node_before(const struct disassembly *listing, const struct node *node)
-{
-	size_t index = node - listing->nodes.items;
-	struct node *previous = index ? &listing->nodes.items[index - 1] : NULL;
-
-	return previous && previous->instruction.end == node->instruction.address &&
-			       goes_on(&previous->instruction) && !previous->is_padding
-		       ? previous
-		       : NULL;
-}
-
-static bool lies_within(const struct disassembly *listing, uint64_t address)
-{
-	const struct node *nodes = listing->nodes.items;
-	size_t index = FIRST_WHERE(i, 0, listing->nodes.count, nodes[i].instruction.end > address);
-
-	return index < listing->nodes.count && nodes[index].instruction.address <= address;
-}
-
-static void link_node(struct disassembly *listing, struct node *node)
+static void link_branch(struct disassembly *listing, struct node *node)
 {
 	uint64_t address = target_of(&node->instruction);
-	uint32_t target = address ? disassembly_find(listing, address) : NO_NODE;
-	struct node *next = node_after(listing, node);
+	uint32_t index = index_holding(listing, address);
 
-	listing->is_doubtful |= address && target == NO_NODE && lies_within(listing, address);
-	if (!is_call(&node->instruction))
-		node->target = target;
-	else if (next)
-		next->is_entered = true;
-	if (node->target != NO_NODE)
-		listing->nodes.items[target].is_padding = false;
+	if (index == NO_NODE)
+		return;
+	if (listing->nodes.items[index].instruction.address != address) {
+		listing->is_doubtful = true;
+	} else if (!is_call(&node->instruction)) {
+		node->target = index;
+		listing->nodes.items[index].is_target = true;
+	}
 }
 
 void disassembly_link(struct disassembly *listing, uint64_t start)
 {
-	listing->first = disassembly_find(listing, start);
+	listing->first = index_holding(listing, start);
 	if (listing->first == NO_NODE)
 		return;
 	listing->nodes.items[listing->first].is_entered = true;
-	vector_for_each(node, &listing->nodes)
-		node->is_padding = is_filler(&node->instruction);
-	vector_for_each(node, &listing->nodes)
-		link_node(listing, node);
-	vector_for_each(node, &listing->nodes)
-		node->is_padding &= !node->is_entered && !node_before(listing, node);
+	vector_for_each(node, &listing->nodes) {
+		if (target_of(&node->instruction))
+			link_branch(listing, node);
+	}
+	vector_for_each(node, &listing->nodes) {
+		struct node *next = node + 1;
+
+		node->is_padding = !node->is_run_into && !node->is_entered && !node->is_target &&
+				   is_filler(&node->instruction);
+		node->has_next = node != vector_last(&listing->nodes) &&
+				 next->instruction.address == node->instruction.end;
+		if (!node->has_next)
+			continue;
+		next->is_run_into = goes_on(&node->instruction) && !node->is_padding;
+		next->is_entered |= is_call(&node->instruction);
+	}
 }
 
 struct node *disassembly_opening(const struct disassembly *listing)
 {
 	struct node *first = &listing->nodes.items[listing->first];
 
-	return is_endbr64(&first->instruction) ? node_after(listing, first) ?: first : first;
+	return is_endbr64(&first->instruction) ? node_after(first) ?: first : first;
 }
 
 static bool sets_up_frame(const struct instruction *instruction)
@@ -179,7 +165,7 @@ void disassembly_assume_any_target(struct disassembly *listing)
 
 	/* No jump from the body leads to a place before the frame is complete. */
 	for (const struct node *node = opening; node && node->instruction.form.flow <= FLOW_NOP;
-	     node = node_after(listing, node)) {
+	     node = node_after(node)) {
 		if (node->instruction.form.flow == FLOW_NOP && node != body)
 			continue;
 		if (sets_up_frame(&node->instruction) || node->instruction.form.flow == FLOW_NOP)
@@ -202,7 +188,7 @@ void disassembly_pin(struct disassembly *listing)
 	}
 	for (; opening && opening->instruction.form.flow == FLOW_NOP &&
 	       !is_endbr64(&opening->instruction);
-	     opening = node_after(listing, opening))
+	     opening = node_after(opening))
 		opening->is_pinned = false;
 }
 
@@ -234,16 +220,17 @@ enum slot_rule slot_rule_of_hook(const struct code_map *map, uint64_t start, uin
 }
 
 /* Compilers load the number last, or nearly so. A wrong guess only costs a hook, or lacks one. */
-bool may_concern_hooks(const struct disassembly *listing, const struct node *syscall)
+bool may_concern_hooks(const struct node *syscall)
 {
-	const struct node *node = node_before(listing, syscall);
+	const struct node *node = node_before(syscall);
 
-	for (; node && node->instruction.form.flow <= FLOW_NOP; node = node_before(listing, node)) {
+	for (; node && node->instruction.form.flow <= FLOW_NOP; node = node_before(node)) {
 		int64_t number = node->instruction.immediate;
 
 		if (*node->instruction.bytes == OPCODE_LOAD_EAX)
 			return number == SYS_seccomp || number == SYS_prctl || number == SYS_fork ||
-			       number == SYS_clone || number == SYS_execve || number == SYS_exit_group;
+			       number == SYS_clone || number == SYS_execve ||
+			       number == SYS_exit_group;
 	}
 	return true;
 }

@@ -20,7 +20,10 @@ struct node {
 	uint32_t target; /* the node that it branches to, or NO_NODE */
 	bool is_entered; /* by something other than the function's own branches */
 	bool is_shared;  /* and not only as the function's start or as a call's return */
+	bool is_target;  /* of any of those branches */
 	bool is_landing_pad;
+	bool is_run_into;
+	bool has_next;
 	bool is_padding;
 	bool is_pinned; /* it must stay where it is */
 	/* Where the two registers point before it, from the return address. See frame_use.h. */
@@ -65,12 +68,17 @@ void disassembly_add(struct disassembly *listing, const struct code_map *map, ui
 /* Once all parts are there. */
 void disassembly_link(struct disassembly *listing, uint64_t start);
 
-/* NO_NODE if no instruction starts there. */
-uint32_t disassembly_find(const struct disassembly *listing, uint64_t address);
 /* The node that starts where this one ends, or NULL. */
-struct node *node_after(const struct disassembly *listing, const struct node *node);
+static inline struct node *node_after(const struct node *node)
+{
+	return node->has_next ? (struct node *)node + 1 : NULL;
+}
+
 /* The one that runs on into this, or NULL. */
-struct node *node_before(const struct disassembly *listing, const struct node *node);
+static inline struct node *node_before(const struct node *node)
+{
+	return node->is_run_into ? (struct node *)node - 1 : NULL;
+}
 
 /* The first that a jump may replace: an `endbr64` must stay. */
 struct node *disassembly_opening(const struct disassembly *listing);
@@ -85,4 +93,4 @@ bool is_shorter_than_jump(const struct code_map *map, uint64_t start, uint64_t e
 enum slot_rule slot_rule_of_hook(const struct code_map *map, uint64_t start, uint64_t site,
 				 bool is_after_prologue);
 /* False if the instructions before it show that this system call is of no concern to the hooks. */
-bool may_concern_hooks(const struct disassembly *listing, const struct node *syscall);
+bool may_concern_hooks(const struct node *syscall);

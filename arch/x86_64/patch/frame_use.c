@@ -102,7 +102,7 @@ static void follow(struct search *search, struct path path)
 			path.node = &search->listing->nodes.items[node->target];
 			vector_push(&search->sure, path);
 		}
-		path.node = goes_on(instruction) ? node_after(search->listing, node) : NULL;
+		path.node = goes_on(instruction) ? node_after(node) : NULL;
 		if (is_call(instruction)) {
 			vector_push(&search->after_calls, path);
 			return;
@@ -172,36 +172,36 @@ struct frame_use frame_use_of(struct disassembly *listing)
 	return use;
 }
 
-static bool follows_epilogue(const struct disassembly *listing, const struct node *jump)
+static bool follows_epilogue(const struct node *jump)
 {
-	for (const struct node *node = node_before(listing, jump);
-	     node && node->instruction.form.flow <= FLOW_NOP; node = node_before(listing, node)) {
+	for (const struct node *node = node_before(jump);
+	     node && node->instruction.form.flow <= FLOW_NOP; node = node_before(node)) {
 		if (node->stack < 0 || node->instruction.form.effect == EFFECT_LEAVE)
 			return true;
 	}
 	return false;
 }
 
-static bool follows_change_of_stack(const struct disassembly *listing, const struct node *jump)
+static bool follows_change_of_stack(const struct node *jump)
 {
-	const struct node *node = node_before(listing, jump);
+	const struct node *node = node_before(jump);
 
 	while (node && node->instruction.form.flow <= FLOW_NOP &&
 	       node->instruction.form.effect != EFFECT_LOSE_STACK)
-		node = node_before(listing, node);
+		node = node_before(node);
 	return node && node->instruction.form.effect == EFFECT_LOSE_STACK;
 }
 
 enum jump_role role_of_jump(struct disassembly *listing, const struct node *jump, bool has_cases)
 {
-	const struct node *previous = node_before(listing, jump);
+	const struct node *previous = node_before(jump);
 
 	find_depths(listing);
-	if (jump->stack && follows_change_of_stack(listing, jump))
+	if (jump->stack && follows_change_of_stack(jump))
 		return JUMP_AWAY;
 	if (jump->stack || (previous && is_table_jump(&previous->instruction, &jump->instruction)))
 		return JUMP_WITHIN;
-	return !has_cases || reference_of(&jump->instruction) || follows_epilogue(listing, jump)
+	return !has_cases || reference_of(&jump->instruction) || follows_epilogue(jump)
 		       ? JUMP_TAIL_CALL
 		       : JUMP_EITHER;
 }

@@ -21,7 +21,7 @@ static_assert(sizeof(struct form) == sizeof(uint64_t), "a form is kept as a map'
 
 struct instruction_reader {
 	struct decoder decoder;
-	struct map forms;
+	struct heads forms;
 };
 
 struct instruction_reader *instruction_reader_create(void)
@@ -36,7 +36,7 @@ void instruction_reader_destroy(struct instruction_reader *reader)
 	if (!reader)
 		return;
 	disassembler_deinit(&reader->decoder);
-	map_deinit(&reader->forms);
+	heads_deinit(&reader->forms);
 	free(reader);
 }
 
@@ -152,7 +152,8 @@ static struct form form_of(const struct decoder *decoder, const cs_insn *instruc
 }
 
 /* One of size 0 if it is not known. */
-static struct form learn_form(struct instruction_reader *reader, const struct code *code)
+static NOT_INLINED struct form learn_form(struct instruction_reader *reader,
+					  const struct code *code)
 {
 	struct form form = {0};
 	uint64_t packed;

@@ -24,6 +24,7 @@ struct gap {
 struct layout {
 	struct disassembly *listing;
 	VECTOR(struct gap) gaps;
+	VECTOR(struct node *) displaced;      /* with the padding */
 	VECTOR(struct node *) short_branches; /* that stay */
 	VECTOR(struct node *) cramped;        /* those whose jumps have too little room */
 	bool has_changed;
@@ -105,9 +106,9 @@ static bool move_short_branches(struct layout *layout, struct node *target)
 }
 
 /* Nothing comes after a hook's call but by way of the stub, once that call has moved. */
-static bool is_entered(const struct disassembly *listing, const struct node *node)
+static bool is_entered(const struct node *node)
 {
-	const struct node *previous = node_before(listing, node);
+	const struct node *previous = node_before(node);
 
 	if (previous && previous->placement == PLACED_MOVED && is_call(&previous->instruction))
 		return is_real_call(previous) || node->is_shared;
@@ -118,38 +119,40 @@ static void find_jumps(struct layout *layout)
 {
 	struct disassembly *listing = layout->listing;
 
+	vector_for_each(branch, &layout->short_branches)
+		listing->nodes.items[(*branch)->target].has_short_branches = false;
 	layout->short_branches.count = 0;
-	vector_for_each(node, &listing->nodes)
-		node->has_short_branches = false;
+	layout->displaced.count = 0;
 	vector_for_each(node, &listing->nodes) {
+		node->has_jump = false;
+		if (node->placement != PLACED_HOME || node->is_padding)
+			vector_push(&layout->displaced, node);
 		if (node->target == NO_NODE || node->placement == PLACED_MOVED ||
 		    has_long_reach(&node->instruction))
 			continue;
 		listing->nodes.items[node->target].has_short_branches = true;
 		vector_push(&layout->short_branches, node);
 	}
-	vector_for_each(node, &listing->nodes) {
+	vector_for_each(displaced, &layout->displaced) {
+		struct node *node = *displaced;
+		const struct node *previous = node_before(node);
+
 		node->island = 0;
-		node->has_jump = false;
-		if (node->placement == PLACED_HOME)
-			continue;
-
-		const struct node *previous = node_before(listing, node);
-
-		node->has_jump = is_entered(listing, node) || node->has_short_branches ||
-				 (previous && previous->placement != PLACED_MOVED);
+		node->has_jump =
+			!node->is_padding && (is_entered(node) || node->has_short_branches ||
+					      (previous && previous->placement != PLACED_MOVED));
 	}
 }
 
 /* Moves what leads to the node, so that it needs no jump of its own. */
 static bool move_ways_in(struct layout *layout, struct node *node)
 {
-	struct node *previous = node_before(layout->listing, node);
+	struct node *previous = node_before(node);
 	bool is_run_into = previous && previous->placement != PLACED_MOVED;
 
 	if ((is_run_into ? node->is_shared || node->on_arrival.kind || !can_move(previous) ||
 				   is_real_call(previous)
-			 : is_entered(layout->listing, node)) ||
+			 : is_entered(node)) ||
 	    node == &layout->listing->nodes.items[layout->listing->first] ||
 	    (node->has_short_branches && !move_short_branches(layout, node)))
 		return false;
@@ -173,20 +176,19 @@ static bool is_free(const struct node *node)
 }
 
 /* The last of the nodes whose bytes are free for a jump at the first. */
-static struct node *last_of_run(const struct disassembly *listing, struct node *node)
+static struct node *last_of_run(struct node *node)
 {
-	while (is_free(node_after(listing, node)))
+	while (is_free(node_after(node)))
 		node++;
 	return node;
 }
 
 static bool make_room(struct layout *layout, struct node *node, struct node *last)
 {
-	struct node *next = node_after(layout->listing, last);
+	struct node *next = node_after(last);
 	bool can_take_next =
-		can_move(next) &&
-		(!next->is_entered ||
-		 (!next->is_shared && node_before(layout->listing, next) && !is_real_call(last)));
+		can_move(next) && (!next->is_entered ||
+				   (!next->is_shared && node_before(next) && !is_real_call(last)));
 
 	if (can_take_next && goes_on(&last->instruction) && !next->has_short_branches &&
 	    move(layout, next))
@@ -198,16 +200,17 @@ static bool make_room(struct layout *layout, struct node *node, struct node *las
 
 static void measure_runs(struct layout *layout)
 {
-	struct disassembly *listing = layout->listing;
+	const struct node *done = NULL;
 
 	layout->gaps.count = 0;
 	layout->cramped.count = 0;
-	for (struct node *node = listing->nodes.items; node <= vector_last(&listing->nodes);
-	     node++) {
-		if (node->placement != PLACED_MOVED && !node->is_padding)
+	vector_for_each(displaced, &layout->displaced) {
+		struct node *node = *displaced;
+
+		if (node->placement == PLACED_PROXIED || (done && node <= done))
 			continue;
 
-		struct node *last = last_of_run(listing, node);
+		struct node *last = last_of_run(node);
 		struct gap gap = {node->instruction.address + (node->has_jump ? JUMP_SIZE : 0),
 				  last->instruction.end, node};
 
@@ -215,7 +218,7 @@ static void measure_runs(struct layout *layout)
 			vector_push(&layout->gaps, gap);
 		else if (gap.start > gap.end && !make_room(layout, node, last))
 			vector_push(&layout->cramped, node);
-		node = last;
+		done = last;
 	}
 }
 
@@ -223,17 +226,17 @@ static void measure_runs(struct layout *layout)
  * A signal may come just as the island's jump is to run. An unwinder then goes by the rules of that
  * place, so the frame must be the same there. Those rules end with the function's last instruction.
  */
-static bool take_island(struct disassembly *listing, struct gap *gap, struct node *node)
+static bool take_island(struct gap *gap, struct node *node)
 {
 	uint64_t from = node->instruction.address;
 
 	for (const struct node *host = gap->node; host && host->instruction.address < gap->end;
-	     host = node_after(listing, host)) {
+	     host = node_after(host)) {
 		uint64_t place = MAX(host->instruction.address, gap->start);
 		const struct node *next = host;
 
 		while (next && next->is_padding)
-			next = node_after(listing, next);
+			next = node_after(next);
 		if (!next || place >= host->instruction.end || place + JUMP_SIZE > gap->end ||
 		    place + SHORT_REACH < from || place > from + SHORT_REACH ||
 		    host->stack != node->stack || host->frame != node->frame)
@@ -249,12 +252,12 @@ static bool find_island(struct layout *layout, struct node *node)
 {
 	uint64_t from = node->instruction.address;
 
-	if (last_of_run(layout->listing, node)->instruction.end < from + SHORT_JUMP_SIZE)
+	if (last_of_run(node)->instruction.end < from + SHORT_JUMP_SIZE)
 		return false;
 	find_depths(layout->listing);
 	vector_for_each(gap, &layout->gaps) {
 		if (gap->end + SHORT_REACH > from && gap->start <= from + SHORT_REACH &&
-		    take_island(layout->listing, gap, node))
+		    take_island(gap, node))
 			return true;
 	}
 	return false;
@@ -291,8 +294,8 @@ static void move_nearest_call(struct layout *layout, struct node *center, int st
 
 static void try_remedy(struct layout *layout, struct node *node)
 {
-	const struct node *last = last_of_run(layout->listing, node);
-	const struct node *next = node_after(layout->listing, last);
+	const struct node *last = last_of_run(node);
+	const struct node *next = node_after(last);
 	bool is_hopeless = last->instruction.end - node->instruction.address < SHORT_JUMP_SIZE &&
 			   (!next || next->is_entered || next->is_pinned);
 	enum remedy remedy = is_hopeless ? GIVE_UP : node->tries++;
@@ -311,8 +314,8 @@ static void take_pass(struct layout *layout)
 {
 	layout->has_changed = false;
 	find_jumps(layout);
-	vector_for_each(node, &layout->listing->nodes)
-		keep_ways_apart(layout, node);
+	vector_for_each(node, &layout->displaced)
+		keep_ways_apart(layout, *node);
 	if (!layout->has_changed)
 		measure_runs(layout);
 	if (layout->has_changed)
@@ -328,6 +331,30 @@ static void take_pass(struct layout *layout)
 		try_remedy(layout, layout->cramped.items[i]);
 }
 
+/* Most jumps find room among the plain instructions next to them, which saves passes. */
+static void take_plain_room(struct layout *layout, struct node *node)
+{
+	struct node *first = node;
+	struct node *last = node;
+
+	while (node->placement == PLACED_MOVED &&
+	       last->instruction.end - first->instruction.address < JUMP_SIZE) {
+		struct node *next = node_after(last);
+		bool takes_next = next && !next->is_entered && !next->is_target &&
+				  (next->is_padding || (next->is_run_into && can_move(next)));
+
+		if (takes_next) {
+			move(layout, next);
+			last = next;
+		} else if (!first->is_entered && !first->is_target && !first->on_arrival.kind &&
+			   move(layout, node_before(first))) {
+			first--;
+		} else {
+			return;
+		}
+	}
+}
+
 static void place_wanted(struct layout *layout, struct node *node)
 {
 	if (layout->listing->is_stand_in && !node->is_padding) {
@@ -339,6 +366,7 @@ static void place_wanted(struct layout *layout, struct node *node)
 		node->placement = PLACED_PROXIED;
 	} else {
 		force(layout, node);
+		take_plain_room(layout, node);
 	}
 }
 
@@ -357,6 +385,7 @@ void lay_out(struct disassembly *listing)
 		keep_home(&layout, &listing->nodes.items[i]);
 	}
 	vector_deinit(&layout.gaps);
+	vector_deinit(&layout.displaced);
 	vector_deinit(&layout.short_branches);
 	vector_deinit(&layout.cramped);
 }

@@ -239,7 +239,7 @@ static bool put_instruction(struct rewriter *rewriter, const struct node *node)
 static void put_node(struct rewriter *rewriter, struct node *node)
 {
 	struct stubs *stubs = rewriter->stubs;
-	const struct node *next = node_after(rewriter->listing, node);
+	const struct node *next = node_after(node);
 
 	stubs_stand_for(stubs, node->instruction.address);
 	node->copy = stubs_here(stubs);

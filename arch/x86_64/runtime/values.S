@@ -19,9 +19,10 @@ function put_values
 	shl $SITE_SHIFT, %esi
 	add sites(%rip), %rsi
 	mov SITE_QUICK_VALUES(%rsi, %rdx, 8), %rsi
-	test %rsi, %rsi
-	jz .Lfailed
 	mov %fs:WRITER_HEAD(%rcx), %rdi
+	cmp $QUICK_NOTHING, %rsi
+	jb .Lfailed
+	je .Ldone
 	mov $PAYLOAD_FIRST << QUICK_DETAIL_SHIFT, %r10d
 
 .Lnext_value:
