@@ -153,16 +153,17 @@ struct module *module_holding(uintptr_t address)
 
 	if (module)
 		return module;
-
-	PAUSE;
 	module = module_with_code(address);
 	if (!module) {
 		struct loaded_file file = loaded_file_near(address);
 
 		module = file.dynamic ? module_of_file(&file, NULL) : NULL;
 	}
-	if (module && !LOAD(module->was_asked_about))
+	/* A pause makes the record that is being written start again, so it comes only once. */
+	if (module && !LOAD(module->was_asked_about)) {
+		PAUSE;
 		module_ask(module, REQUEST_FILE);
+	}
 	return known_module_holding(address);
 }
 
