@@ -133,7 +133,11 @@ static void start_following(uintptr_t starting)
 	WITHOUT_SIGNALS;
 
 	scrubs_stack = first_definition("__lsan_do_leak_check") != NULL;
-	scan_files(&(struct scan){.starting = starting});
+
+	/* An emulator has threads of its own, which task_is_alone would take for the program's. */
+	const char *is_single = next_definition("__libc_single_threaded");
+
+	scan_files(&(struct scan){.starting = starting, .is_early = is_single && *is_single});
 	loader_link = hook_breakpoint() ? LOADER_HOOKED : LOADER_UNHOOKED;
 	update_fast_path();
 }
