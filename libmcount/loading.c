@@ -125,6 +125,7 @@ static bool hook_breakpoint(void)
 		return false;
 	write_jump(address, (uintptr_t)loader_hook);
 	close_code(code);
+	tell_patch_news(NEWS_HOOKED, NULL, address, (uintptr_t)loader_hook);
 	return true;
 }
 

@@ -64,6 +64,7 @@ struct origin {
 enum edit_flag {
 	EDIT_STARTS_GROUP = 1 << 0, /* the edits of a function are made all or not at all */
 	EDIT_MOVED_CALL = 1 << 1,   /* no bytes: a stub makes the call that returns here */
+	EDIT_CALLS_HOOK = 1 << 2,   /* it changes a call that the compiler made of a hook */
 };
 
 struct planned_edit {

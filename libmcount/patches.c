@@ -63,6 +63,7 @@ void remove_stubs(struct module *module)
 
 	if (!stubs.start)
 		return;
+	tell_patch_news(NEWS_REMOVED, NULL, 0, stubs.start);
 	debugger_withdraw(&stub_notes(module)->debugger);
 	module->stubs = (struct span){0};
 	unmap_memory((void *)stubs.start, page_end(stubs.end) + PAGE_BYTES - stubs.start);
@@ -97,6 +98,8 @@ static uint32_t edit_code(const struct module *module, const struct patch_plan *
 		for (end = first + 1; end < last && !(end->flags & EDIT_STARTS_GROUP); end++)
 			is_possible = is_possible && can_edit(module, end);
 		failed += !is_possible;
+		if (!is_possible)
+			tell_patch_news(NEWS_LEFT_OUT, plan, first->address, 0);
 		while (is_possible && first < end)
 			make_edit(module, first++);
 	}
@@ -128,10 +131,13 @@ uint32_t apply_patches(struct module *module, const struct patch_plan *plan)
 {
 	if (!map_stubs(module, plan))
 		return edit_code(module, plan, false);
+	ftr_editing_code(module->start, module->size);
 
 	uint32_t failed = edit_code(module, plan, for_each_segment(module, plan, open_code));
 
 	for_each_segment(module, plan, close_code);
+	ftr_editing_code(0, 0);
+	tell_patch_news(NEWS_APPLIED, plan, module->file.bias, module->stubs.start);
 	touch_hot_ranges(plan);
 	return failed;
 }

@@ -69,6 +69,8 @@ uint32_t ask_recorder(enum request_kind kind, uint64_t subject, uintptr_t name)
 		return 0;
 	request->kind = kind;
 	request->subject = subject;
+	if (kind == REQUEST_NEWS)
+		request->news = *(const struct patch_news *)subject;
 	request->tid = process.has_foreign_pids ? 0 : (int32_t)SYSCALL(gettid);
 	request->own_pid = process.has_foreign_pids ? (int32_t)SYSCALL(getpid) : 0;
 	request->session_address = (uintptr_t)session;

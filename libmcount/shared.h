@@ -17,6 +17,7 @@
 #include "arch/x86_64/ticks.h"
 #include "libmcount/counter_plan.h"
 #include "libmcount/loadable.h"
+#include "libmcount/patch_news.h"
 #include "libmcount/process_ends.h"
 #include "libmcount/record_word.h"
 
@@ -98,6 +99,7 @@ enum request_kind {
 	REQUEST_FILE,
 	REQUEST_PROGRAM, /* with its patches */
 	REQUEST_LIBRARY,
+	REQUEST_NEWS, /* has no answer; ask_recorder takes the address of a struct patch_news */
 	/* These with a function plan, for the function at the location `subject`. */
 	REQUEST_POINTER,
 	REQUEST_PAIRED, /* of counters alone */
@@ -119,6 +121,7 @@ struct request {
 	uint64_t session_address;
 	uint32_t plan;
 	uint64_t subject;
+	struct patch_news news;
 	char path[PATH_MAX];
 };
 
@@ -195,6 +198,7 @@ struct session_settings {
 	bool plans_functions;
 	bool counts_only;       /* calls read no clock */
 	bool patches_libraries; /* also those that were built without hooks */
+	bool tells_patches;     /* see patch_news.h */
 };
 
 struct __attribute__((aligned(4096))) session {

@@ -5,6 +5,7 @@
 #include "utils/base/strings.h"
 #include "utils/filter/hook_rules.h"
 #include "utils/record/facts.h"
+#include "utils/record/patch_witness.h"
 #include "utils/record/sites.h"
 #include "utils/symbols/hook_names.h"
 
@@ -201,6 +202,7 @@ static void set_hot_ranges(const struct arena *arena, struct hot_starts starts, 
 static uint32_t publish(const struct job *job, struct patches *patches, struct hot_starts starts)
 {
 	struct arena *arena = job->patcher->sites.arena;
+	const struct patch_witness *witness = job->functions->settings->witness;
 	size_t size = patches_plan_size(patches);
 	uint32_t offset = 0;
 	struct patch_plan *plan = size ? arena_add_plan(arena, size, &offset) : NULL;
@@ -211,6 +213,8 @@ static uint32_t publish(const struct job *job, struct patches *patches, struct h
 		return 0;
 	patches_write_plan(patches, elf_module_file(job->file->elf), plan);
 	set_hot_ranges(arena, starts, offset, plan);
+	if (witness)
+		witness->see_plan(witness->context, offset, plan, &patches->stubs);
 	for (size_t i = 0; i < patches->scan.symbols->count; i++) {
 		if (patches->functions[i].misses_exits)
 			arena->session->sites[patches->functions[i].hooks.site].flags |=

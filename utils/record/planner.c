@@ -5,6 +5,7 @@
 
 #include "utils/base/monotonic.h"
 #include "utils/record/foreign_pids.h"
+#include "utils/record/patch_witness.h"
 
 static bool seeks_leaks(struct elf_module *elf)
 {
@@ -43,10 +44,24 @@ static uint32_t plan_file(struct planner *planner, const struct request *request
 	return file->plan;
 }
 
+static uint32_t pass_news_on(const struct planner *planner, const struct request *request)
+{
+	const struct patch_witness *witness = planner->patcher.sites.functions->settings->witness;
+	int tid = request->tid
+			  ?: find_foreign_process(planner->patcher.sites.arena, request->own_pid,
+						  request->session_address);
+
+	if (witness)
+		witness->hear(witness->context, tid, request->news);
+	return 0;
+}
+
 static uint32_t plan_for(struct planner *planner, const struct request *request)
 {
 	enum request_kind kind = request->kind;
 
+	if (kind == REQUEST_NEWS)
+		return pass_news_on(planner, request);
 	if (kind == REQUEST_POINTER)
 		return plan_pointed_function(&planner->patcher.sites, request->subject);
 	if (kind == REQUEST_SITE) {

@@ -52,6 +52,7 @@ static struct error *open_arena(struct recording *recording)
 			filter_rules_have_wishes(recording->rules) ||
 			(spares_hooks(recording) && filter_rules_have_selection(recording->rules)),
 		.counts_only = settings->counts_only,
+		.tells_patches = settings->witness != NULL,
 		.patches_libraries = settings->nests_library_calls ||
 				     filter_rules_patch_scope(recording->rules) == PATCH_ANY_FILE,
 	};

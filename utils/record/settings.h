@@ -8,10 +8,11 @@
 
 struct record_settings {
 	const char *directory;
-	char *const *program;            /* its name and arguments, ended by NULL */
-	char *const *command_line;       /* ftr's own */
-	const char *runtime_folder;      /* or NULL to look beside ftr */
-	const struct launcher *launcher; /* or NULL */
+	char *const *program;                /* its name and arguments, ended by NULL */
+	char *const *command_line;           /* ftr's own */
+	const char *runtime_folder;          /* or NULL to look beside ftr */
+	const struct launcher *launcher;     /* or NULL */
+	const struct patch_witness *witness; /* or NULL */
 	const struct filter_options *filter;
 	struct kernel_settings kernel;
 	enum demangle_style demangle; /* of the names that patterns see */

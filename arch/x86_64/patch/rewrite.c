@@ -56,6 +56,7 @@ static void put_syscall_hook(struct rewriter *rewriter, struct hook hook)
 	put_careful_hook_call(rewriter, hook);
 	STUBS_PUT(rewriter->stubs, "\x48\x8d\xa4\x24\x80\0\0\0");
 	rewriter->stubs->pushed = 0;
+	vector_last(&rewriter->stubs->marks)->offset = stubs_here(rewriter->stubs);
 }
 
 static void put_jump_home(struct stubs *stubs, uint64_t address)
@@ -220,6 +221,9 @@ static bool put_instruction(struct rewriter *rewriter, const struct node *node)
 
 	if (node->is_removed || flow == FLOW_NOP)
 		return true;
+	if (node->placement == PLACED_MOVED)
+		stubs_mark(rewriter->stubs, node->callee.kind ? STUB_HOOK_CALL : STUB_COPY,
+			   node->instruction.address);
 	if (is_call(&node->instruction))
 		return put_call(rewriter, node);
 	if (flow == FLOW_BRANCH || flow == FLOW_SHORT_BRANCH) {
@@ -313,6 +317,8 @@ static void change_in_place(struct rewriter *rewriter, const struct node *node)
 		stub = rewriter->listing->nodes.items[node->target].past_hook;
 	if (stub)
 		stubs_redirect(rewriter->stubs, &node->instruction, stub);
+	if (node->callee.kind || node->is_removed)
+		vector_last(&rewriter->stubs->edits)->flags |= EDIT_CALLS_HOOK;
 }
 
 /* What is left of a node's wishes when it cannot move may still be had in place. */

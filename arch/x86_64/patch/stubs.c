@@ -21,6 +21,7 @@ void stubs_deinit(struct stubs *stubs)
 	vector_deinit(&stubs->origins);
 	vector_deinit(&stubs->fixups);
 	vector_deinit(&stubs->edits);
+	vector_deinit(&stubs->marks);
 }
 
 static void describe_bytes(struct stubs *stubs, size_t at, size_t size)
@@ -143,6 +144,7 @@ void stubs_put_launcher(struct stubs *stubs, struct hook hook, unsigned int slot
 		add_fixup(stubs, FIXUP_MODULE);
 	put_number(stubs, hook.site | slot_distance << ARGUMENT_SITE_BITS);
 	stubs->pushed += STEP_WORDS(1);
+	stubs_mark(stubs, STUB_LAUNCH, hook.kind);
 	STUBS_PUT(stubs, "\xff\x25");
 	stubs_put_distance(stubs, hook.kind * sizeof(uint64_t));
 	stubs->pushed -= STEP_WORDS(1);
@@ -166,6 +168,7 @@ uint32_t stubs_add_import(struct stubs *stubs, struct hook hook, uint64_t got_ad
 
 	stubs_stand_for_callee(stubs);
 	if (launcher) {
+		stubs_mark(stubs, STUB_IMPORT, 0);
 		STUBS_PUT(stubs, "\xe8");
 		stubs_put_distance(stubs, launcher);
 	}

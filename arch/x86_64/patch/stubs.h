@@ -22,12 +22,27 @@ struct hook {
 	uint8_t guards;
 };
 
+enum stub_mark_kind {
+	STUB_COPY,      /* the file's instruction at `value` begins to run */
+	STUB_HOOK_CALL, /* the same, and the compiler made it to call a hook */
+	STUB_IMPORT,    /* a library call is about to be recorded */
+	STUB_LAUNCH,    /* the jump to the hook of kind `value` */
+};
+
+/* What an instruction of the stubs means to one who follows them all. The runtime gets none. */
+struct stub_mark {
+	uint32_t offset;
+	uint32_t value;
+	enum stub_mark_kind kind;
+};
+
 /* All zeros is an empty set. */
 struct stubs {
 	struct text code;
 	VECTOR(struct origin) origins;
 	VECTOR(struct planned_fixup) fixups;
 	VECTOR(struct planned_edit) edits;
+	VECTOR(struct stub_mark) marks;
 
 	/* What the next bytes stand for: an address in the file, or 0 for STEP_CALLED. */
 	uint64_t origin;
@@ -57,6 +72,12 @@ void stubs_redirect(struct stubs *stubs, const struct instruction *transfer, uin
 static inline uint32_t stubs_here(const struct stubs *stubs)
 {
 	return stubs->code.length;
+}
+
+/* For the next instruction. */
+static inline void stubs_mark(struct stubs *stubs, enum stub_mark_kind kind, uint32_t value)
+{
+	*vector_add(&stubs->marks) = (struct stub_mark){stubs_here(stubs), value, kind};
 }
 
 #define STEP_WORDS(count) ((count) << STEP_WORDS_SHIFT)
