@@ -78,7 +78,7 @@ def test_hooks_are_in_no_count(ftr, build, pt_source):
     assert instructions[1] == {"square": (calls, plain + calls)}
 
 
-def test_idle_thunks_are_not_saved(ftr, build, emulator):
+def test_little_code_is_saved(ftr, build, emulator):
     ftr.record("--pt=emu", hybrid(build, "-pg"))
     assert (ftr.folder / "ftr.data/side-pt-code").stat().st_size < 1 << 20
 

@@ -133,7 +133,10 @@ void recording_deinit(struct recording *recording)
 	vector_for_each(space, &recording->spaces) {
 		vector_deinit(&space->mappings);
 		vector_deinit(&space->patches);
+		vector_deinit(&space->patchings);
 	}
+	vector_for_each(layout, &recording->layouts)
+		text_deinit(layout);
 	vector_for_each(thread, &recording->threads)
 		vector_deinit(&thread->samples);
 	vector_for_each(buffer, &recording->buffers) {
@@ -141,6 +144,7 @@ void recording_deinit(struct recording *recording)
 		vector_deinit(&buffer->switches);
 	}
 	vector_deinit(&recording->files);
+	vector_deinit(&recording->layouts);
 	vector_deinit(&recording->spaces);
 	vector_deinit(&recording->threads);
 	vector_deinit(&recording->buffers);
@@ -242,6 +246,28 @@ const struct mapping *address_space_find(const struct address_space *space, uint
 		if (found)
 			period->from = MAX(period->from, mapping->time);
 		found = mapping;
+	}
+	return found;
+}
+
+const struct patching *address_space_patching(const struct address_space *space, uint64_t address,
+					      size_t size, uint64_t time, struct period *period)
+{
+	const struct patching *found = NULL;
+
+	vector_for_each(patching, &space->patchings) {
+		if (!patching_has_stub(patching, address) &&
+		    !patching_may_edit(patching, address, size))
+			continue;
+		if (time < patching->from) {
+			period->until = MIN(period->until, patching->from);
+		} else if (time >= patching->until) {
+			period->from = MAX(period->from, patching->until);
+		} else {
+			period->from = MAX(period->from, patching->from);
+			period->until = MIN(period->until, patching->until);
+			found = patching;
+		}
 	}
 	return found;
 }

@@ -3,6 +3,7 @@
 
 #include <intel-pt.h>
 
+#include "utils/pt/patching.h"
 #include "utils/pt/perf/file.h"
 #include "utils/trace/metadata.h"
 
@@ -25,10 +26,11 @@ struct patch {
 	struct bytes bytes;
 };
 
-/* The code of one process, from a fork or exec to the next exec. Both lists are in time order. */
+/* The code of one process, from a fork or exec to the next exec. The lists are in time order. */
 struct address_space {
 	VECTOR(struct mapping) mappings;
 	VECTOR(struct patch) patches;
+	VECTOR(struct patching) patchings;
 };
 
 #define KERNEL_SPACE 0
@@ -95,6 +97,7 @@ struct recording {
 	uint64_t lost_records;
 
 	VECTOR(struct mapped_file) files;
+	VECTOR(struct text) layouts; /* of libmcount's patches, unchecked */
 	VECTOR(struct address_space) spaces;
 	VECTOR(struct recorded_thread) threads;
 	VECTOR(struct packet_buffer) buffers;
@@ -138,6 +141,10 @@ struct period {
 /* The mapping at an address and a time, or NULL. Narrows `period` to when that is so. */
 const struct mapping *address_space_find(const struct address_space *space, uint64_t address,
 					 uint64_t time, struct period *period);
+
+/* The same for libmcount's patches: those with a stub at the address, or an edit in the bytes. */
+const struct patching *address_space_patching(const struct address_space *space, uint64_t address,
+					      size_t size, uint64_t time, struct period *period);
 
 /* The parts of recording_init. */
 void recording_read_tasks(struct recording *recording);

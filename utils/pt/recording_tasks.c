@@ -32,6 +32,8 @@ static uint32_t copy_space(struct recording *recording, uint32_t original)
 		vector_push(&spaces[index].mappings, *mapping);
 	vector_for_each(patch, &spaces[original].patches)
 		vector_push(&spaces[index].patches, *patch);
+	vector_for_each(patching, &spaces[original].patchings)
+		vector_push(&spaces[index].patchings, *patching);
 	return index;
 }
 
@@ -192,6 +194,53 @@ static void read_code(struct recording *recording, struct perf_record *record)
 	vector_push(&space->patches, patch);
 }
 
+static void read_layout(struct recording *recording, struct bytes body)
+{
+	uint64_t number = bytes_fixed(&body, sizeof(number));
+
+	if (number == recording->layouts.count)
+		vector_push(&recording->layouts, (struct text){0});
+	if (number < recording->layouts.count)
+		text_append(&recording->layouts.items[number], body.next, body.left);
+}
+
+static uint64_t time_of_patching(const struct recording *recording,
+				 const struct patching_record *record)
+{
+	return record->flags & PATCHING_IN_TICKS && recording->has_time
+		       ? recording_time(recording, record->time, record->time)
+		       : record->time;
+}
+
+static void read_patching(struct recording *recording, struct bytes body)
+{
+	struct patching_record record;
+
+	bytes_read(&body, &record, sizeof(record));
+
+	const struct recorded_thread *thread = find_thread(recording, record.tid);
+	struct patching added = {
+		.layout = record.layout < recording->layouts.count
+				  ? patch_layout_check(&recording->layouts.items[record.layout])
+				  : NULL,
+		.bias = record.bias,
+		.stubs = record.stubs,
+		.from = time_of_patching(recording, &record),
+		.until = UINT64_MAX,
+	};
+
+	if (!thread || body.failed)
+		return;
+
+	struct address_space *space = &recording->spaces.items[thread->space];
+
+	vector_for_each(patching, &space->patchings)
+		if (patching->stubs == added.stubs)
+			patching->until = MIN(patching->until, added.from);
+	if (added.layout)
+		vector_push(&space->patchings, added);
+}
+
 static void read_sample(struct recording *recording, const struct perf_context *context)
 {
 	struct recorded_thread *thread = thread_of(recording, &context->origin);
@@ -230,6 +279,9 @@ static void read_record(struct recording *recording, struct perf_record *record)
 	case TOOL_RECORD_CODE:
 		read_code(recording, record);
 		break;
+	case TOOL_RECORD_PATCHING:
+		read_patching(recording, record->body);
+		break;
 	default:
 		break;
 	}
@@ -243,11 +295,17 @@ static int compare_records(const void *left, const void *right)
 	return COMPARE(a->time, b->time) ?: COMPARE(a->place.next, b->place.next);
 }
 
-static uint64_t time_of(const struct perf_file *file, struct perf_record *record)
+static uint64_t time_of(const struct recording *recording, struct perf_record *record)
 {
+	struct patching_record patching;
+
+	if (record->header.type == TOOL_RECORD_PATCHING) {
+		bytes_read(&record->body, &patching, sizeof(patching));
+		return time_of_patching(recording, &patching);
+	}
 	if (record->header.type == TOOL_RECORD_CODE)
 		return bytes_fixed(&record->body, sizeof(uint64_t));
-	return perf_record_context(file, record).origin.time;
+	return perf_record_context(&recording->file, record).origin.time;
 }
 
 void recording_read_tasks(struct recording *recording)
@@ -259,9 +317,12 @@ void recording_read_tasks(struct recording *recording)
 	while (perf_next_record(&records, &record)) {
 		uint32_t type = record.header.type;
 
-		if (type <= PERF_RECORD_ITRACE_START || type == TOOL_RECORD_CODE)
-			*vector_add(&sorted) = (struct timed_record){
-				time_of(&recording->file, &record), record.whole};
+		if (type == TOOL_RECORD_LAYOUT)
+			read_layout(recording, record.body);
+		else if (type <= PERF_RECORD_ITRACE_START || type == TOOL_RECORD_CODE ||
+			 type == TOOL_RECORD_PATCHING)
+			*vector_add(&sorted) =
+				(struct timed_record){time_of(recording, &record), record.whole};
 	}
 	vector_sort(&sorted, compare_records);
 	add_space(recording);

@@ -112,7 +112,7 @@ static void end_detour(struct call_stack *stack, const struct block *block)
 
 	transfer->kind = detour->arrival.kind;
 	transfer->from = detour->arrival.from;
-	transfer->is_hooked = detour->arrival.is_hooked || frame_is_library_stub(detour);
+	transfer->is_hooked = detour->arrival.is_hooked;
 	detour->arrival.is_hooked = false;
 	if (detour->is_hidden) {
 		transfer->stub_instructions += detour->arrival.stub_instructions;
@@ -147,7 +147,7 @@ static void jump(struct call_stack *stack, const struct block *block)
 	if (frame_holds(top, block) && stack->transfer.kind == TRANSFER_JUMP)
 		return;
 	if ((top->kind == FRAME_RESOLVER && is_far) ||
-	    (top->kind == FRAME_HOOK && block->role != BLOCK_HOOK) || frame_is_library_stub(top)) {
+	    (top->kind == FRAME_HOOK && (block->role != BLOCK_HOOK || is_far))) {
 		end_detour(stack, block);
 		return;
 	}
@@ -191,8 +191,8 @@ static void return_to(struct call_stack *stack, const struct block *block)
 		if (!frame_holds(frames_top(stack), block))
 			call_by_jump(stack, block);
 	} else if (block->role == BLOCK_HOOK) {
-		/* One of ftr's return thunks, which jumps to the real return address. */
-		enter(stack, block, (struct frame){0}, 0);
+		/* It has called what the program jumped to, and will return in its place. */
+		hooks_begin_interlude(stack, block);
 	} else {
 		return_elsewhere(stack, block);
 	}

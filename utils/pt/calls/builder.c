@@ -114,7 +114,7 @@ static void drop_transfer(struct call_stack *stack)
 	stack->transfer = (struct transfer){0};
 }
 
-static void interrupt(struct call_stack *stack, enum frame_kind kind, uint64_t address)
+void frames_interrupt(struct call_stack *stack, enum frame_kind kind, uint64_t address)
 {
 	struct frame *frame = frames_next(stack);
 
@@ -148,7 +148,7 @@ static void resume(struct call_stack *stack, uint64_t address)
 	if (!stack->expected)
 		drop_transfer(stack);
 	else if (address != stack->expected && address != stack->expected - SYSCALL_SIZE)
-		interrupt(stack, FRAME_SIGNAL, stack->expected);
+		frames_interrupt(stack, FRAME_SIGNAL, stack->expected);
 	stack->expected = 0;
 }
 
@@ -180,7 +180,7 @@ static inline void depart(struct call_stack *stack, const struct instruction *br
 	else if (branch->kind == BRANCH_RETURN)
 		stack->transfer.kind = TRANSFER_RETURN;
 	else if (branch->kind == BRANCH_FAR_CALL && next)
-		interrupt(stack, FRAME_KERNEL, instruction_end(branch));
+		frames_interrupt(stack, FRAME_KERNEL, instruction_end(branch));
 	else if (branch->kind == BRANCH_FAR_RETURN && next)
 		leave_kernel(stack, next);
 }
@@ -207,12 +207,24 @@ static void arrive(struct call_stack *stack, const struct block *block)
 	stack->has_run = true;
 }
 
+static inline void reach(struct call_stack *stack, const struct block *block)
+{
+	if (stack->transfer.kind != TRANSFER_JUMP || frames_top(stack)->function != block->function)
+		arrive(stack, block);
+}
+
+void frames_reach(struct call_stack *stack, const struct block *block)
+{
+	if (block->role != BLOCK_STUB)
+		reach(stack, block);
+}
+
 /* A call has begun even if its first instruction faults. */
 static void arrive_early(struct call_stack *stack, uint64_t address)
 {
 	const struct recording *recording = stack->builder->recording;
 
-	if (stack->transfer.kind != TRANSFER_CALL || !address)
+	if ((stack->transfer.kind != TRANSFER_CALL && !stack->transfer.pending) || !address)
 		return;
 
 	const struct block *block = block_store_find(
@@ -220,11 +232,14 @@ static void arrive_early(struct call_stack *stack, uint64_t address)
 		space_holding(recording->threads.items[stack->thread].space, address), address,
 		recording_code_time(recording, stack->now));
 
-	if (block && block->role != BLOCK_STUB)
-		arrive(stack, block);
+	if (!block || block->role == BLOCK_PATCH || stack->transfer.launch)
+		return;
+	patches_rejoin(stack, address);
+	if (stack->transfer.kind == TRANSFER_CALL)
+		frames_reach(stack, block);
 }
 
-static inline void run(struct call_stack *stack, const struct step *step)
+static ALWAYS_INLINE void run_as_is(struct call_stack *stack, const struct step *step)
 {
 	const struct block *block = step->block;
 	const struct instruction *branch = step_branch(step);
@@ -233,14 +248,29 @@ static inline void run(struct call_stack *stack, const struct step *step)
 		pass_stub(stack, step);
 		return;
 	}
-	if (stack->transfer.kind != TRANSFER_JUMP || frames_top(stack)->function != block->function)
-		arrive(stack, block);
+	reach(stack, block);
 	observe(stack, step);
 	frames_top(stack)->instructions += step->count;
 	stack->transfer.from = block;
 	pass_time(stack, step->time);
 	if (branch)
 		depart(stack, branch, step->value);
+}
+
+void frames_run(struct call_stack *stack, const struct step *step)
+{
+	run_as_is(stack, step);
+}
+
+static inline void run(struct call_stack *stack, const struct step *step)
+{
+	bool may_be_patched = step->block->role == BLOCK_PATCH || stack->transfer.is_diverted ||
+			      frames_top(stack)->kind == FRAME_INTERLUDE;
+
+	if (UNLIKELY(may_be_patched) && patches_take(stack, step))
+		pass_time(stack, step->time);
+	else
+		run_as_is(stack, step);
 }
 
 static inline void run_on(struct call_stack *stack, const struct step *step)
@@ -312,6 +342,10 @@ static void take_other(struct call_stack *stack, const struct step *step)
 		pause_at(stack, step->value);
 		break;
 	case STEP_LEAVE:
+		if (frames_top(stack)->kind == FRAME_INTERLUDE)
+			hooks_end_interlude(stack);
+		if (step->value)
+			patches_rejoin(stack, step->value);
 		leave_traced_code(stack);
 		break;
 	case STEP_STOP:
@@ -319,7 +353,7 @@ static void take_other(struct call_stack *stack, const struct step *step)
 		frames_cut(stack, 1, EVENT_UNWOUND);
 		break;
 	case STEP_INTERRUPT:
-		interrupt(stack, FRAME_KERNEL, step->other);
+		frames_interrupt(stack, FRAME_KERNEL, step->other);
 		break;
 	case STEP_ABORT:
 		drop_transfer(stack);

@@ -16,18 +16,24 @@ enum transfer_kind {
 
 struct transfer {
 	const struct block *from;
-	uint8_t kind;   /* enum transfer_kind */
-	bool is_hooked; /* libmcount has recorded it as a library call */
+	uint8_t kind;       /* enum transfer_kind */
+	bool is_hooked;     /* libmcount has recorded it as a library call... */
+	bool is_by_pointer; /* ...provided that it leads into another file */
+	bool is_diverted;   /* the thread is in libmcount's patches: see patches.c */
+	uint8_t launch;     /* the enum patch_role of a jump to a hook, or 0 */
 	uint32_t stub_blocks;
+	uint64_t next; /* while it is diverted, the program's next instruction, or 0 */
+	const struct block *pending; /* has begun, and runs once its target is known */
 	uint64_t stub_instructions;
 	uint64_t stub_branches;
 };
 
 enum frame_kind {
 	FRAME_PLAIN,
-	FRAME_RESOLVER, /* binds a symbol, and then jumps to it */
-	FRAME_HOOK,     /* the outermost frame in ftr's own code */
-	FRAME_RESTORER, /* what a signal handler returns to */
+	FRAME_RESOLVER,  /* binds a symbol, and then jumps to it */
+	FRAME_HOOK,      /* the outermost frame in ftr's own code */
+	FRAME_INTERLUDE, /* a hook that the program has not called, and that holds up a transfer */
+	FRAME_RESTORER,  /* what a signal handler returns to */
 	/* These have no function. They lie between what was interrupted and what interrupts it. */
 	FRAME_SIGNAL,
 	FRAME_KERNEL,
@@ -127,7 +133,23 @@ void frames_arrive(struct call_stack *stack, const struct block *block);
 void hooks_enter(struct call_stack *stack, struct frame *frame);
 /* The frame of a hook has just been popped. */
 void hooks_leave(const struct call_stack *stack, const struct frame *hook);
-bool frame_is_library_stub(const struct frame *frame);
+/* The block is an interlude's first. */
+void hooks_begin_interlude(struct call_stack *stack, const struct block *block);
+/* It is the innermost frame. The transfer that it held up goes on. */
+void hooks_end_interlude(struct call_stack *stack);
+
+/* patches.c: the code that libmcount has written, which stands for the program's own. */
+/* Comes before each run that may be in it or just after it. True if that has dealt with the run. */
+bool patches_take(struct call_stack *stack, const struct step *step);
+/* The thread has come to code that is not patched. */
+void patches_rejoin(struct call_stack *stack, uint64_t address);
+
+/* builder.c */
+/* Makes the block's frame the innermost before any of it has run. */
+void frames_reach(struct call_stack *stack, const struct block *block);
+void frames_run(struct call_stack *stack, const struct step *step);
+/* `address` is where the thread will go on. */
+void frames_interrupt(struct call_stack *stack, enum frame_kind kind, uint64_t address);
 
 /* landing.c: the depth of the frame that goes on at a block which no call returned to, or 0. */
 size_t frames_find_landing(const struct call_stack *stack, const struct block *block);

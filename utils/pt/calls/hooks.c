@@ -32,17 +32,21 @@ static struct frame *find_stand_in(const struct call_stack *stack,
 
 	if (!frame->function || !frame->function->image->is_hooks)
 		return NULL;
-	while (frame->is_hidden && frame->kind != FRAME_HOOK)
+	while (frame->is_hidden && frame->kind != FRAME_HOOK && frame->kind != FRAME_INTERLUDE)
 		frame--;
 	return frame->kind == FRAME_HOOK && stands_in_for(frame->function, function) ? frame : NULL;
 }
 
 void hooks_enter(struct call_stack *stack, struct frame *frame)
 {
-	bool is_hook = frame->function->image->is_hooks;
-	bool is_thunk = is_hook && frame->arrival.kind == TRANSFER_RETURN;
+	const struct code_image *image = frame->function->image;
+	const struct block *from = frame->arrival.from;
+	bool is_hook = image->is_hooks;
 
-	if (frames_top(stack)->is_hidden && !is_thunk) {
+	if (frame->arrival.is_by_pointer &&
+	    (image->is_anonymous || (from && from->function->image == image)))
+		frame->arrival.is_hooked = false;
+	if (frames_top(stack)->is_hidden) {
 		struct frame *stand_in = is_hook ? NULL : find_stand_in(stack, frame->function);
 
 		frame->is_hidden = !stand_in;
@@ -69,9 +73,27 @@ void hooks_leave(const struct call_stack *stack, const struct frame *hook)
 		notify(stack, NOTICE_PAIRED_EXIT);
 }
 
-/* In a stripped runtime, it is the only way in that has no name, but for the return thunks. */
-bool frame_is_library_stub(const struct frame *frame)
+void hooks_begin_interlude(struct call_stack *stack, const struct block *block)
 {
-	return frame->kind == FRAME_HOOK && frame->arrival.kind != TRANSFER_RETURN &&
-	       (!frame->function->has_symbol || !strcmp(frame->function->symbol, "library_stubs"));
+	*frames_next(stack) = (struct frame){
+		.function = block->function,
+		.arrival = stack->transfer,
+		.kind = FRAME_INTERLUDE,
+		.is_hidden = true,
+	};
+	frames_push(stack, 0);
+	stack->transfer = (struct transfer){.kind = TRANSFER_JUMP};
+}
+
+void hooks_end_interlude(struct call_stack *stack)
+{
+	struct transfer *transfer = &stack->transfer;
+
+	*transfer = frames_top(stack)->arrival;
+	frames_pop(stack, 0);
+	if (transfer->launch == PATCH_PAIRED_ENTRY)
+		notify(stack, NOTICE_PAIRED_ENTRY);
+	else if (transfer->launch == PATCH_PAIRED_EXIT)
+		notify(stack, NOTICE_PAIRED_EXIT);
+	transfer->launch = 0;
 }

@@ -8,6 +8,7 @@ typedef VECTOR(const struct patch *) patch_list;
 
 struct space_index {
 	struct map blocks;        /* by address: the newest */
+	struct map originals;     /* the same */
 	struct map patched_pages; /* to an index in the store's `patch_lists` */
 };
 
@@ -63,14 +64,16 @@ struct block_store *block_store_create(const struct recording *recording, struct
 	return store;
 }
 
-static void free_blocks(struct block *block)
+static void free_blocks(struct map *blocks)
 {
-	while (block) {
-		struct block *older = block->older;
-
-		free(block);
-		block = older;
+	map_for_each(entry, blocks) {
+		for (struct block *block = (struct block *)(uintptr_t)entry->value, *older; block;
+		     block = older) {
+			older = block->older;
+			free(block);
+		}
 	}
+	map_deinit(blocks);
 }
 
 void block_store_destroy(struct block_store *store)
@@ -78,9 +81,8 @@ void block_store_destroy(struct block_store *store)
 	if (!store)
 		return;
 	for (size_t i = 0; i < store->recording->spaces.count; i++) {
-		map_for_each(entry, &store->spaces[i].blocks)
-			free_blocks((struct block *)(uintptr_t)entry->value);
-		map_deinit(&store->spaces[i].blocks);
+		free_blocks(&store->spaces[i].blocks);
+		free_blocks(&store->spaces[i].originals);
 		map_deinit(&store->spaces[i].patched_pages);
 	}
 	vector_for_each(list, &store->patch_lists)
@@ -187,56 +189,161 @@ static uint64_t address_in_image(const struct code_image *image, const struct ma
 	return image_address(image, address - mapping->start + mapping->file_offset);
 }
 
-static struct block *decode_block(struct block_store *store, uint32_t space, uint64_t address,
-				  uint64_t time)
+/* Reads the file's code into the window, and says in `head` where it is. NULL if unmapped. */
+static struct code_image *open_window(struct block_store *store, struct window *window,
+				      struct block *head)
 {
-	struct block head = {.address = address, .space = space, .period.until = UINT64_MAX};
-	const struct mapping *mapping = address_space_find(&store->recording->spaces.items[space],
-							   address, time, &head.period);
+	const struct mapping *mapping =
+		address_space_find(&store->recording->spaces.items[window->space], window->address,
+				   window->time, &head->period);
 
 	if (!mapping)
 		return NULL;
 
 	struct code_image *image = image_set_open(store->images, mapping->file);
-	struct window window = {space, address, time, .mapped_time = mapping->time};
 
-	head.image_address = address_in_image(image, mapping, space, address);
-	head.role = role_at(image, head.image_address);
-	window.size = image_read(image, head.image_address, WINDOW_SIZE, window.bytes);
-	apply_patches(store, &window, &head.period);
+	head->image_address = address_in_image(image, mapping, window->space, window->address);
+	head->role = role_at(image, head->image_address);
+	window->mapped_time = mapping->time;
+	window->size = image_read(image, head->image_address, WINDOW_SIZE, window->bytes);
+	return image;
+}
 
-	struct block *block =
-		decode_window(store, &window, head, room_in_function(image, head.image_address));
-
+/* The block may be NULL. */
+static struct block *put_in_function(struct block_store *store, struct code_image *image,
+				     struct block *block)
+{
 	image->was_missed |= !block;
 	if (!block)
 		return NULL;
 	if (!image->functions.count)
-		image->load_bias = address - head.image_address;
-	block->function = image_set_function(store->images, image, head.image_address);
+		image->load_bias = block->address - block->image_address;
+	block->function = image_set_function(store->images, image, block->image_address);
 	block->is_simple = block->role != BLOCK_STUB && block->last.kind <= BRANCH_JUMP &&
 			   (block->last.kind == BRANCH_NONE || block->last.is_direct);
-	block->number = store->block_count++;
 	return block;
+}
+
+typedef struct block *decode_fn(struct block_store *store, struct window *window,
+				struct block head);
+
+/* The caller holds the lock. */
+static const struct block *find(struct block_store *store, struct map *blocks, decode_fn *decode,
+				uint32_t space, uint64_t address, uint64_t time)
+{
+	const uint64_t *known = map_find(blocks, address);
+	struct block *newest = known ? (struct block *)(uintptr_t)*known : NULL;
+
+	for (const struct block *block = newest; block; block = block->older)
+		if (block_serves(block, space, address, time))
+			return block;
+
+	struct block head = {.address = address, .space = space, .period.until = UINT64_MAX};
+	struct block *block = decode(store, &(struct window){space, address, .time = time}, head);
+
+	if (block) {
+		block->number = store->block_count++;
+		block->older = newest;
+		map_set(blocks, address, (uintptr_t)block);
+	}
+	return block;
+}
+
+static struct block *decode_original(struct block_store *store, struct window *window,
+				     struct block head)
+{
+	struct code_image *image = open_window(store, window, &head);
+
+	return image ? put_in_function(store, image, decode_window(store, window, head, 1)) : NULL;
+}
+
+static const struct block *find_original(struct block_store *store, uint32_t space,
+					 uint64_t address, uint64_t time)
+{
+	return find(store, &store->spaces[space].originals, decode_original, space, address, time);
+}
+
+/* `origin` is the address of the instruction that it stands for, if its role has one. */
+static struct block *decode_patch(struct block_store *store, const struct window *window,
+				  struct block head, enum patch_role role, uint64_t origin)
+{
+	head.role = BLOCK_PATCH;
+	head.patch_role = role;
+	if (role == PATCH_DOOR || role == PATCH_DOOR_LAUNCH || role == PATCH_COPY ||
+	    role == PATCH_HOOK_CALL) {
+		head.original = find_original(store, window->space, origin, window->time);
+		if (!head.original)
+			return NULL;
+	}
+	return decode_window(store, window, head, 1);
+}
+
+static struct block *decode_stub(struct block_store *store, struct window *window,
+				 struct block head, const struct patching *patching)
+{
+	const struct patch_piece *mark = patching_mark(patching, head.address);
+
+	window->size = patching_read_stub(patching, head.address, window->bytes, WINDOW_SIZE);
+	return decode_patch(store, window, head, mark ? mark->role : PATCH_GLUE,
+			    mark ? patching->bias + mark->link : 0);
+}
+
+/* What a source saw in memory comes last, as the program may write over libmcount's edits. */
+static struct block *decode_block(struct block_store *store, struct window *window,
+				  struct block head)
+{
+	const struct patching *patching =
+		address_space_patching(&store->recording->spaces.items[head.space], head.address,
+				       WINDOW_SIZE, window->time, &head.period);
+
+	if (patching && patching_has_stub(patching, head.address))
+		return decode_stub(store, window, head, patching);
+
+	struct code_image *image = open_window(store, window, &head);
+
+	if (!image)
+		return NULL;
+	if (patching)
+		patching_edit(patching, head.address, window->bytes, window->size);
+	apply_patches(store, window, &head.period);
+
+	const struct patch_piece *edit =
+		patching ? patching_first_edit(patching, head.address, window->bytes, window->size)
+			 : NULL;
+	size_t whole_size = window->size;
+
+	/* The block ends before the instruction that the edit lies in, unless that is the first. */
+	if (edit)
+		window->size = patching->bias + edit->place - head.address;
+
+	struct block *block =
+		decode_window(store, window, head, room_in_function(image, head.image_address));
+
+	window->size = whole_size;
+	if (edit && !block)
+		return decode_patch(store, window, head, edit->role, head.address);
+	return put_in_function(store, image, block);
 }
 
 const struct block *block_store_find(struct block_store *store, uint32_t space, uint64_t address,
 				     uint64_t time)
 {
-	struct map *blocks = &store->spaces[space].blocks;
-
 	block_store_lock(store);
 
-	const uint64_t *known = map_find(blocks, address);
-	struct block *newest = known ? (struct block *)(uintptr_t)*known : NULL;
-	struct block *block = newest;
+	const struct block *block =
+		find(store, &store->spaces[space].blocks, decode_block, space, address, time);
 
-	while (block && !block_serves(block, space, address, time))
-		block = block->older;
-	if (!block && (block = decode_block(store, space, address, time))) {
-		block->older = newest;
-		map_set(blocks, address, (uintptr_t)block);
-	}
+	block_store_unlock(store);
+	return block;
+}
+
+const struct block *block_store_original(struct block_store *store, uint32_t space,
+					 uint64_t address, uint64_t time)
+{
+	block_store_lock(store);
+
+	const struct block *block = find_original(store, space, address, time);
+
 	block_store_unlock(store);
 	return block;
 }

@@ -10,8 +10,9 @@
 
 enum block_role {
 	BLOCK_CODE,
-	BLOCK_STUB, /* the linker's way to a function in another module */
-	BLOCK_HOOK, /* ftr's own */
+	BLOCK_STUB,  /* the linker's way to a function in another module */
+	BLOCK_HOOK,  /* ftr's own */
+	BLOCK_PATCH, /* one instruction that libmcount has written. It has no function */
 };
 
 /* It lies within one function, and never changes but for its `successors`. */
@@ -20,13 +21,15 @@ struct block {
 	struct period period; /* when the address space had this code */
 	uint32_t space;
 	uint8_t count;
-	uint8_t role;   /* enum block_role */
-	bool is_simple; /* it is no stub, and ends in a direct jump if in any branch */
+	uint8_t role; /* enum block_role */
+	uint8_t patch_role;
+	bool is_simple; /* it is no stub or patch, and ends in a direct jump if in any branch */
 	/* Hints that any thread may set: what came next after not taking, and taking, its branch.
 	 */
 	_Atomic(const struct block *) successors[2];
 	struct instruction last;
 	const struct code_function *function;
+	const struct block *original; /* the instruction that a door or a copy stands for */
 	uint64_t image_address;
 	uint32_t number;     /* among all blocks */
 	struct block *older; /* at the same address */
@@ -57,6 +60,10 @@ void block_store_destroy(struct block_store *store);
 /* NULL if the code is unknown. */
 const struct block *block_store_find(struct block_store *store, uint32_t space, uint64_t address,
 				     uint64_t time);
+
+/* The same for the one instruction that the file has at an address, whatever ran there. */
+const struct block *block_store_original(struct block_store *store, uint32_t space,
+					 uint64_t address, uint64_t time);
 
 /* As image_landing_pad. */
 uint64_t block_store_landing_pad(struct block_store *store, struct code_image *image,

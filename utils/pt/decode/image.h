@@ -88,7 +88,7 @@ void image_set_init(struct image_set *set, const struct recording *recording,
 		    const struct image_search *search);
 void image_set_deinit(struct image_set *set);
 
-/* Saves all that was read, with the whole of each function met outside ftr's hooks. */
+/* Saves all that was read, with the whole of each function met. */
 MUST_CHECK struct error *image_set_save(struct image_set *set, int fd);
 /* Fills a new set from what was saved, after which it opens no file. */
 MUST_CHECK struct error *image_set_load(struct image_set *set, int fd);

@@ -22,9 +22,7 @@ static void put_parts(struct text *out, struct code_image *image)
 	vector_for_each(part, &image->parts) {
 		if (!part->size || !map_find(&image->functions, part->owner))
 			continue;
-		/* No view lists the hooks, and their thunks are one function of 10 MB. */
-		if (!image->is_hooks)
-			read_whole(image, part);
+		read_whole(image, part);
 		put_varint(out, part->size);
 		put_varint(out, part->address);
 		put_varint(out, part->owner);

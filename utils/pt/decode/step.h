@@ -9,7 +9,7 @@ enum step_kind {
 	STEP_START,   /* tracing goes on at the address `value` */
 	STEP_PAUSE, /* the kernel took over; `value` should come next, and `detail` is a pause_cause
 		     */
-	STEP_LEAVE, /* the last branch left the code that is traced */
+	STEP_LEAVE, /* the last branch left the code that is traced, for `value` or 0 */
 	STEP_STOP,  /* and no open call will be seen again */
 	STEP_INTERRUPT, /* traced kernel code starts at `value`; `other` should come after it */
 	STEP_ABORT,     /* a transaction was undone: the thread goes on at `value`, not `other` */

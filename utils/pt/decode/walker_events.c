@@ -24,7 +24,7 @@ static enum approach approach_exit(struct walker *walker)
 		walker_add(walker, (struct step){.kind = STEP_PAUSE,
 						 .value = instruction_end(&block->last)});
 	else
-		walker_add(walker, (struct step){.kind = STEP_LEAVE});
+		walker_add(walker, (struct step){.kind = STEP_LEAVE, .value = target});
 	return APPROACH_ARRIVED;
 }
 

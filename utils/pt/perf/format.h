@@ -37,8 +37,10 @@ enum perf_tool_record {
 	TOOL_RECORD_FEATURE = 80,
 	TOOL_RECORD_COMPRESSED = 81,
 	TOOL_RECORD_COMPRESSED2 = 83,
-	/* ftr's own, and never exported: a struct code_record and the bytes. */
-	TOOL_RECORD_CODE = 0x667472,
+	/* ftr's own, and never exported. */
+	TOOL_RECORD_CODE = 0x667472, /* a struct code_record and the bytes */
+	TOOL_RECORD_LAYOUT,          /* a 64-bit number, and the next part of that patch_layout */
+	TOOL_RECORD_PATCHING,
 };
 
 enum perf_feature {
@@ -104,6 +106,19 @@ struct code_record {
 	uint64_t address;
 	int32_t pid;
 	uint32_t size; /* within one page */
+};
+
+#define NO_LAYOUT UINT32_MAX
+#define PATCHING_IN_TICKS 1 /* `time` is the TSC */
+
+/* libmcount has patched a file in this thread's process, or with NO_LAYOUT removed the stubs. */
+struct patching_record {
+	uint64_t time;
+	uint64_t bias;
+	uint64_t stubs;
+	uint64_t flags;
+	int32_t tid;
+	uint32_t layout;
 };
 
 /* What both kinds of mapping records start with. */

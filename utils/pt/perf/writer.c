@@ -8,6 +8,7 @@
 
 #define SOFTWARE_PMU_TYPE 8
 #define SOFTWARE_EVENT_ID 1
+#define LAYOUT_PART_SIZE (32 << 10) /* it needs no padding */
 
 /* Where the kernel's driver has them. */
 #define CONFIG_BRANCHES 0x2001
@@ -168,6 +169,17 @@ void perf_put_code(struct text *out, const struct perf_origin *origin, uint64_t 
 	text_append(out, &code, sizeof(code));
 	text_append(out, bytes, size);
 	end_record(out, start);
+}
+
+void perf_put_layout(struct text *out, uint64_t number, const struct text *layout)
+{
+	for (size_t done = 0; done < layout->length; done += LAYOUT_PART_SIZE) {
+		size_t start = begin_record(out, TOOL_RECORD_LAYOUT, 0);
+
+		text_append(out, &number, sizeof(number));
+		text_append(out, layout->data + done, MIN(layout->length - done, LAYOUT_PART_SIZE));
+		end_record(out, start);
+	}
 }
 
 void perf_put_packets(struct text *out, struct auxtrace_record record, const void *packets)

@@ -24,6 +24,8 @@ void perf_put_mapping(struct text *out, const struct perf_origin *origin, uint64
 		      uint64_t end, uint64_t file_offset, const char *path);
 void perf_put_code(struct text *out, const struct perf_origin *origin, uint64_t address,
 		   const uint8_t *bytes, uint32_t size);
+/* In as many records as it takes. */
+void perf_put_layout(struct text *out, uint64_t number, const struct text *layout);
 /* The record, then `record.size` bytes of packets, padded. */
 void perf_put_packets(struct text *out, struct auxtrace_record record, const void *packets);
 

@@ -17,7 +17,7 @@ struct encoder_settings {
 	bool compress_returns;
 };
 
-/* With replaced return addresses, decoders get compressed returns wrong. */
+/* A call that libmcount has moved changes its return address, which misleads decoders. */
 struct encoder_settings encoder_settings_now(bool with_hooks);
 
 struct packet_encoder {

@@ -3,6 +3,7 @@
 #include <errno.h>
 
 #include "utils/filter/counter_rules.h"
+#include "utils/pt/hybrid/patch_log.h"
 #include "utils/pt/hybrid/skeleton.h"
 #include "utils/pt/import.h"
 #include "utils/pt/source/bare_run.h"
@@ -34,6 +35,7 @@ struct pt_session {
 	struct record_result *result;
 	struct trace_writer *writer;
 	char *skeleton_folder; /* libmcount's own trace, or NULL */
+	int log_failure;       /* errno, if its patches did not reach the packets */
 };
 
 static struct error *choose_source(struct pt_session *session)
@@ -116,7 +118,17 @@ static struct error *run_with_hooks(struct pt_session *session, struct pt_source
 	settings.keeps_hooks = true;
 	settings.directory = session->skeleton_folder;
 	settings.launcher = &source->launcher;
-	return record_program(&settings, session->notice, session->result);
+
+	struct patch_log *log = patch_log_create(
+		session->settings.packets, session->source == &source_rows[PT_SOURCE_HARDWARE]);
+	struct patch_witness witness = patch_log_witness(log);
+
+	settings.witness = &witness;
+
+	struct error *error = record_program(&settings, session->notice, session->result);
+
+	session->log_failure = patch_log_destroy(log);
+	return error;
 }
 
 static struct error *run(struct pt_session *session)
@@ -155,13 +167,14 @@ static void note_losses(const struct pt_session *session)
 {
 	const struct source_outcome *outcome = &session->outcome;
 	struct record_result *result = session->result;
+	int write_failure = outcome->write_failure ?: session->log_failure;
 
 	result->status.losses[LOSS_THREADS] += outcome->lost_threads;
 	result->status.losses[LOSS_PROGRAMS] = outcome->lost_programs;
 	result->status.losses[LOSS_LEFT_RUNNING] = outcome->left_running;
-	if (!outcome->write_failure || result->write_error)
+	if (!write_failure || result->write_error)
 		return;
-	errno = outcome->write_failure;
+	errno = write_failure;
 	result->write_error = error_from_errno("some packets did not reach the trace");
 }
 

@@ -14,7 +14,7 @@ struct source_settings {
 	const char *pmu_folder;
 	const char *config; /* --pt-config, or NULL */
 	bool is_snapshot;
-	bool with_hooks; /* libmcount replaces return addresses */
+	bool with_hooks; /* libmcount runs in the program */
 };
 
 struct source_outcome {

@@ -130,6 +130,31 @@ static void list_taken(struct lister *lister, const struct step *step)
 		put_branch(lister, step, branch->address, step->value, kinds[branch->kind]);
 }
 
+/* Of the code that libmcount has written, only what stands for an instruction has an address. */
+static uint64_t own_address(const struct lister *lister, const struct step *step, uint64_t address)
+{
+	const struct recording *recording = &lister->decoder.recording;
+	uint32_t space = recording->threads.items[step->thread].space;
+
+	if (!recording->spaces.items[space].patchings.count)
+		return address;
+
+	const struct block *block =
+		block_store_find(lister->decoder.flow.walk.blocks, space_holding(space, address),
+				 address, recording_code_time(recording, step->time));
+
+	if (!block || block->role != BLOCK_PATCH)
+		return address;
+	return block->original ? block->original->address : 0;
+}
+
+static void put_event(struct lister *lister, const struct step *step, uint64_t from, uint64_t to,
+		      const char *kind)
+{
+	put_branch(lister, step, own_address(lister, step, from), own_address(lister, step, to),
+		   kind);
+}
+
 void list_branches(struct lister *lister, const struct step *step)
 {
 	if (step->thread == NO_ID)
@@ -137,11 +162,11 @@ void list_branches(struct lister *lister, const struct step *step)
 	if (step->kind == STEP_RUN)
 		list_taken(lister, step);
 	else if (step->kind == STEP_START)
-		put_branch(lister, step, 0, step->value, "resume");
+		put_event(lister, step, 0, step->value, "resume");
 	else if (step->kind == STEP_PAUSE && step->detail == PAUSE_INTERRUPT)
-		put_branch(lister, step, step->value, 0, "interrupt");
+		put_event(lister, step, step->value, 0, "interrupt");
 	else if (step->kind == STEP_INTERRUPT)
-		put_branch(lister, step, step->other, step->value, "interrupt");
+		put_event(lister, step, step->other, step->value, "interrupt");
 	else if (step->kind == STEP_ABORT)
-		put_branch(lister, step, step->other, step->value, "abort");
+		put_event(lister, step, step->other, step->value, "abort");
 }

@@ -9,7 +9,7 @@ static bool stays_a_record(uint32_t type)
 {
 	return type != TOOL_RECORD_ATTRIBUTE && type != TOOL_RECORD_FEATURE &&
 	       type != TOOL_RECORD_BUILD_ID && type != TOOL_RECORD_TRACING_DATA &&
-	       type != TOOL_RECORD_CODE;
+	       type < TOOL_RECORD_CODE;
 }
 
 /* Through the descriptor, as pages of the mapping would add up to the size of the file. */

@@ -72,7 +72,18 @@ static bool read_original(const struct breakpoints *breakpoints, uint64_t addres
 	return pread(breakpoints->memory, byte, 1, (off_t)address) == 1 && *byte != INT3;
 }
 
-static void drop_unmapped(struct breakpoints *breakpoints, const process_maps *maps)
+static bool is_spared(const struct breakpoints *breakpoints, uint64_t address)
+{
+	return address - breakpoints->spared_start < breakpoints->spared_size;
+}
+
+void breakpoints_spare(struct breakpoints *breakpoints, uint64_t start, uint64_t size)
+{
+	breakpoints->spared_start = start;
+	breakpoints->spared_size = size;
+}
+
+static void drop_unwanted(struct breakpoints *breakpoints, const process_maps *maps)
 {
 	size_t count = breakpoints->all.count;
 
@@ -83,7 +94,11 @@ static void drop_unmapped(struct breakpoints *breakpoints, const process_maps *m
 		const struct process_mapping *mapping = process_maps_find(maps, old.address);
 
 		/* The path gains a suffix if the file is deleted. */
-		if (mapping && starts_with(mapping->path, old.file->path))
+		if (!mapping || !starts_with(mapping->path, old.file->path))
+			continue;
+		if (is_spared(breakpoints, old.address))
+			breakpoints_write(breakpoints, old.address, &old.original, 1);
+		else
 			keep(breakpoints, &old);
 	}
 }
@@ -96,6 +111,7 @@ static void add_in_mapping(struct breakpoints *breakpoints, const struct target_
 		struct breakpoint added = {mapping->start + distance, target->role, .file = file};
 
 		if (distance >= mapping->end - mapping->start ||
+		    is_spared(breakpoints, added.address) ||
 		    breakpoints_find(breakpoints, added.address) ||
 		    !read_original(breakpoints, added.address, &added.original))
 			continue;
@@ -107,7 +123,7 @@ static void add_in_mapping(struct breakpoints *breakpoints, const struct target_
 void breakpoints_update(struct breakpoints *breakpoints, struct targets *targets,
 			const process_maps *maps)
 {
-	drop_unmapped(breakpoints, maps);
+	drop_unwanted(breakpoints, maps);
 	vector_for_each(mapping, maps)
 		if (mapping->is_executable && mapping->path[0] == '/')
 			add_in_mapping(breakpoints, targets_in(targets, mapping->path), mapping);

@@ -14,6 +14,8 @@ struct breakpoint {
 struct breakpoints {
 	int memory;       /* the process's, for reading and writing */
 	uint64_t scratch; /* see scratch.h */
+	uint64_t spared_start;
+	uint64_t spared_size;
 	unsigned int users;
 	VECTOR(struct breakpoint) all;
 	struct map by_address; /* to an index */
@@ -28,6 +30,8 @@ void breakpoints_release(struct breakpoints *breakpoints);
 /* Brings them up to date with the files that are mapped. */
 void breakpoints_update(struct breakpoints *breakpoints, struct targets *targets,
 			const process_maps *maps);
+/* From the next update on, keeps them out of this range alone. No thread may be running in it. */
+void breakpoints_spare(struct breakpoints *breakpoints, uint64_t start, uint64_t size);
 /* Restores the code. They can still be found, for the threads that have just hit one. */
 void breakpoints_withdraw(struct breakpoints *breakpoints);
 

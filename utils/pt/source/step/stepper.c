@@ -67,6 +67,7 @@ static void go_on(struct stepper *stepper, struct tracee *tracee, int signal)
 		tracee_resume(tracee, signal);
 		return;
 	}
+	tracee_stop_stepping(tracee);
 	breakpoints_withdraw(tracee->process->breakpoints);
 	ptrace(PTRACE_DETACH, tracee->tid, NULL, (uintptr_t)signal);
 	map_set(&stepper->released, tracee->process->pid, true);

@@ -5,6 +5,7 @@
 #include "utils/pt/decode/image.h"
 
 #define LOADER_NOTICE "_dl_debug_state"
+#define EDITOR_NOTICE "ftr_editing_code" /* see libmcount/patch_news.h */
 
 static bool is_selected(const struct targets *targets, const struct code_image *image,
 			const struct code_function *function)
@@ -21,7 +22,7 @@ static void add_targets(const struct targets *targets, struct image_set *set,
 	struct code_image *image = image_set_open(set, 0);
 
 	vector_for_each(part, &image->parts) {
-		if (part->owner != part->address || image->is_hooks)
+		if (part->owner != part->address)
 			continue;
 
 		const struct code_function *function =
@@ -30,7 +31,10 @@ static void add_targets(const struct targets *targets, struct image_set *set,
 
 		if (!strcmp(function->symbol, LOADER_NOTICE))
 			target.role = TARGET_LOADER;
-		if (target.role == TARGET_LOADER || is_selected(targets, image, function))
+		else if (image->is_hooks && !strcmp(function->symbol, EDITOR_NOTICE))
+			target.role = TARGET_EDITOR;
+		if (target.role != TARGET_SELECTED ||
+		    (!image->is_hooks && is_selected(targets, image, function)))
 			vector_push(&file->targets, target);
 	}
 }

@@ -8,6 +8,7 @@
 enum target_role {
 	TARGET_SELECTED, /* by -F */
 	TARGET_LOADER,   /* called whenever libraries have come or gone */
+	TARGET_EDITOR,   /* by libmcount before and after it patches a file */
 };
 
 struct target {

@@ -110,6 +110,7 @@ struct tracee *tracee_create_child(const struct tracee *parent, int32_t tid, int
 	struct perf_origin origin = tracee_origin(child);
 	AUTO_TEXT struct text records = {0};
 
+	child->was_stepped = parent->was_stepped;
 	/* On its parent's stack, it is in its parent's region. */
 	if (child->registers.rsp == parent->registers.rsp && parent->pace == PACE_STEPPING) {
 		child->pace = PACE_STEPPING;

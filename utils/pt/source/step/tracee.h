@@ -47,6 +47,7 @@ struct tracee {
 	struct traced_process *process;
 	int32_t tid;
 	enum pace pace;
+	bool was_stepped; /* since it last ran freely, or its parent when it was made */
 	struct user_regs_struct registers;
 
 	struct instruction pending; /* what it was resumed to run; of size 0 if nothing */
@@ -75,6 +76,8 @@ int tracee_take_signal(struct tracee *tracee, int signal);
 void tracee_prepare(struct tracee *tracee, int signal);
 /* Comes first at every stop, so that nothing else sees a thread in the scratch memory. */
 void tracee_end_detour(struct tracee *tracee);
+/* Comes before it runs without steps. */
+void tracee_stop_stepping(struct tracee *tracee);
 void tracee_resume(struct tracee *tracee, int signal);
 
 /* For the two files that make up a tracee. */

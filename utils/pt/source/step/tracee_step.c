@@ -13,6 +13,7 @@
 /* The results with which the kernel tells itself to make a system call again. */
 #define FIRST_RESTART_CODE 512
 #define LAST_RESTART_CODE 516
+#define TRAP_FLAG 0x100
 
 static bool holds(struct stack_range range, uint64_t address)
 {
@@ -156,7 +157,7 @@ static bool take_breakpoint(struct tracee *tracee)
 	jump(tracee, address);
 	if (tracee->pace == PACE_STEPPING || tracee->stepping->is_ending)
 		return true;
-	if (hit->role == TARGET_LOADER)
+	if (hit->role != TARGET_SELECTED)
 		tracee->pace = PACE_PASSING;
 	else
 		enter_region(tracee);
@@ -218,12 +219,15 @@ void tracee_prepare(struct tracee *tracee, int signal)
 	if (tracee->pace == PACE_FREE || tracee->stepping->is_ending)
 		return;
 
-	const struct breakpoints *breakpoints = tracee->process->breakpoints;
+	struct breakpoints *breakpoints = tracee->process->breakpoints;
 	bool will_restart = will_restart_call(&tracee->registers);
 	uint64_t address = tracee->registers.rip - (will_restart ? SYSCALL_SIZE : 0);
 	const struct breakpoint *ahead = breakpoints_find(breakpoints, address);
 
-	if (ahead && ahead->role == TARGET_LOADER)
+	/* libmcount would not patch a function that has a breakpoint among its edits. */
+	if (ahead && ahead->role == TARGET_EDITOR)
+		breakpoints_spare(breakpoints, tracee->registers.rdi, tracee->registers.rsi);
+	if (ahead && ahead->role != TARGET_SELECTED)
 		tracee_look_at_libraries(tracee);
 	fetch(tracee, address);
 	/* A handler must see the real address. If none runs, the breakpoint brings it back here. */
@@ -231,8 +235,22 @@ void tracee_prepare(struct tracee *tracee, int signal)
 		tracee_begin_detour(tracee);
 }
 
+/* After a step over `popf`, the kernel takes the trap flag for the program's and leaves it on. */
+void tracee_stop_stepping(struct tracee *tracee)
+{
+	size_t flags = offsetof(struct user, regs.eflags);
+
+	if (tracee->was_stepped)
+		ptrace(PTRACE_POKEUSER, tracee->tid, flags,
+		       ptrace(PTRACE_PEEKUSER, tracee->tid, flags, NULL) & ~TRAP_FLAG);
+	tracee->was_stepped = false;
+}
+
 void tracee_resume(struct tracee *tracee, int signal)
 {
+	if (tracee->pace == PACE_FREE)
+		tracee_stop_stepping(tracee);
+	tracee->was_stepped |= tracee->pace == PACE_STEPPING;
 	ptrace(tracee->pace == PACE_FREE ? PTRACE_CONT : PTRACE_SINGLESTEP, tracee->tid, NULL,
 	       (uintptr_t)signal);
 }
