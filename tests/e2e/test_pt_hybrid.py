@@ -45,6 +45,7 @@ def test_one_tree(ftr, build, pt_source):
     inside_printf = lines[start:lines.index("  } = 3; /* printf */")]
     assert any("vfprintf" in line or "libc.so.6+0x" in line for line in inside_printf)
     assert ftr.calls()["pthread_setname_np"] == 1
+    assert re.search(r"pauses by ftr +: 0 ", ftr("info").stdout)
 
 
 @pytest.mark.matrix

@@ -172,6 +172,9 @@ static void note_losses(const struct pt_session *session)
 	result->status.losses[LOSS_THREADS] += outcome->lost_threads;
 	result->status.losses[LOSS_PROGRAMS] = outcome->lost_programs;
 	result->status.losses[LOSS_LEFT_RUNNING] = outcome->left_running;
+	/* The packets' times have libmcount's pauses in them, like the rest of its work. */
+	result->status.waits = 0;
+	result->status.wait_time = 0;
 	if (!write_failure || result->write_error)
 		return;
 	errno = write_failure;
