@@ -160,7 +160,6 @@ enum runtime_loss {
 	LOST_CALLS,
 	LOST_THREADS,
 	LOST_PROGRAMS, /* those that were started without the runtime */
-	LOST_RETURNS,
 	LOST_LIBRARY_CALLS,
 	LOST_PATCHES,
 	LOST_TO_SANDBOX,

@@ -24,6 +24,7 @@ FTR = Path(os.environ.get("FTR", ROOT / "ftr")).resolve()
 TIMEOUT = 60
 # The command lines that test_pt_commands.py runs in place of test_manual.py.
 NEEDS_PT_TRACE = re.compile(r"^import|^annotate|insn|branch|packets|perf-data|--sample |--mappings")
+XRAY = "-fxray-instrument -fxray-instruction-threshold=1"
 CXX = {"gcc": "g++", "clang": "clang++"}
 
 

@@ -23,11 +23,10 @@ from collections import Counter
 import pytest
 
 import outputs
-from harness import PROGRAMS, limit, require_cpu, require_feature
+from harness import PROGRAMS, XRAY, limit, require_cpu
 
 GAUNTLET = PROGRAMS / "gauntlet"
 HOOKS = ["-pg", "-pg -mfentry", "-finstrument-functions"]
-XRAY = "-fxray-instrument -fxray-instruction-threshold=1"
 UNWOUND = re.compile(r"\} /\* (.+): unwound \*/|(\S+)\(\); /\* unwound \*/")
 
 

@@ -7,12 +7,16 @@ from collections import defaultdict
 
 import pytest
 
+import outputs
+from harness import XRAY
 from random_program import Call, Jump, Program
 
-SETTINGS = list(itertools.product(
-    [[], ["--no-libcall"]], ["-pg", "-pg -mfentry", "-finstrument-functions"], ["-O2", "-O0"],
-    ["gcc", "clang"]))
-SEEDS = int(os.environ.get("FTR_RANDOM_SEEDS", 12))
+HOOKS = [("gcc", "-pg -mfentry -minstrument-return=nop5", []), ("clang", XRAY, []),
+         ("gcc", "", ["-P."]), ("clang", "", ["-P."]),
+         *itertools.product(["gcc", "clang"], ["-pg", "-pg -mfentry", "-finstrument-functions"],
+                            [[]])]
+SETTINGS = list(itertools.product([[], ["--no-libcall"]], HOOKS, ["-O2", "-O0"]))
+SEEDS = int(os.environ.get("FTR_RANDOM_SEEDS", 20))
 LINE = re.compile(r" *\[ *(\d+)\] \| +(\}?)(?: /\* )?([^\s(]+?)(?:\(|:? )")
 GENERATED = re.compile(r"main|f\d+")
 
@@ -28,7 +32,7 @@ def recorded_threads(ftr, warnings=0):
     threads = []
     stacks = defaultdict(list)
     replay = ftr("replay", "-f", "tid", "--no-merge")
-    assert len(replay.stderr.splitlines()) == warnings, replay.stderr
+    assert len(outputs.without_pauses(replay.stderr).splitlines()) == warnings, replay.stderr
     for line in replay.stdout.splitlines():
         match = LINE.match(line)
         if not match or not GENERATED.fullmatch(match[3]):
@@ -48,12 +52,12 @@ def recorded_threads(ftr, warnings=0):
 @pytest.mark.parametrize("seed", [
     pytest.param(seed, marks=[pytest.mark.matrix] if seed > 1 else []) for seed in range(SEEDS)])
 def test_tree(ftr, build, seed):
-    options, hook, level, cc = SETTINGS[seed % len(SETTINGS)]
+    options, (cc, hook, patching), level = SETTINGS[seed % len(SETTINGS)]
     program = Program(seed)
     source = ftr.folder / "random.cc"
     source.write_text(program.source())
     binary = build(source, "-pthread", level, *hook.split(), cc=cc)
-    assert ftr.record(*options, binary).stdout == program.output()
+    assert ftr.record(*options, *patching, binary).stdout == program.output()
 
     # gcc calls this exit hook while it unwinds too, so those calls look like any other.
     throws_show = (cc, hook) != ("gcc", "-finstrument-functions")

@@ -56,10 +56,13 @@ static uint64_t count_lost_programs(struct recording *recording)
 void recording_copy_losses(struct recording *recording, bool is_final)
 {
 	static const enum loss_kind kinds[RUNTIME_LOSSES] = {
-		[LOST_CALLS] = LOSS_CALLS,         [LOST_THREADS] = LOSS_THREADS,
-		[LOST_RETURNS] = LOSS_RETURNS,     [LOST_LIBRARY_CALLS] = LOSS_LIBRARY_CALLS,
-		[LOST_PATCHES] = LOSS_PATCHES,     [LOST_TO_SANDBOX] = LOSS_SANDBOXED,
-		[LOST_LIBRARIES] = LOSS_LIBRARIES, [LOST_EARLY_CALLS] = LOSS_EARLY_CALLS,
+		[LOST_CALLS] = LOSS_CALLS,
+		[LOST_THREADS] = LOSS_THREADS,
+		[LOST_LIBRARY_CALLS] = LOSS_LIBRARY_CALLS,
+		[LOST_PATCHES] = LOSS_PATCHES,
+		[LOST_TO_SANDBOX] = LOSS_SANDBOXED,
+		[LOST_LIBRARIES] = LOSS_LIBRARIES,
+		[LOST_EARLY_CALLS] = LOSS_EARLY_CALLS,
 	};
 	uint64_t *losses = recording->shop.status.losses;
 

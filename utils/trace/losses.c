@@ -111,18 +111,17 @@ static const struct {
 				"kernel events were lost; raise --kernel-buffer or lower -K"},
 	[LOSS_OVER_LIMIT] = {"event was left out because the trace reached --max-size",
 			     "events were left out because the trace reached --max-size"},
-	[LOSS_PATCHES] = {"place in the code could not be patched, so its calls are missing",
-			  "places in the code could not be patched, so their calls are missing"},
+	[LOSS_PATCHES] = {"place in the code could not be patched, so calls may be missing",
+			  "places in the code could not be patched, so calls may be missing"},
 	[LOSS_READINGS] = {"reading of counters is missing; replay says why",
 			   "readings of counters are missing; replay says why"},
 	[LOSS_SANDBOXED] = {"process or thread forbade itself what recording needs, and its later "
 			    "calls are missing",
 			    "processes or threads forbade themselves what recording needs, and "
 			    "their later calls are missing"},
-	[LOSS_LIBRARIES] = {"library was loaded out of the hooks' reach, as by dlmopen, so its "
-			    "calls are missing",
-			    "libraries were loaded out of the hooks' reach, as by dlmopen, so "
-			    "their calls are missing"},
+	[LOSS_LIBRARIES] = {"library could not be patched before it ran, so calls may be missing",
+			    "libraries could not be patched before they ran, so calls may be "
+			    "missing"},
 	[LOSS_EARLY_CALLS] = {"call in a library's ifunc resolver came too early to be recorded",
 			      "calls in libraries' ifunc resolvers came too early to be recorded"},
 	[LOSS_OTHER] = {"loss is of a kind that only a newer ftr can name",

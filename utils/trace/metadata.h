@@ -109,7 +109,7 @@ enum loss_kind {
 	LOSS_PATCHES,        /* places in the code that could not be patched */
 	LOSS_READINGS,       /* changes of counters that could not be measured */
 	LOSS_SANDBOXED,      /* times that a program forbade itself what recording needs */
-	LOSS_LIBRARIES,      /* libraries that were loaded out of the hooks' reach */
+	LOSS_LIBRARIES,      /* libraries that ran before they could be patched */
 	LOSS_EARLY_CALLS,    /* calls that came before the loader had set the runtime up */
 	LOSS_KINDS,
 };

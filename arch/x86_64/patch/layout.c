@@ -85,7 +85,9 @@ static void keep_home(struct layout *layout, struct node *node)
 static void force(struct layout *layout, struct node *node)
 {
 	node->may_move_call = true;
-	if (!move(layout, node))
+	if (can_move(node))
+		move(layout, node);
+	else
 		keep_home(layout, node);
 }
 
@@ -225,6 +227,7 @@ static void measure_runs(struct layout *layout)
 /*
  * A signal may come just as the island's jump is to run. An unwinder then goes by the rules of that
  * place, so the frame must be the same there. Those rules end with the function's last instruction.
+ * Past it an unwinder stops, as it does in a stub, so that is a last resort.
  */
 static bool take_island(struct gap *gap, struct node *node)
 {
@@ -237,9 +240,13 @@ static bool take_island(struct gap *gap, struct node *node)
 
 		while (next && next->is_padding)
 			next = node_after(next);
-		if (!next || place >= host->instruction.end || place + JUMP_SIZE > gap->end ||
-		    place + SHORT_REACH < from || place > from + SHORT_REACH ||
-		    host->stack != node->stack || host->frame != node->frame)
+
+		bool unwinds_alike = next ? host->stack == node->stack && host->frame == node->frame
+					  : node->tries >= MOVE_CALLS;
+
+		if (!unwinds_alike || place >= host->instruction.end ||
+		    place + JUMP_SIZE > gap->end || place + SHORT_REACH < from ||
+		    place > from + SHORT_REACH)
 			continue;
 		node->island = place;
 		gap->start = place + JUMP_SIZE;
