@@ -207,7 +207,12 @@ hook open_tail_hook
 	jne 1f
 	movb $1, (%rcx, %rax)
 1:	restore rcx, rax
-	jmp tail_hook
+	/* An untraced function has no call of its own: one at its slot is left from an exception. */
+	testl $ARGUMENT_SITE, (%rsp)
+	jnz tail_hook
+	movq $0, -8(%rsp)		/* see leave_after_c */
+	movq $0, -16(%rsp)
+	leave_hook 16
 end open_tail_hook
 
 hook tail_hook
