@@ -7,3 +7,4 @@
 #include <stddef.h>
 
 long execve_by_syscall(long number, const char *path, char *const argv[], char *const envp[]);
+long mlockall_by_syscall(long number, int flags);

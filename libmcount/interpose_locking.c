@@ -5,7 +5,9 @@
 #include <errno.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
+#include "libmcount/by_syscall.h"
 #include "libmcount/footprint.h"
 #include "libmcount/loader.h"
 #include "libmcount/session.h"
@@ -79,13 +81,13 @@ static bool fits_limit(long maps, const struct footprint *own)
 	return size - own->size <= limit.rlim_cur;
 }
 
-static int lock_program(long maps, const struct footprint *own, int flags)
+static int lock_program(int (*real_lock)(int), long maps, const struct footprint *own, int flags)
 {
 	struct maps_reader reader = {.fd = maps};
 	int old_errno = errno;
 
 	/* This brings in no page, and has the kernel judge the flags and the privilege. */
-	if (REAL(mlockall)(flags | MCL_ONFAULT) == 0) {
+	if (real_lock(flags | MCL_ONFAULT) == 0) {
 		for (size_t i = 0; i < FOOTPRINT_SPANS; i++)
 			SYSCALL(munlock, own->spans[i].start,
 				own->spans[i].end - own->spans[i].start);
@@ -98,7 +100,7 @@ static int lock_program(long maps, const struct footprint *own, int flags)
 	errno = old_errno;
 	for (struct span mapping; next_mapping(&reader, &mapping);)
 		lock_outside(mapping, own->spans, FOOTPRINT_SPANS, flags);
-	return flags & MCL_FUTURE ? REAL(mlockall)(flags & ~MCL_CURRENT) : 0;
+	return flags & MCL_FUTURE ? real_lock(flags & ~MCL_CURRENT) : 0;
 }
 
 /* It takes no range to find out whether a sandbox forbids the call. */
@@ -107,7 +109,7 @@ static bool may_lock_ranges(void)
 	return SYSCALL(mlock, 0, 0) == 0 && SYSCALL(munlock, 0, 0) == 0;
 }
 
-EXPORTED int mlockall(int flags)
+static int lock_all(int (*real_lock)(int), int flags)
 {
 	struct footprint own = runtime_footprint();
 	long maps = flags & MCL_CURRENT && own.size && may_lock_ranges()
@@ -115,10 +117,26 @@ EXPORTED int mlockall(int flags)
 			    : -1;
 
 	if (maps < 0)
-		return REAL(mlockall)(flags);
+		return real_lock(flags);
 
-	int result = lock_program(maps, &own, flags);
+	int result = lock_program(real_lock, maps, &own, flags);
 
 	SYSCALL(close, maps);
 	return result;
+}
+
+EXPORTED int mlockall(int flags)
+{
+	return lock_all(REAL(mlockall), flags);
+}
+
+static int lock_by_number(int flags)
+{
+	return (int)REAL(syscall)(SYS_mlockall, (long)flags);
+}
+
+long mlockall_by_syscall(long number, int flags)
+{
+	(void)number;
+	return lock_all(lock_by_number, flags);
 }

@@ -8,6 +8,7 @@
 
 #include "arch/x86_64/runtime/code_shape.h"
 #include "libmcount/by_syscall.h"
+#include "libmcount/exec_ledger.h"
 #include "libmcount/loader.h"
 #include "libmcount/session.h"
 #include "libmcount/task.h"
@@ -114,6 +115,10 @@ void *before_syscall(const struct hook_registers *registers)
 		return prctl_by_syscall;
 	if (number == SYS_execve)
 		return execve_by_syscall;
+	if (number == SYS_mlockall)
+		return mlockall_by_syscall;
+	if (number == SYS_exit_group)
+		exec_ledger_exiting();
 	if (number == SYS_fork ||
 	    (number == SYS_clone && !(hook_second_argument(registers) & CLONE_VM)))
 		task_prepare_fork();

@@ -9,8 +9,10 @@ struct pause pause_begin(void)
 		return (struct pause){0};
 
 	uint64_t start = read_clock();
+	struct ring *ring = ring_of_thread(thread_pointer());
+	bool is_outermost = ring && !EXCHANGE(ring->is_pausing, true);
 
-	return (struct pause){start, own_work_begin()};
+	return (struct pause){start, own_work_begin(), is_outermost ? ring : NULL};
 }
 
 void pause_end(const struct pause *pause)
@@ -23,4 +25,6 @@ void pause_end(const struct pause *pause)
 
 	if (writer && writer->ring)
 		writer_note_pause(writer, pause->start);
+	if (pause->flagged)
+		STORE(pause->flagged->is_pausing, false);
 }

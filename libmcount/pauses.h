@@ -6,6 +6,7 @@
 struct pause {
 	uint64_t start;
 	struct own_work work;
+	struct ring *flagged; /* NULL within another pause, and before the thread has a ring */
 };
 
 struct pause pause_begin(void);

@@ -93,6 +93,7 @@ bool writer_claim_ring(struct writer *writer)
 		STORE(ring->state, RING_FREE);
 		return false;
 	}
+	ring->is_pausing = false;
 	writer->touched = 0;
 	writer->limit = writer->head;
 	writer->ring = ring;
@@ -219,12 +220,16 @@ static NOT_INLINED void make_room(struct run *run)
 		return;
 
 	uint64_t start = read_clock();
+	struct ring *ring = run->writer->ring;
+	bool was_pausing = ring && EXCHANGE(ring->is_pausing, true);
 
 	touch_ahead(run->writer, end);
 	if (has_room_now(run->writer, end) || await_room(run->writer, end))
 		append_pause(run, start);
 	else
 		run->is_broken = true;
+	if (ring)
+		STORE(ring->is_pausing, was_pausing);
 }
 
 static void need_room(struct run *run)

@@ -148,6 +148,7 @@ struct __attribute__((aligned(64))) ring {
 	int32_t tid;
 	int32_t parent_pid;
 	bool has_foreign_pids; /* it is in another pid namespace */
+	bool is_pausing;       /* and has not yet written the NOTE_PAUSE */
 	uint64_t program;      /* a location in the executable */
 	uint64_t stack_low;
 	uint64_t stack_high;

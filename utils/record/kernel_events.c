@@ -30,6 +30,9 @@ void add_kernel_events_so_far(struct tasks *tasks, uint64_t now)
 		if (kernel_activity_next_time(shop->outlet.kernel, task->thread, horizon) >=
 		    horizon)
 			continue;
+		/* What the kernel does in a pause is not the program's, once the pause is known. */
+		if (LOAD(task->cursor.ring->is_pausing))
+			continue;
 		if (task->stack && outlet_awaits_change(&shop->outlet, &task->stack->stream, now))
 			continue;
 		if (read_ring(shop, task, 0, &next_call) != RING_HAS_MORE)

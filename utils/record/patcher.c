@@ -266,6 +266,11 @@ static uint32_t plan_file(struct job *job, bool may_choose)
 	return offset;
 }
 
+void patcher_load_decoder(void)
+{
+	instruction_reader_destroy(instruction_reader_create());
+}
+
 uint32_t patcher_plan(struct patcher *patcher, struct code_file *file, bool is_program)
 {
 	struct functions *functions = patcher->sites.functions;

@@ -10,6 +10,8 @@ struct patcher {
 	bool has_chosen; /* -P has, any function at all */
 };
 
+/* Loading capstone takes about as long as the program takes to start, so they go together. */
+void patcher_load_decoder(void);
 /* The offset of a struct patch_plan for the file, or 0. */
 uint32_t patcher_plan(struct patcher *patcher, struct code_file *file, bool is_program);
 /* Appends a sentence if -P chose nothing, or if some plans had no room. */

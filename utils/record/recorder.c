@@ -264,6 +264,7 @@ static struct error *run(struct recording *recording, const char *path, const ch
 		trace_writer_discard(recording->writer);
 		return error;
 	}
+	patcher_load_decoder();
 	write_start_facts(recording->writer, settings->command_line);
 	write_clock_facts(recording);
 	write_filter_fact(recording->writer, recording->rules);

@@ -24,30 +24,14 @@ void stubs_deinit(struct stubs *stubs)
 	vector_deinit(&stubs->marks);
 }
 
-static void describe_bytes(struct stubs *stubs, size_t at, size_t size)
+void stubs_put_across(struct stubs *stubs, const char *bytes, size_t size)
 {
-	if (at % ORIGIN_SPAN == 0)
-		*vector_add(&stubs->origins) = (struct origin){0};
-
-	struct origin *origin = vector_last(&stubs->origins);
-
-	origin->base = origin->base ?: stubs->origin;
-
-	uint8_t offset =
-		stubs->origin ? MIN(stubs->origin - origin->base, STEP_CALLED - 1) : STEP_CALLED;
-
-	memset(origin->steps + at % ORIGIN_SPAN, offset | stubs->pushed, size);
-}
-
-void stubs_put(struct stubs *stubs, const void *bytes, size_t size)
-{
-	size_t end = stubs_here(stubs) + size;
-
-	for (size_t at = stubs_here(stubs), part; at < end; at += part) {
-		part = MIN(end - at, ORIGIN_SPAN - at % ORIGIN_SPAN);
-		describe_bytes(stubs, at, part);
+	for (size_t part; size; bytes += part, size -= part) {
+		part = MIN(size, ORIGIN_SPAN - stubs_here(stubs) % ORIGIN_SPAN);
+		if (stubs_here(stubs) % ORIGIN_SPAN == 0)
+			*vector_add(&stubs->origins) = (struct origin){0};
+		stubs_put_within(stubs, bytes, part);
 	}
-	text_append(&stubs->code, bytes, size);
 }
 
 void stubs_finish(struct stubs *stubs)

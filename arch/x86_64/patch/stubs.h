@@ -87,7 +87,30 @@ void stubs_stand_for(struct stubs *stubs, uint64_t address);
 /* The next bytes run with a return address on top of the stack. */
 void stubs_stand_for_callee(struct stubs *stubs);
 
-void stubs_put(struct stubs *stubs, const void *bytes, size_t size);
+/* For bytes that the last origin has room for, and for any others. */
+static ALWAYS_INLINE void stubs_put_within(struct stubs *stubs, const void *bytes, size_t size)
+{
+	struct origin *origin = vector_last(&stubs->origins);
+
+	origin->base = origin->base ?: stubs->origin;
+
+	uint8_t offset =
+		stubs->origin ? MIN(stubs->origin - origin->base, STEP_CALLED - 1) : STEP_CALLED;
+
+	memset(origin->steps + stubs_here(stubs) % ORIGIN_SPAN, offset | stubs->pushed, size);
+	text_append(&stubs->code, bytes, size);
+}
+
+void stubs_put_across(struct stubs *stubs, const char *bytes, size_t size);
+
+static ALWAYS_INLINE void stubs_put(struct stubs *stubs, const void *bytes, size_t size)
+{
+	if (LIKELY(size <= -stubs_here(stubs) % ORIGIN_SPAN))
+		stubs_put_within(stubs, bytes, size);
+	else
+		stubs_put_across(stubs, bytes, size);
+}
+
 #define STUBS_PUT(stubs, literal) stubs_put(stubs, literal, sizeof(literal) - 1)
 /* The distance to an address in the file, from `trailing` bytes after it. */
 void stubs_put_file_distance(struct stubs *stubs, uint64_t address, int trailing);

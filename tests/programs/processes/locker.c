@@ -3,6 +3,7 @@
 #include "../gauntlet/gauntlet.h"
 
 #include <sys/mman.h>
+#include <sys/syscall.h>
 
 #define THREADS 20
 #define PAGE 4096
@@ -24,13 +25,14 @@ static int is_resident(void *page)
 	return answer & 1;
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
 	pthread_attr_t small;
 	pthread_t thread;
 	long pages;
 
-	if (mlockall(MCL_CURRENT | MCL_FUTURE) != 0)
+	if (MODE("syscall") ? syscall(SYS_mlockall, MCL_CURRENT | MCL_FUTURE)
+			    : mlockall(MCL_CURRENT | MCL_FUTURE))
 		return puts("refused") < 0;
 	pthread_attr_init(&small);
 	pthread_attr_setstacksize(&small, 16 * PAGE);
