@@ -1,6 +1,7 @@
 #include "libmcount/callers.h"
 
 #include "arch/x86_64/return_site.h"
+#include "libmcount/faults.h"
 #include "libmcount/patches.h"
 #include "libmcount/peek.h"
 
@@ -20,7 +21,8 @@ static uint64_t kind_of_return(uintptr_t address)
 	if (!(module && start >= module->code.start && end <= page_end(module->code.end)) &&
 	    !is_readable(start, end - start))
 		return CALLER_ROOT;
-	if (returns_from_signal((const uint8_t *)address))
+	if (returns_from_signal((const uint8_t *)address) ||
+	    address == (uintptr_t)fault_handler_return)
 		return CALLER_SIGNAL;
 	module = known_module_holding(address);
 	if (follows_a_call((const uint8_t *)address) ||

@@ -1,7 +1,9 @@
 #include "libmcount/code_memory.h"
 
+#include <fcntl.h>
 #include <sys/mman.h>
 
+#include "libmcount/strings.h"
 #include "utils/base/macros.h"
 
 /* Of a 32-bit distance, less a margin: ASan's shadow memory starts just below 2 GB. */
@@ -52,4 +54,42 @@ bool open_code(struct span code)
 bool close_code(struct span code)
 {
 	return protect(code, PROT_READ | PROT_EXEC);
+}
+
+long open_own_memory(void)
+{
+	return SYSCALL(openat, AT_FDCWD, "/proc/self/mem", O_WRONLY | O_CLOEXEC);
+}
+
+bool write_own_memory(long memory, uintptr_t address, const void *bytes, size_t size)
+{
+	return memory >= 0 && SYSCALL(pwrite64, memory, bytes, size, address) == (long)size;
+}
+
+void close_own_memory(long memory)
+{
+	if (memory >= 0)
+		SYSCALL(close, memory);
+}
+
+bool seal_code(struct span code)
+{
+	if (close_code(code))
+		return true;
+
+	size_t size = page_end(code.end - code.start);
+	void *copy = map_memory(size);
+
+	if (!copy)
+		return false;
+	copy_bytes(copy, (const void *)code.start, size);
+
+	long memory = open_own_memory();
+	bool is_sealed = !syscall_failed(SYSCALL(mmap, code.start, size, PROT_READ | PROT_EXEC,
+						 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0)) &&
+			 write_own_memory(memory, code.start, copy, size);
+
+	close_own_memory(memory);
+	unmap_memory(copy, size);
+	return is_sealed;
 }

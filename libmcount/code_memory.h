@@ -23,3 +23,11 @@ void *map_near(struct span file, size_t size);
 /* Both leave it executable, and are false if the system forbids them. */
 bool open_code(struct span code);
 bool close_code(struct span code);
+
+/* Where that is forbidden, code can still be written as a debugger does it. Negative if not. */
+long open_own_memory(void);
+bool write_own_memory(long memory, uintptr_t address, const void *bytes, size_t size);
+void close_own_memory(long memory);
+
+/* Makes what map_near gave executable, in whichever way is allowed. */
+bool seal_code(struct span code);

@@ -83,10 +83,15 @@ static void write_entry(struct writer *writer, const struct entry *entry)
 	write_call(writer, word_of_call(WORD_ENTRY, entry->site), (uintptr_t)entry->slot, &job);
 }
 
+static void survey_if_needed(struct writer *writer, const struct entry *entry)
+{
+	if (task_may_have_jumped(sites[entry->site].flags & SITE_LIBRARY, entry->slot))
+		survey_from(writer, entry->slot);
+}
+
 static void enter(struct writer *writer, const struct entry *entry)
 {
-	if (task_may_have_jumped(sites[entry->site].flags & SITE_LIBRARY))
-		survey_from(writer, entry->slot);
+	survey_if_needed(writer, entry);
 	write_entry(writer, entry);
 }
 
@@ -94,8 +99,11 @@ static void enter(struct writer *writer, const struct entry *entry)
 static void expect_exit(uint32_t site, const uintptr_t *slot, uintptr_t return_address)
 {
 	const struct function_plan *plan = plan_of_site(site);
+	const struct module *caller = known_module_holding(return_address);
 
 	watch_return(return_address);
+	if (!caller || !caller->plan)
+		task_expect_unseen_return(slot, return_address);
 	if (plan && (plan->exit_size || plan->counters || plan->wakes_hooks))
 		pending_exit_add((uintptr_t)slot, site);
 }
@@ -125,8 +133,9 @@ static void enter_open(const struct entry *entry)
 
 	if (!writer)
 		return;
+	survey_if_needed(writer, entry);
 	expect_exit(entry->site, entry->slot, entry->return_address);
-	enter(writer, entry);
+	write_entry(writer, entry);
 }
 
 void hook_open_entry(const struct hook_registers *registers)
@@ -173,7 +182,11 @@ void hook_tail(const struct hook_registers *registers)
 	if (!writer)
 		return;
 	expect_exit(site_of_hook(registers), slot, *slot);
-	write_call(writer, word_of_call(WORD_TAIL, 0), (uintptr_t)slot, &(struct capture_job){0});
+	/* An untraced function has no call of its own: one at its slot is left from an exception.
+	 */
+	if (site_of_hook(registers))
+		write_call(writer, word_of_call(WORD_TAIL, 0), (uintptr_t)slot,
+			   &(struct capture_job){0});
 }
 
 /* The pointer lies on top of the stack. */
@@ -221,7 +234,7 @@ void hook_paired_entry(const struct hook_registers *registers)
 		.return_address = hook_second_argument(registers),
 	};
 
-	if (task_may_have_jumped(false))
+	if (task_may_have_jumped(false, entry.slot))
 		survey_from_paired_hook(writer, registers);
 	write_entry(writer, &entry);
 }

@@ -42,4 +42,8 @@ void hook_syscall(const struct hook_registers *registers)
 		exec_ledger_exiting();
 	if (number == SYS_fork || (number == SYS_clone && !(first & CLONE_VM) && !second))
 		task_prepare_fork();
+	/* As LeakSanitizer's tracer does, the child runs beside this thread with the same storage.
+	 */
+	if (number == SYS_clone && (first & (CLONE_VM | CLONE_SETTLS | CLONE_VFORK)) == CLONE_VM)
+		task_expect_guest();
 }

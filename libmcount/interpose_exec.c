@@ -1,7 +1,6 @@
 /*
  * Follows new programs, or counts them as lost. Every way that libc has to start one ends in one of
- * three functions, and every way to exit in a fourth. Their code is replaced with a jump, since
- * a stand-in would miss libc's own calls, a lookup by name and RTLD_DEEPBIND.
+ * three functions, and every way to exit in a fourth. Their code is replaced with a jump.
  *
  * This may run in a child of vfork, on the small stack that posix_spawn gives it.
  */
@@ -11,12 +10,11 @@
 #include <errno.h>
 #include <unistd.h>
 
-#include "arch/x86_64/runtime/function_jump.h"
 #include "libmcount/by_syscall.h"
-#include "libmcount/code_memory.h"
 #include "libmcount/environment.h"
 #include "libmcount/exec_ledger.h"
 #include "libmcount/interpose_limits.h"
+#include "libmcount/libc_jumps.h"
 #include "libmcount/loader.h"
 #include "libmcount/peek.h"
 #include "libmcount/session.h"
@@ -178,44 +176,15 @@ static void own_exit(int status)
 		raw_syscall(SYS_exit, status, 0, 0, 0, 0, 0);
 }
 
-/* This works where making code writable is forbidden. */
-static bool write_as_debugger(uintptr_t address, const void *bytes, size_t size)
-{
-	long fd = SYSCALL(openat, AT_FDCWD, "/proc/self/mem", O_WRONLY | O_CLOEXEC);
-	bool is_written = fd >= 0 && SYSCALL(pwrite64, fd, bytes, size, address) == (long)size;
-
-	if (fd >= 0)
-		SYSCALL(close, fd);
-	return is_written;
-}
-
-static bool replace_function(const char *name, void *replacement)
-{
-	uintptr_t function = (uintptr_t)libc_definition(name);
-
-	/* An older libc has no execveat. */
-	if (!function)
-		return true;
-
-	struct function_jump jump = plan_function_jump(function, (uintptr_t)replacement);
-	struct span code = {jump.address, jump.address + jump.size};
-
-	if (!open_code(code))
-		return write_as_debugger(jump.address, jump.bytes, jump.size);
-	copy_bytes((void *)jump.address, jump.bytes, jump.size);
-	close_code(code);
-	return true;
-}
-
 bool replace_exec_functions(void)
 {
 	if (!is_recording())
 		return true;
 
-	bool is_done = replace_function("execve", own_execve) &&
-		       replace_function("execveat", own_execveat) &&
-		       replace_function("fexecve", own_fexecve) &&
-		       replace_function("_exit", own_exit);
+	bool is_done = replace_libc_function("execve", own_execve) &&
+		       replace_libc_function("execveat", own_execveat) &&
+		       replace_libc_function("fexecve", own_fexecve) &&
+		       replace_libc_function("_exit", own_exit);
 
 	if (!is_done)
 		count_loss(LOST_TO_SANDBOX);

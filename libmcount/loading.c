@@ -27,11 +27,13 @@ enum loader_link {
 /* The loader's lock guards these. */
 static enum loader_link loader_link;
 static uint32_t scans;
+static uint32_t left_out;
 
 struct scan {
 	uintptr_t starting; /* in the file whose constructors are about to run, or 0 */
 	bool is_early;      /* no new file has started to run */
 	bool has_news;
+	uint32_t left_out; /* files for which the table of modules has no room */
 	struct module *previous;
 };
 
@@ -41,13 +43,18 @@ static bool has_compiled_hooks(const struct loaded_file *file)
 	       file_imports(file, "__fentry__") || file_imports(file, "__cyg_profile_func_enter");
 }
 
+static bool wants_patches(const struct loaded_file *library)
+{
+	return settings.patches_libraries || has_compiled_hooks(library);
+}
+
 static void prepare(struct module *module, const struct scan *scan)
 {
 	bool is_program = module->file.dynamic == loaded_program().dynamic;
 
 	module->is_prepared = true;
 	if (module->file.dynamic == (uintptr_t)_DYNAMIC ||
-	    !(is_program || settings.patches_libraries || has_compiled_hooks(&module->file)))
+	    !(is_program || wants_patches(&module->file)))
 		return;
 
 	const struct file_plan *file =
@@ -71,8 +78,10 @@ static void see_file(const struct loaded_file *file, void *context)
 	struct scan *scan = context;
 	struct module *module = module_of_file(file, scan->previous);
 
-	if (!module)
+	if (!module) {
+		scan->left_out += wants_patches(file);
 		return;
+	}
 	scan->previous = module;
 	module->last_seen = scans;
 }
@@ -81,6 +90,9 @@ static void scan_files(struct scan *scan)
 {
 	scans++;
 	for_each_loaded_file(see_file, scan);
+	if (scan->left_out > left_out)
+		ADD(session->losses[LOST_LIBRARIES], scan->left_out - left_out);
+	left_out = scan->left_out;
 	for_each_module(module)
 	{
 		if (module->last_seen == scans)

@@ -41,7 +41,7 @@ static bool map_stubs(struct module *module, const struct patch_plan *plan)
 	copy_bytes(memory, hook_table, sizeof(hook_table));
 	for (uint32_t i = 0; i < plan->fixup_count; i++)
 		fix_up(module, plan_fixups(plan)[i], stubs.start);
-	if (!close_code(stubs)) {
+	if (!seal_code(stubs)) {
 		unmap_memory(memory, size);
 		return false;
 	}
@@ -78,16 +78,22 @@ static bool can_edit(const struct module *module, const struct planned_edit *edi
 			  edit->size);
 }
 
-static void make_edit(const struct module *module, const struct planned_edit *edit)
+/* `memory` is negative if the code is writable. */
+static void make_edit(const struct module *module, const struct planned_edit *edit, long memory)
 {
-	uintptr_t end = module->file.bias + edit->address + edit->size;
+	uintptr_t address = module->file.bias + edit->address;
+	uint8_t spare[LONGEST_EDIT];
+	uint8_t *bytes = memory < 0 ? (uint8_t *)address : spare;
 
-	copy_bytes((void *)(end - edit->size), edit->bytes, edit->size);
+	copy_bytes(bytes, edit->bytes, edit->size);
 	if (edit->stub)
-		((distance *)end)[-1] = module->stubs.start + edit->stub - end;
+		((distance *)(bytes + edit->size))[-1] =
+			module->stubs.start + edit->stub - (address + edit->size);
+	write_own_memory(memory, address, bytes, edit->size);
 }
 
-static uint32_t edit_code(const struct module *module, const struct patch_plan *plan, bool is_open)
+static uint32_t edit_code(const struct module *module, const struct patch_plan *plan, bool is_open,
+			  long memory)
 {
 	const struct planned_edit *last = plan->edits + plan->edit_count;
 	uint32_t failed = 0;
@@ -101,7 +107,7 @@ static uint32_t edit_code(const struct module *module, const struct patch_plan *
 		if (!is_possible)
 			tell_patch_news(NEWS_LEFT_OUT, plan, first->address, 0);
 		while (is_possible && first < end)
-			make_edit(module, first++);
+			make_edit(module, first++, memory);
 	}
 	return failed;
 }
@@ -127,14 +133,26 @@ static void touch_hot_ranges(const struct patch_plan *plan)
 	}
 }
 
+/* The kernel may refuse that way too. Writing a byte as it is finds out. */
+static bool takes_writes(const struct module *module, const struct patch_plan *plan, long memory)
+{
+	uintptr_t first = module->file.bias + plan->segments[0].start;
+
+	return write_own_memory(memory, first, (const void *)first, 1);
+}
+
 uint32_t apply_patches(struct module *module, const struct patch_plan *plan)
 {
 	if (!map_stubs(module, plan))
-		return edit_code(module, plan, false);
+		return edit_code(module, plan, false, -1);
 	ftr_editing_code(module->start, module->size);
 
-	uint32_t failed = edit_code(module, plan, for_each_segment(module, plan, open_code));
+	bool is_writable = for_each_segment(module, plan, open_code);
+	long memory = is_writable ? -1 : open_own_memory();
+	uint32_t failed =
+		edit_code(module, plan, is_writable || takes_writes(module, plan, memory), memory);
 
+	close_own_memory(memory);
 	for_each_segment(module, plan, close_code);
 	ftr_editing_code(0, 0);
 	tell_patch_news(NEWS_APPLIED, plan, module->file.bias, module->stubs.start);
@@ -149,6 +167,14 @@ uintptr_t origin_of_stub(const struct module *module, uintptr_t address)
 
 	return module->file.bias + origin->base +
 	       (origin->steps[offset % ORIGIN_SPAN] & STEP_OFFSET);
+}
+
+bool stub_mirrors_origin(const struct module *module, uintptr_t address)
+{
+	uintptr_t offset = address - module->stubs.start;
+
+	return plan_origins(module->plan)[offset / ORIGIN_SPAN].steps[offset % ORIGIN_SPAN] <
+	       STEP_CALLED;
 }
 
 bool follows_moved_call(const struct module *module, uintptr_t return_address)

@@ -23,5 +23,7 @@ void remove_stubs(struct module *module);
 
 /* The address in the file that a stub's instruction stands for. */
 uintptr_t origin_of_stub(const struct module *module, uintptr_t address);
+/* True if the stack is there as it would be at that address. */
+bool stub_mirrors_origin(const struct module *module, uintptr_t address);
 /* True if the call that returns here is made by a stub. */
 bool follows_moved_call(const struct module *module, uintptr_t return_address);

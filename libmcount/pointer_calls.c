@@ -33,7 +33,8 @@ static NOT_INLINED uint32_t look_up(const struct module *caller, uintptr_t targe
 
 	const struct module *module = module_holding(target);
 
-	if (!module)
+	/* What a library calls in the executable is no library call. */
+	if (!module || module->file.dynamic == loaded_program().dynamic)
 		return 0;
 
 	struct site site = {.location = location_in(module, target),

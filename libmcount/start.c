@@ -4,6 +4,7 @@
 
 #include "libmcount/calibration.h"
 #include "libmcount/environment.h"
+#include "libmcount/faults.h"
 #include "libmcount/loading.h"
 #include "libmcount/session.h"
 #include "libmcount/task.h"
@@ -41,6 +42,7 @@ __attribute__((constructor)) static void start(int argc, char **argv, char **env
 	environment_hide_additions();
 	if (!is_recording())
 		return;
+	translate_faults();
 	current_writer();
 	pthread_atfork(task_prepare_fork, task_forget_fork, start_child);
 	catch_switch_signals();

@@ -13,16 +13,25 @@
 #define NEVER_FAST UINT64_MAX
 /* A static unwinder makes library calls of its own before it lands. */
 #define SURVEYS_AFTER_JUMP 16
+/* A call that outlives this many entries is no longer worth the slow path. */
+#define CHECKS_OF_UNSEEN_RETURN 256
 
 struct guest {
 	int32_t tid; /* 0 if the place is free */
 	struct writer writer;
 };
 
+struct unseen_return {
+	const uintptr_t *slot;
+	uintptr_t address;
+	uint32_t checks_left;
+};
+
 struct task {
 	int32_t tid;
 	uint32_t guests_expected;
 	uint32_t surveys_left;
+	struct unseen_return unseen;
 	uint32_t last_fork; /* a child finds it here, and the ring that it is noted in */
 	uint32_t last_fork_ring;
 };
@@ -76,8 +85,8 @@ static void start_writer(struct writer *writer, int32_t tid, uint32_t address_sp
 
 void update_fast_path(void)
 {
-	bool can_be_fast =
-		own_writer.ring && !task.guests_expected && !task.surveys_left && !scrubs_stack;
+	bool can_be_fast = own_writer.ring && !task.guests_expected && !task.surveys_left &&
+			   !task.unseen.checks_left && !scrubs_stack;
 	bool reads_ticks = settings.clock == CLOCK_CPU_TICKS && !settings.counts_only;
 	uint64_t generation = can_be_fast ? own_writer.generation : NEVER_FAST;
 
@@ -222,12 +231,45 @@ void task_expect_jump(void)
 	update_fast_path();
 }
 
-bool task_may_have_jumped(bool is_library_call)
+void task_expect_unseen_return(const uintptr_t *slot, uintptr_t return_address)
 {
+	const struct ring *ring = own_writer.ring;
+
+	/* Another stack may be unmapped by the time of the next entry. */
+	if (!ring || (uintptr_t)slot < ring->stack_low || (uintptr_t)slot >= ring->stack_high)
+		return;
+	task.unseen = (struct unseen_return){slot, return_address, CHECKS_OF_UNSEEN_RETURN};
+	update_fast_path();
+}
+
+void task_forget_unseen_return(void)
+{
+	task.unseen.checks_left = 0;
+	update_fast_path();
+}
+
+/* An entry at the call's own slot or above it shows that without help. */
+static bool has_returned_unseen(const uintptr_t *entry_slot)
+{
+	const struct unseen_return unseen = task.unseen;
+
+	if (LIKELY(!unseen.checks_left))
+		return false;
+
+	bool is_gone = entry_slot > unseen.slot || *unseen.slot != unseen.address;
+
+	task.unseen.checks_left = is_gone ? 0 : unseen.checks_left - 1;
+	update_fast_path();
+	return is_gone && entry_slot < unseen.slot;
+}
+
+bool task_may_have_jumped(bool is_library_call, const uintptr_t *slot)
+{
+	bool has_returned = has_returned_unseen(slot);
 	uint32_t left = task.surveys_left;
 
 	if (LIKELY(!left))
-		return false;
+		return has_returned;
 	task.surveys_left = is_library_call ? left - 1 : 0;
 	update_fast_path();
 	return true;

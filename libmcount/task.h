@@ -28,9 +28,13 @@ void task_forget_fork(void);
 void task_expect_guest(void);
 void task_guest_left(int tid);
 
-/* Calls may be left without a return. The next entries take the slow path, and ask the second. */
+/* Calls may be left without a return. */
 void task_expect_jump(void);
-bool task_may_have_jumped(bool is_library_call);
+/* The call with this slot may return where no hook is, or is no longer going to. */
+void task_expect_unseen_return(const uintptr_t *slot, uintptr_t return_address);
+void task_forget_unseen_return(void);
+/* After either, the next entries take the slow path and ask this. */
+bool task_may_have_jumped(bool is_library_call, const uintptr_t *slot);
 
 /* Another thread's ring, or NULL. */
 struct ring *ring_of_thread(pthread_t thread);

@@ -3,10 +3,11 @@
 #include "arch/x86_64/runtime/code_shape.h"
 #include "libmcount/modules.h"
 #include "libmcount/pauses.h"
+#include "libmcount/peek.h"
 #include "libmcount/task.h"
 
 /* All zeros if another library stands in for malloc: sanitizers and profilers walk the stack. */
-static struct span c_libraries[2];
+static struct span c_libraries[3];
 static bool has_looked;
 
 static struct span code_defining(const char *name)
@@ -25,10 +26,15 @@ static bool is_in_c_library(uintptr_t function)
 		if (span_holds(libc, (uintptr_t)first_definition("malloc"))) {
 			c_libraries[0] = libc;
 			c_libraries[1] = code_defining("fegetround");
+			c_libraries[2] = code_defining("_ZNSt8ios_base4InitC1Ev");
 		}
 		STORE(has_looked, true);
 	}
-	return span_holds(c_libraries[0], function) || span_holds(c_libraries[1], function);
+	for (size_t i = 0; i < ARRAY_SIZE(c_libraries); i++) {
+		if (span_holds(c_libraries[i], function))
+			return true;
+	}
+	return false;
 }
 
 /* Until the loader has bound an import, its GOT entry leads back into the file. */
@@ -45,7 +51,8 @@ static bool can_read_stack_arguments(const struct ring *ring, uintptr_t slot)
 	uintptr_t last = slot + STACK_ARGUMENT_WORDS * sizeof(uintptr_t);
 
 	return page_start(last) == page_start(slot) ||
-	       (slot >= ring->stack_low && last < ring->stack_high);
+	       (slot >= ring->stack_low && last < ring->stack_high) ||
+	       is_readable(last, sizeof(uintptr_t));
 }
 
 void hook_wrapping(const struct hook_registers *registers)
@@ -59,4 +66,6 @@ void hook_wrapping(const struct hook_registers *registers)
 		    can_read_stack_arguments(writer->ring, (uintptr_t)(argument + 1)) &&
 		    is_in_c_library(bound_function(module, *argument & ARGUMENT_SITE,
 						   hook_next_function(registers)));
+	if (*argument)
+		task_forget_unseen_return();
 }

@@ -1,7 +1,8 @@
 /*
- * Some calls into the C library return where no hook is. A callback may end by jumping there, as
- * `return strcmp(a, b)` does for qsort, and a very short function may have no room for one. If
- * nothing can tell the difference, the runtime then calls the function itself, and records its end.
+ * Some calls into the C or C++ library return where no hook is. A callback may end by jumping
+ * there, as `return strcmp(a, b)` does for qsort, and a very short function may have no room for
+ * one. If nothing can tell the difference, the runtime then calls the function itself, and records
+ * its end.
  */
 #pragma once
 

@@ -12,7 +12,9 @@ Each program in tests/programs/gauntlet states its facts in its first comment:
   exit     its status as a shell reports it, if not 0
   calls    NAME=COUNT; the program may add to these with a line on stderr
   edges    CALLER>CALLEE: nobody else calls CALLEE
+  roots    functions that no traced function calls
   unwound  NAME=COUNT of the calls that replay marks as unwound
+  guessed  functions that in some build have no exit to hook, so that their ends are estimated
 """
 
 import itertools
@@ -27,6 +29,7 @@ from harness import PROGRAMS, XRAY, limit, require_cpu
 
 GAUNTLET = PROGRAMS / "gauntlet"
 HOOKS = ["-pg", "-pg -mfentry", "-finstrument-functions"]
+ESTIMATED = re.compile(r"ftr: warning: the times rest on estimated ends for \d+ calls?: (.*)\n")
 UNWOUND = re.compile(r"\} /\* (.+): unwound \*/|(\S+)\(\); /\* unwound \*/")
 
 
@@ -92,7 +95,10 @@ def check_recording(ftr, case, *command, **options):
     assert not (ftr.folder / "gmon.out").exists()
 
     report = ftr("report", "-f", "call", **options)
-    assert outputs.without_pauses(report.stderr) == "", "something was lost"
+    warnings = outputs.without_pauses(report.stderr)
+    if estimated := ESTIMATED.search(warnings):
+        assert set(re.findall(r"(\S+) \(\d+\)", estimated[1])) <= set(case.words("guessed"))
+    assert ESTIMATED.sub("", warnings) == "", "something was lost"
     told = re.findall(r"^calls: (\S+)$", result.stderr, re.M)
     wanted = counts(case.words("calls") + told)
     calls = outputs.call_counts(report.stdout)
@@ -101,6 +107,7 @@ def check_recording(ftr, case, *command, **options):
     edges = ftr.edges()
     for caller, callee in (edge.split(">") for edge in case.words("edges")):
         assert [edge for edge in edges if edge[1] == callee] == [(caller, callee)]
+    assert not [edge for edge in edges if edge[0] in calls and edge[1] in case.words("roots")]
 
 
 def check_unwound(ftr, case):

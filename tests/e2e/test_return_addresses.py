@@ -27,6 +27,8 @@ def assert_exact_ends(ftr):
     ("gcc", "address", "leak", "leak"),
     ("gcc", "leak", "leak", "leak"),
     ("gcc", "address", "overflow", "overflow"),
+    ("gcc", "address", "crash", "crash"),
+    ("clang", "address", "crash", "crash"),
     ("gcc", "thread", "race", "start_race"),
     ("clang", "address", "leak", "leak"),
     ("clang", "memory", "uninitialized", "uninitialized")])
@@ -37,7 +39,7 @@ def test_a_sanitizer_reports_as_it_does_untraced(ftr, build, hook, options, cc, 
     program = build("real_returns/sanitized.c", *flags, *hook.split(), cc=cc)
     untraced = verdict(run(program, fault, status=None, cwd=ftr.folder))
     if function not in dict(untraced[2]):
-        pytest.skip(f"-fsanitize={sanitizer} does not work on this system")
+        pytest.skip(f"-fsanitize={sanitizer} does not work with {hook} on this system")
     assert verdict(ftr.record(*options, program, fault, status=None)) == untraced
     assert ftr.edges()["choose", function] == 1
 

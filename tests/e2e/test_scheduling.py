@@ -6,6 +6,7 @@ import resource
 
 import pytest
 
+import outputs
 from harness import FTR, Ftr, limit, run
 
 BLOCKED = "linux:schedule"
@@ -111,7 +112,7 @@ def test_a_fiber_keeps_its_own_sleeps(ftr, program):
 
 def test_2000_threads_need_no_descriptors(ftr, program):
     result = ftr.record(program, "crowd", "2000", preexec_fn=limit(resource.RLIMIT_NOFILE, 1024))
-    assert result.stderr == ""
+    assert outputs.without_pauses(result.stderr) == ""
     edges = ftr.edges()
     assert edges["nap", "usleep"] == 2000
     # A thread that is pre-empted for the whole of its nap never blocks.

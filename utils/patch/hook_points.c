@@ -41,11 +41,12 @@ static bool never_returns(const char *name)
 /* See libmcount/wrapped_calls.h. The others look at their return address, or use it twice. */
 static bool may_be_wrapped(const struct import *import)
 {
-	static const char *const libraries[] = {"libc.so.6", "libm.so.6"};
+	static const char *const libraries[] = {"libc.so.6", "libm.so.6", "libstdc++.so.6"};
 	static const char *const parts[] = {"dl",   "backtrace", "jmp",    "context",
 					    "fork", "clone",     "syscall"};
 
-	for (size_t i = 0; i < ARRAY_SIZE(parts); i++) {
+	/* `_ZdlPv` is C++'s delete. */
+	for (size_t i = 0; !starts_with(import->name, "_Z") && i < ARRAY_SIZE(parts); i++) {
 		if (strstr(import->name, parts[i]))
 			return false;
 	}

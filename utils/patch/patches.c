@@ -332,9 +332,9 @@ bool patches_init(struct patches *patches, struct elf_module *module,
 	patches->imports =
 		xcalloc(patches->scan.imports->functions.count + 1, sizeof(*patches->imports));
 	patches->refusal = refusal_of(module);
+	patches->is_libc = elf_module_exports(module, "gnu_get_libc_version");
 	/* The runtime stands in for the functions with which libc makes its own. */
-	patches->hooks_syscalls =
-		!patches->refusal && !elf_module_exports(module, "gnu_get_libc_version");
+	patches->hooks_syscalls = !patches->refusal && !patches->is_libc;
 	choose_sites(patches, &listing);
 	rewrite_all(patches, &listing);
 	redirect_the_rest(patches);

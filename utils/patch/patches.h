@@ -69,6 +69,7 @@ struct patches {
 	uint8_t return_guards;
 	bool has_traced_functions;
 	bool has_chosen;
+	bool is_libc;
 	bool hooks_syscalls;
 	/* Why nothing is done in the file but for recording its library calls, or NULL. */
 	const char *refusal;

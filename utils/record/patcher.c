@@ -119,7 +119,10 @@ static void count(const struct job *job, const struct patches *patches, size_t i
 	const struct symbol *symbol = &patches->scan.symbols->items[index];
 	const struct patched_function *function = &patches->functions[index];
 
-	ADD(job->patcher->sites.arena->session->losses[LOST_PATCHES], function->lost_pointer_calls);
+	/* Those of libc are in printf, and lead to its own streams. */
+	if (!patches->is_libc)
+		ADD(job->patcher->sites.arena->session->losses[LOST_PATCHES],
+		    function->lost_pointer_calls);
 	if (function->lost_pointer_calls)
 		explain(job, symbol, "may miss library calls in",
 			"it calls through a pointer where there is no room for a hook");

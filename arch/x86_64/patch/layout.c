@@ -224,10 +224,17 @@ static void measure_runs(struct layout *layout)
 	}
 }
 
+static bool leads_to_pointer_call(const struct node *node)
+{
+	while (node && !node->checks_pointer && node->placement == PLACED_MOVED)
+		node = node_after(node);
+	return node && node->checks_pointer;
+}
+
 /*
  * A signal may come just as the island's jump is to run. An unwinder then goes by the rules of that
  * place, so the frame must be the same there. Those rules end with the function's last instruction.
- * Past it an unwinder stops, as it does in a stub, so that is a last resort.
+ * Past it an unwinder stops, so that is a last resort for a call that would be lost.
  */
 static bool take_island(struct gap *gap, struct node *node)
 {
@@ -241,8 +248,9 @@ static bool take_island(struct gap *gap, struct node *node)
 		while (next && next->is_padding)
 			next = node_after(next);
 
-		bool unwinds_alike = next ? host->stack == node->stack && host->frame == node->frame
-					  : node->tries >= MOVE_CALLS;
+		bool unwinds_alike =
+			next ? host->stack == node->stack && host->frame == node->frame
+			     : node->tries >= MOVE_CALLS && leads_to_pointer_call(node);
 
 		if (!unwinds_alike || place >= host->instruction.end ||
 		    place + JUMP_SIZE > gap->end || place + SHORT_REACH < from ||

@@ -3,6 +3,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <ucontext.h>
 
 #include "arch/x86_64/registers.h"
 #include "libmcount/shared.h"
@@ -60,6 +61,12 @@ static inline uintptr_t hook_second_argument(const struct hook_registers *regist
 static inline uintptr_t hook_third_argument(const struct hook_registers *registers)
 {
 	return registers->general[GPR_RDX];
+}
+
+/* Where the thread goes on after a signal. */
+static inline uintptr_t *context_address(ucontext_t *context)
+{
+	return (uintptr_t *)&context->uc_mcontext.gregs[REG_RIP];
 }
 
 uintptr_t *slot_by_rule(enum slot_rule rule, const struct hook_registers *registers);

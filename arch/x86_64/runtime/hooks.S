@@ -199,7 +199,22 @@ hook watched_return_hook
 	jmp exit_hook
 end watched_return_hook
 
+/* Jumps if the address at that distance from the stack pointer lies outside the hook's file. */
+.macro if_foreign place, target
+	save rax, r8
+	find_module 16(%rsp)
+	add %rax, %r8
+	mov 16 + \place(%rsp), %rax
+	sub MODULE_START(%r8), %rax
+	cmp MODULE_SIZE(%r8), %rax
+	restore r8, rax
+	movq $0, -8(%rsp)		/* see leave_after_c */
+	movq $0, -16(%rsp)
+	jae \target
+.endm
+
 hook open_tail_hook
+	if_foreign 16, general_tail_hook
 	save rax, rcx
 	movzwl 32(%rsp), %eax
 	lea watched_returns(%rip), %rcx
@@ -207,10 +222,9 @@ hook open_tail_hook
 	jne 1f
 	movb $1, (%rcx, %rax)
 1:	restore rcx, rax
-	/* An untraced function has no call of its own: one at its slot is left from an exception. */
-	testl $ARGUMENT_SITE, (%rsp)
+	testl $ARGUMENT_SITE, (%rsp)	/* see hook_tail */
 	jnz tail_hook
-	movq $0, -8(%rsp)		/* see leave_after_c */
+	movq $0, -8(%rsp)
 	movq $0, -16(%rsp)
 	leave_hook 16
 end open_tail_hook
@@ -233,16 +247,7 @@ end tail_hook
 /* The pointer lies above the return address. Most lead to the hook's own file. */
 .macro pointer_hook name, function
 hook \name
-	save rax, r8
-	find_module 16(%rsp)
-	add %rax, %r8
-	mov 32(%rsp), %rax
-	sub MODULE_START(%r8), %rax
-	cmp MODULE_SIZE(%r8), %rax
-	restore r8, rax
-	movq $0, -8(%rsp)		/* see leave_after_c */
-	movq $0, -16(%rsp)
-	jae 1f
+	if_foreign 16, 1f
 	leave_hook 16
 1:	run_in_c \function
 end \name
@@ -309,16 +314,8 @@ end loader_hook
 
 /* Goes on to the function in r11, by a jump or by a call: see libmcount/wrapped_calls.h. */
 hook last_tail_hook
-	save rax, r8
-	find_module 16(%rsp)
-	add %rax, %r8
-	mov 24(%rsp), %rax
-	sub MODULE_START(%r8), %rax
-	cmp MODULE_SIZE(%r8), %rax
-	restore r8, rax
-	movq $0, -8(%rsp)		/* see leave_after_c */
-	movq $0, -16(%rsp)
-	jb 1f
+	if_foreign 8, wrapped_call_hook
+	jmp 1f
 wrapped_call_hook:
 	call_with_registers hook_wrapping, 0, 1
 	cmpq $0, (%rsp)

@@ -5,6 +5,7 @@
  * stdout: backtrace=leaf,middle,main unwinder_reaches_main=1
  * calls: leaf=1 middle=1
  * edges: middle>leaf
+ * guessed: main middle
  */
 #include "gauntlet.h"
 

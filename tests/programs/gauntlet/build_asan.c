@@ -6,6 +6,7 @@
  * stdout: sum=45
  * calls: boxed=10
  * edges: main>boxed
+ * guessed: _sub_I_00099_1 _sub_D_00099_0
  */
 #include "gauntlet.h"
 

@@ -22,6 +22,12 @@ TRACED void overflow(void)
 	free((void *)block);
 }
 
+TRACED int crash(int *nowhere)
+{
+	getpid();
+	return *nowhere; /* NOLINT(clang-analyzer-core.NullDereference): it is the fault */
+}
+
 TRACED void *race(void *unused)
 {
 	shared++;
@@ -53,6 +59,8 @@ TRACED void choose(int argc, char **argv)
 		leak();
 	if (MODE("overflow"))
 		overflow();
+	if (MODE("crash"))
+		crash(NULL);
 	if (MODE("race"))
 		start_race();
 	if (MODE("uninitialized"))
