@@ -45,7 +45,7 @@ static void foreign_files_have_symbols_but_no_imports(void **state)
 
 		assert_false(elf_module_is_native(module));
 		assert_non_null(find_symbol(module, "own"));
-		assert_int_equal(elf_module_imports(module)->uses.count, 0);
+		assert_int_equal(elf_module_imports(module)->functions.count, 0);
 		elf_module_destroy(module);
 	}
 }
@@ -66,10 +66,10 @@ static void check_promises(struct elf_module *module)
 			assert_non_null(location.file);
 	}
 	last = 0;
-	vector_for_each(use, &imports->uses) {
-		assert_true(use->end_address > last);
-		assert_true(use->import < imports->functions.count);
-		last = use->end_address;
+	vector_for_each(import, &imports->functions) {
+		assert_true(import->got_address >= last);
+		assert_true(*import->name);
+		last = import->got_address;
 	}
 }
 

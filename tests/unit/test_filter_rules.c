@@ -182,8 +182,7 @@ static void test_wishes(void **state)
 	(void)state;
 	assert_wishes(RULE_ARGUMENT, "fact.*", 0, (struct function_wishes){.auto_arguments = true});
 	assert_wishes(RULE_RETVAL, "factorial", 0, (struct function_wishes){.auto_retval = true});
-	assert_wishes(RULE_TRIGGER, "factorial@recover", 0,
-		      (struct function_wishes){.recover = true});
+	assert_wishes(RULE_TRIGGER, "factorial@recover", 0, none);
 	assert_wishes(RULE_ARGUMENT, "factorial@libmath,arg1,arg2/s", 2, none);
 	assert_wishes(RULE_ARGUMENT, "factorial@libother,arg1", 0, none);
 	assert_wishes(RULE_FILTER, "factorial@if:arg1>3", 1, none);

@@ -188,7 +188,7 @@ static void a_module_outlasts_its_file(void **state)
 	run("rm deleted && : >emptied");
 	assert_int_equal(address_of(deleted, "main"), address);
 	assert_null(elf_module_bytes(emptied, address, 1));
-	assert_int_equal(elf_module_imports(emptied)->uses.count, 0);
+	assert_int_equal(elf_module_imports(emptied)->functions.count, 0);
 	assert_int_equal(address_of(emptied, "main"), address);
 	elf_module_destroy(deleted);
 	elf_module_destroy(emptied);
