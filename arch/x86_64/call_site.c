@@ -30,7 +30,6 @@ bool next_call_site(const struct code *code, size_t *offset, struct call_site *s
 static bool starts_instruction(const struct code *function, uint64_t site)
 {
 	uint64_t address = function->address;
-#ifdef HAVE_CAPSTONE
 	struct decoder decoder;
 
 	if (disassembler_init(&decoder)) {
@@ -38,7 +37,6 @@ static bool starts_instruction(const struct code *function, uint64_t site)
 			size = decoder_size(&decoder, function, address);
 		disassembler_deinit(&decoder);
 	}
-#endif
 	return address == site;
 }
 

@@ -4,8 +4,6 @@
  */
 #include "arch/x86_64/decoder.h"
 
-#ifdef HAVE_CAPSTONE
-
 #include <string.h>
 
 #include "utils/base/macros.h"
@@ -107,5 +105,3 @@ size_t decoder_size(struct decoder *decoder, const struct code *code, uint64_t a
 	remember_by_head(&decoder->size_by_head, instruction, instruction->size);
 	return instruction->size;
 }
-
-#endif

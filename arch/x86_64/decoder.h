@@ -1,8 +1,6 @@
 /* Capstone, with a quick way to step over instructions. */
 #pragma once
 
-#ifdef HAVE_CAPSTONE
-
 #include <capstone/capstone.h>
 
 #include "arch/x86_64/linkage.h"
@@ -48,5 +46,3 @@ static inline const uint64_t *recall_by_head(const struct heads *heads, const ui
 }
 
 bool is_instruction_prefix(uint8_t byte);
-
-#endif

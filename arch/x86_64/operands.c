@@ -1,7 +1,5 @@
 #include "arch/x86_64/operands.h"
 
-#ifdef HAVE_CAPSTONE
-
 #include <string.h>
 
 #include "utils/base/macros.h"
@@ -148,5 +146,3 @@ bool is_jump(const struct decoder *decoder, const cs_insn *instruction)
 {
 	return cs_insn_group(decoder->handle, instruction, CS_GRP_JUMP);
 }
-
-#endif

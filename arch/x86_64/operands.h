@@ -1,8 +1,6 @@
 /* Capstone's registers, by their numbers in DWARF. */
 #pragma once
 
-#ifdef HAVE_CAPSTONE
-
 #include "arch/x86_64/convention.h"
 #include "arch/x86_64/decoder.h"
 
@@ -17,5 +15,3 @@ bool is_move(const cs_insn *instruction);
 register_set registers_written(const struct decoder *decoder, const cs_insn *instruction);
 register_set registers_read(const cs_insn *instruction);
 bool is_jump(const struct decoder *decoder, const cs_insn *instruction);
-
-#endif

@@ -104,8 +104,6 @@ static bool is_harmless(const struct code *code)
 	       code->size - span_of(code, harmless) <= LONGEST_CALL_SIZE;
 }
 
-#ifdef HAVE_CAPSTONE
-
 static struct stack_address address_plus(struct stack_address address, int64_t distance)
 {
 	address.offset += distance;
@@ -261,17 +259,6 @@ static bool follow(struct prologue *prologue, const struct code *code)
 	disassembler_deinit(&decoder);
 	return is_understood;
 }
-
-#else
-
-static bool follow(struct prologue *prologue, const struct code *code)
-{
-	(void)prologue;
-	(void)code;
-	return false;
-}
-
-#endif
 
 struct prologue *prologue_create(const struct code *code)
 {

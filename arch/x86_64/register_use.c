@@ -5,8 +5,6 @@
 #include "arch/x86_64/operands.h"
 #include "utils/base/map.h"
 
-#ifdef HAVE_CAPSTONE
-
 /* A value in a scratch register is used soon, so it is not looked for far. */
 #define MAX_STEPS 1000
 
@@ -81,16 +79,3 @@ struct register_use register_use_from(const struct code *function, uint64_t addr
 	}
 	return search.use;
 }
-
-#else
-
-struct register_use register_use_from(const struct code *function, uint64_t address,
-				      register_set registers)
-{
-	(void)function;
-	(void)address;
-	(void)registers;
-	return (struct register_use){0};
-}
-
-#endif

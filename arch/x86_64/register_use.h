@@ -9,6 +9,6 @@ struct register_use {
 	register_set returned; /* untouched on some way out of the function */
 };
 
-/* Follows these registers from an address in a function on. Empty without a disassembler. */
+/* Follows these registers from an address in a function on. */
 struct register_use register_use_from(const struct code *function, uint64_t address,
 				      register_set registers);

@@ -19,8 +19,6 @@ stack_word_set stack_words_of(const struct place_part *part)
 	return words;
 }
 
-#ifdef HAVE_CAPSTONE
-
 #define MAX_STEPS 4000
 /* So far from the return address that nothing there is taken for an argument. */
 #define ELSEWHERE (INT64_MIN / 2)
@@ -126,14 +124,3 @@ stack_word_set stack_words_used(const struct code *function, stack_word_set word
 	}
 	return words & ~search.unseen;
 }
-
-#else
-
-stack_word_set stack_words_used(const struct code *function, stack_word_set words)
-{
-	(void)function;
-	(void)words;
-	return 0;
-}
-
-#endif

@@ -9,5 +9,5 @@ typedef uint64_t stack_word_set;
 
 /* Empty unless the part is on the stack. */
 stack_word_set stack_words_of(const struct place_part *part);
-/* Those of the words that the function surely refers to. Empty without a disassembler. */
+/* Those of the words that the function surely refers to. */
 stack_word_set stack_words_used(const struct code *function, stack_word_set words);

@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness import FACTORIAL, require_feature
+from harness import FACTORIAL
 
 
 def check_same_as_full_trace(ftr, *arguments):
@@ -29,7 +29,6 @@ def test_filters_apply_when_recording(ftr, build, options):
 
 
 def test_patched_functions_are_counted(ftr, build):
-    require_feature("disasm")
     check_same_as_full_trace(ftr, "-P", ".", build("counted.c", "-pthread", "-O2"))
 
 

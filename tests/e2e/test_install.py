@@ -76,8 +76,7 @@ def test_the_package_names_its_libraries_and_works(public_folder):
     make("deb", f"PACKAGE_DIR={public_folder}")
     package, = public_folder.glob("ftr_*.deb")
     depends = run("dpkg-deb", "--field", package, "Depends").stdout
-    assert "libzstd1" in depends
-    assert ("libcapstone" in depends) == ("disasm" in run(FTR, "--version").stdout)
+    assert "libzstd1" in depends and "libcapstone" in depends
     run("dpkg-deb", "--extract", package, public_folder / "root")
     check_traces_the_example(public_folder / "root/usr", public_folder)
 
@@ -102,7 +101,7 @@ def test_the_tarball_has_every_source_and_configures_elsewhere(tmp_path):
 
 def hide_header(folder, header):
     """Returns the argument with which configure finds a broken header first."""
-    (folder / "hidden").mkdir()
+    (folder / "hidden" / header).parent.mkdir(parents=True)
     (folder / "hidden" / header).write_text("#error not installed\n")
     return f"CPPFLAGS=-I{folder}/hidden"
 
@@ -113,8 +112,10 @@ def test_a_missing_optional_library_is_named_and_left_out(tmp_path):
     assert "HAVE_NCURSES" not in (tmp_path / "config.mk").read_text()
 
 
-def test_a_missing_required_library_stops_configure(tmp_path):
-    assert "zstd" in configure(tmp_path, hide_header(tmp_path, "zstd.h"), status=1).stderr
+@pytest.mark.parametrize("name, header", [("zstd", "zstd.h"), ("capstone", "capstone/capstone.h")])
+def test_a_missing_required_library_stops_configure(tmp_path, name, header):
+    assert f"{name} is required" in configure(tmp_path, hide_header(tmp_path, header),
+                                              status=1).stderr
     assert not (tmp_path / "config.mk").exists()
 
 

@@ -10,11 +10,6 @@ PATCHING = PROGRAMS / "patching"
 TOO_SHORT = "it is shorter than a jump"
 
 
-@pytest.fixture(autouse=True)
-def needs_capstone():
-    require_feature("disasm")
-
-
 def explanations(result, what):
     """{function: reason} of -v's lines, without the C runtime's start-up code."""
     found = re.findall(rf"^ftr: \S+: {what} (\S+): (.*)$", result.stderr, re.M)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import FTR, TIMEOUT, require, require_feature, run, wait_until
+from harness import FTR, TIMEOUT, require, run, wait_until
 
 WAYS = ["execv", "execvp", "fexecve", "syscall", "lookup", "deepbind", "posix_spawn", "crowded",
         "system", "popen", "wordexp"]
@@ -132,7 +132,6 @@ def test_an_exec_is_followed_where_code_cannot_be_made_writable(ftr, greeter):
 
 
 def test_the_exec_of_libc_can_be_patched(ftr, starter, greeter):
-    require_feature("disasm")
     ftr.record("--no-libcall", "-P", "execve@libc", starter, "execv", greeter)
     calls = ftr.calls()
     assert (calls["execve"], calls["main"]) == (1, 2)

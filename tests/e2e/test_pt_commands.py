@@ -19,7 +19,6 @@ STEPS, ODD_STEPS = 111, 41
 @pytest.fixture(scope="module")
 def traced(build, tmp_path_factory):
     require_emulator()
-    require_feature("disasm")
     ftr = Ftr(tmp_path_factory.mktemp("traced"))
     flags = ["-O0", "-g", "-fno-exceptions", "-Wl,--as-needed"]
     shutil.copy(build("pt_reading/flows.cc", *flags), ftr.folder)
@@ -137,7 +136,6 @@ def test_annotate(traced):
 
 def test_a_trace_reads_without_its_binaries(ftr, build):
     require_emulator()
-    require_feature("disasm")
     shutil.copy(build(FACTORIAL, "-g"), ftr.folder)
     ftr.record("--pt=emu", "./factorial", input="5")
     commands = [["annotate", "factorial"], ["dump", "--insn", "-F", "main"]]
@@ -148,7 +146,6 @@ def test_a_trace_reads_without_its_binaries(ftr, build):
 
 def test_the_examples_of_help_run(ftr, build):
     require_emulator()
-    require_feature("disasm")
     shutil.copy(build(FACTORIAL, "-g"), ftr.folder)
     ftr.record("--pt=emu", "./factorial", input="5")
     ftr("dump", "--format=perf-data", "-o", "perf.data")

@@ -54,7 +54,6 @@ def counts(ftr, *options):
 
 
 def assert_agrees_with_perf(ftr):
-    require_feature("disasm")
     own = [words[0] for words in ftr_lists(ftr, "--insn", "-f", "addr")]
     listed = perf_lists(ftr.folder / "perf.data", "--itrace=i1i", "-F", "event,ip")
     assert own == [words[1] for words in listed if words[0].startswith("instructions")] != []

@@ -20,7 +20,6 @@ CLONE = re.compile(r" (f\d+)\b.*\.(?:constprop|isra|part)")
 @pytest.mark.parametrize("seed", range(SEEDS))
 def test_values(ftr, build, seed):
     require_feature("dwarf")
-    require_feature("disasm")
     # A stride without a common factor visits every setting, and varies all its parts early.
     hook, debug, language, level, cc = SETTINGS[seed * 7 % len(SETTINGS)]
     program = Program(seed, is_cxx=language == "cc", is_optimized=level != "-O0", cc=cc)

@@ -16,7 +16,6 @@ TRACES = sorted(path.with_suffix("") for path in (ROOT / "tests/traces").glob("*
 def test_trace_still_reads(trace):
     if trace.name.startswith("pt"):
         require_feature("pt")
-        require_feature("disasm")
     steps = re.findall(r"^\$ ftr (.*)\n((?:(?!\$ ).*\n)*)", trace.with_suffix(".txt").read_text(),
                        re.M)
     assert steps

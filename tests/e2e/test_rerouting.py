@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from harness import PROGRAMS, ROOT, require, require_feature, run
+from harness import PROGRAMS, ROOT, require, run
 
 PATCHING = PROGRAMS / "patching"
 BUILDS = {"pg": ("gcc", "-pg"), "plt": ("gcc", "-pg -fno-pic -no-pie"), "clang": ("clang", "-pg"),
@@ -19,7 +19,6 @@ def program_and_options(build, source, kind, *flags):
                     *hooks.split(), *flags, cc=cc)
     if kind != "patched":
         return program, []
-    require_feature("disasm")
     return program, ["-P", ".", "-U", "on_step|look_for_main"]
 
 

@@ -26,7 +26,6 @@ def check_command(folder, command, shown):
 def test_the_tutorial(tmp_path):
     require("sqlite3")
     require_feature("dwarf")
-    require_feature("disasm")
     (tmp_path / "doc").symlink_to(ROOT / "doc")
     page = (ROOT / "doc/tutorial.md").read_text()
     steps = re.findall(r"^\$ (.*)\n((?:(?!\$ |```).*\n)*)", page, re.M)

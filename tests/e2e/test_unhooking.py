@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from harness import PROGRAMS, require_feature
+from harness import PROGRAMS
 
 SUM = "749951370"
 ROUNDS = 20
@@ -16,7 +16,6 @@ BUILDS = {"pg": "-pg", "plt": "-pg -mfentry -fno-pic -no-pie", "paired": "-finst
 def record(ftr, build, kind, options, threads, *arguments):
     """Returns whether the program saw its code change."""
     if kind == "patched":
-        require_feature("disasm")
         options = "-P . " + options
     program = build(PROGRAMS / "patching" / "hot.c", "-O2", "-fno-builtin", "-pthread",
                     *BUILDS[kind].split())
@@ -62,7 +61,6 @@ def test_sleeping_hooks_wake_for_a_selected_function(ftr, build, kind, threads):
 
 
 def test_a_dropped_function_keeps_its_hook_unless_it_is_a_leaf(ftr, build):
-    require_feature("disasm")
     assert record(ftr, build, "pg", "-N hot -N slow", 1)
     assert ftr.calls().keys() & {"hot", "rare", "slow", "usleep"} == {"rare"}
 

@@ -49,7 +49,6 @@ def kinds(build, *flags, cc="gcc"):
 @pytest.fixture(autouse=True, scope="module")
 def dwarf():
     require_feature("dwarf")
-    require_feature("disasm")
 
 
 @pytest.fixture(scope="module")

@@ -9,8 +9,6 @@ void text_bytes(struct text *out, const uint8_t *bytes, size_t size)
 		text_printf(out, "%s%02x", i ? " " : "", bytes[i]);
 }
 
-#ifdef HAVE_CAPSTONE
-
 struct disassembler {
 	struct decoder decoder;
 };
@@ -46,29 +44,3 @@ void disassemble(struct disassembler *disassembler, uint64_t address, const uint
 		text_bytes(out, bytes, size);
 	}
 }
-
-#else
-
-struct error *disassembler_create(const char *user, struct disassembler **disassembler)
-{
-	(void)disassembler;
-	return error_create(ERROR_UNSUPPORTED,
-			    "%s needs the feature 'disasm', which this ftr was built without; "
-			    "install capstone and build it again",
-			    user);
-}
-
-void disassembler_destroy(struct disassembler *disassembler)
-{
-	(void)disassembler;
-}
-
-void disassemble(struct disassembler *disassembler, uint64_t address, const uint8_t *bytes,
-		 size_t size, struct text *out)
-{
-	(void)disassembler;
-	(void)address;
-	text_bytes(out, bytes, size);
-}
-
-#endif

@@ -7,7 +7,7 @@
 
 struct disassembler;
 
-/* `user` names what wants it, for a build without capstone. */
+/* `user` names what wants it, for the error. */
 MUST_CHECK struct error *disassembler_create(const char *user, struct disassembler **disassembler);
 void disassembler_destroy(struct disassembler *disassembler);
 
