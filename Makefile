@@ -1,8 +1,8 @@
-# Builds ./ftr and ./libmcount.so. The targets that check them are in tests/targets.mk.
+# Builds ./ftr and its libraries. The targets that check them are in tests/targets.mk.
 
 srcdir := $(patsubst %/,%,$(dir $(lastword $(MAKEFILE_LIST))))
 
-all: ftr libmcount.so build/manual/ftr.1
+all: ftr libmcount.so libftr-return.a build/manual/ftr.1
 
 ifneq ($(filter-out clean distclean dist,$(or $(MAKECMDGOALS),all)),)
 include config.mk
@@ -104,6 +104,12 @@ build/ftr-bound: build/cmds/main.o build/libcmds.a build/libutils.a
 libmcount.so: $(call objects,$(RUNTIME_SOURCES)) $(srcdir)/libmcount/exports.map
 	$(call show,LINK) $(CC) $(RUNTIME_LDFLAGS) -o $@ $(filter %.o,$^)
 
+# Programs that are built with -minstrument-return=call link with this.
+libftr-return.a: build/arch/$(ARCH)/link/return.o
+	$(call show,AR) rm -f $@ && $(AR) qcs $@ $<
+
+build/arch/$(ARCH)/link/return.o: OBJECT_CFLAGS =
+
 # It runs inside QEMU, where no sanitizer or profiler can go, so it takes none of CFLAGS either.
 build/plugin/%.o: $(srcdir)/%.c config.mk $(srcdir)/Makefile
 	$(call show,CC) $(CC) $(LANGUAGE) $(WARNINGS) -O2 -g -fPIC -fvisibility=hidden \
@@ -124,10 +130,10 @@ build/manual/ftr.1: ftr
 # Installation. ftr finds libmcount.so by a relative path, so an installed tree can be moved.
 
 # FILE:FOLDER for each file to install, with the folder relative to the prefix.
-INSTALLED = ftr:bin libmcount.so:lib/ftr $(PLUGIN:=:lib/ftr) \
+INSTALLED = ftr:bin libmcount.so:lib/ftr $(PLUGIN:=:lib/ftr) libftr-return.a:lib \
 	build/manual/ftr:share/bash-completion/completions build/manual/_ftr:share/zsh/site-functions \
 	$(addsuffix :share/man/man1,build/manual/ftr.1 $(shell ls build/manual/ftr-*.1 2>/dev/null)) \
-	$(addsuffix :share/doc/ftr,$(wildcard $(srcdir)/README.md)) \
+	$(addsuffix :share/doc/ftr,$(wildcard $(srcdir)/README.md $(srcdir)/CHANGELOG.md)) \
 	$(addsuffix :share/doc/ftr/doc,$(wildcard $(addprefix $(srcdir)/doc/*.,md png svg))) \
 	$(addsuffix :share/doc/ftr/doc/examples,$(wildcard $(srcdir)/doc/examples/*.c))
 OWN_FOLDERS = lib/ftr share/doc/ftr/doc/examples share/doc/ftr/doc share/doc/ftr
@@ -151,7 +157,7 @@ uninstall:
 
 VERSION = $(shell sed -n 's/.*FTR_VERSION "v\(.*\)"/\1/p' $(srcdir)/utils/base/version.h)
 PACKAGE_DIR = .
-DISTRIBUTED = configure Makefile README.md arch cmds doc libmcount tests utils \
+DISTRIBUTED = configure Makefile README.md CHANGELOG.md arch cmds doc libmcount tests utils \
 	.ci .clang-* .eslint* .flake8 .gitignore
 NOT_DISTRIBUTED = __pycache__ .*_cache ftr.data* a.out gmon.out *~
 DEB = $(abspath $(PACKAGE_DIR))/ftr_$(VERSION)_$(shell dpkg --print-architecture).deb
@@ -180,7 +186,7 @@ deb: all build/ftr-bound
 	@echo 'wrote $(DEB)'
 
 clean:
-	rm -rf build ftr libmcount.so libftr-qemu.so
+	rm -rf build ftr libmcount.so libftr-return.a libftr-qemu.so
 
 distclean: clean
 	rm -f config.mk

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import outputs
-from harness import FTR, ROOT, require, run
+from harness import FACTORIAL, FTR, ROOT, require, run
 
 NOBODY = 65534
 # Not those of the make that runs these tests.
@@ -54,6 +54,15 @@ def test_an_installed_tree_works_after_it_is_moved(public_folder, new_name):
     make("install", f"DESTDIR={public_folder}/staged here", "prefix=/opt/ftr")
     prefix = (public_folder / "staged here/opt/ftr").rename(public_folder / new_name)
     check_traces_the_example(prefix, public_folder)
+
+
+def test_a_program_links_with_the_installed_return_library(tmp_path):
+    make("install", f"prefix={tmp_path}")
+    run("gcc", "-pg", "-mfentry", "-minstrument-return=call", FACTORIAL, f"-L{tmp_path}/lib",
+        "-lftr-return", cwd=tmp_path)
+    ftr = tmp_path / "bin/ftr"
+    assert run(ftr, "record", "./a.out", input="5", cwd=tmp_path).stdout == "5! = 120\n"
+    assert outputs.call_counts(run(ftr, "report", cwd=tmp_path).stdout)["factorial"] == 5
 
 
 def test_ftr_without_its_library_says_so(tmp_path):
