@@ -62,6 +62,16 @@ bool filter_rules_spare_hooks(const struct filter_rules *rules)
 	       rules->locations.count || rules->size;
 }
 
+bool filter_rules_test_arguments(const struct filter_rules *rules,
+				 const struct function_names *function)
+{
+	vector_for_each(rule, &rules->functions) {
+		if (rule->condition.argument && rule_matches(rule, function))
+			return true;
+	}
+	return false;
+}
+
 /* With -D 1, a selected call that is shown leaves no depth for its callees. */
 static bool shows_only_selected(const struct filter_rules *rules)
 {

@@ -28,6 +28,9 @@ enum hook_need {
 	HOOK_NEED_ALWAYS,
 };
 
+/* True if a rule with `if:` names it. A filter binds such a rule only once it knows the values. */
+bool filter_rules_test_arguments(const struct filter_rules *rules,
+				 const struct function_names *function);
 enum hook_need filter_hook_need(const struct filter *filter, uint32_t function);
 /* True if a rule picks the function out, and not just its hook. */
 bool filter_singles_out(const struct filter *filter, uint32_t function);

@@ -118,6 +118,8 @@ static enum hook_need need_of(struct site_planner *planner, const struct functio
 
 	enum hook_need need = filter_hook_need(planner->trial_filter, planner->trials++);
 
+	if (filter_rules_test_arguments(rules, &facts->names))
+		return HOOK_NEED_ALWAYS;
 	/* The returns of setjmp show where a jump has landed. */
 	if (need == HOOK_NEED_NONE && import_returns_twice(facts->names.symbol))
 		return HOOK_NEED_IN_SELECTION;
