@@ -17,7 +17,7 @@
 
 /* Where a function that is measured top-down was first entered. */
 struct outermost_call {
-	const struct function_plan *plan;
+	uint64_t function;
 	uintptr_t slot;
 };
 
@@ -161,15 +161,18 @@ static void append_reading(struct run *run, enum counter_source source, uint64_t
 static bool is_inside_itself(const struct function_plan *plan, uint64_t word, uintptr_t slot)
 {
 	bool is_entry = word_kind(word) == WORD_ENTRY;
-	struct outermost_call *call = &outermost_calls[(uintptr_t)plan / 8 % OUTERMOST_CALLS];
+	const struct site *site = &sites[word_site(word)];
+	/* Paired hooks have a site and a plan each. */
+	uint64_t function = site->flags & SITE_PAIRED ? site->function : (uintptr_t)plan;
+	struct outermost_call *call = &outermost_calls[function / 8 % OUTERMOST_CALLS];
 
 	/* Such an exit hook sees the stack pointer that the caller's entry hook saw. */
-	if (sites[word_site(word)].flags & SITE_FRAME_GONE)
+	if (site->flags & SITE_FRAME_GONE)
 		slot--;
-	if (call->plan == plan && slot < call->slot)
+	if (call->function == function && slot < call->slot)
 		return true;
-	if (is_entry || call->plan == plan)
-		*call = (struct outermost_call){plan, is_entry ? slot : 0};
+	if (is_entry || call->function == function)
+		*call = (struct outermost_call){function, is_entry ? slot : 0};
 	return false;
 }
 
