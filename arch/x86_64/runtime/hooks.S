@@ -26,11 +26,16 @@
 	restore r8, rdi, rsi, rdx, rcx, rax
 .endm
 
-/* The code below it goes on with a frame of this size. */
-.macro leave_hook frame
-	.byte 0x48			/* add $8, %rsp, with the rule a byte early: see move_stack */
+/* add $8, %rsp, with the rule a byte early: see move_stack. */
+.macro drop_argument
+	.byte 0x48
 	.cfi_adjust_cfa_offset -8
 	.byte 0x83, 0xc4, 8
+.endm
+
+/* The code below it goes on with a frame of this size. */
+.macro leave_hook frame
+	drop_argument
 	ret
 	go_on_with_frame \frame
 .endm
@@ -320,8 +325,7 @@ wrapped_call_hook:
 	call_with_registers hook_wrapping, 0, 1
 	cmpq $0, (%rsp)
 	jne 2f
-1:	add $8, %rsp
-	.cfi_adjust_cfa_offset -8
+1:	drop_argument
 	jmp *%r11
 	go_on_with_frame 16
 2:	mov %rbp, (%rsp)
