@@ -1,5 +1,6 @@
 """Programs that confine themselves: seccomp, namespaces, limits and libraries loaded apart."""
 
+import platform
 import resource
 import shutil
 
@@ -148,9 +149,13 @@ def test_a_library_that_prefers_libc_is_recorded(ftr, build, flags):
     assert ftr.calls()["inside"] == 1
 
 
-def test_a_library_in_another_namespace_is_counted(ftr, build):
-    library = build("confined/plugin.c", "-DLIBRARY", "-shared", "-fPIC", "-pg")
-    assert "dlmopen" in ftr.record(build("confined/plugin.c"), "apart", library).stderr
+@pytest.mark.parametrize("flags", ["-pg", "-pg -mfentry", "-finstrument-functions"])
+def test_a_library_in_another_namespace_is_recorded(ftr, build, flags):
+    if tuple(map(int, platform.libc_ver()[1].split(".")[:2])) < (2, 35):
+        pytest.skip("the loader lists other namespaces only since glibc 2.35")
+    library = build("confined/plugin.c", "-DLIBRARY", "-shared", "-fPIC", *flags.split())
+    assert ftr.record(build("confined/plugin.c"), "apart", library).stderr == ""
+    assert ftr.edges()["main", "inside"] == 1
 
 
 def test_a_program_keeps_its_own_options_for_asan(ftr, build):

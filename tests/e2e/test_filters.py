@@ -168,10 +168,9 @@ def test_a_switch_acts_on_other_threads_at_once(ftr, build, flags):
         assert (calls["inside"], calls.get("outside")) == (20 * 1000, None)
 
 
-def test_recover_leaves_the_return_address_alone(ftr, build):
-    program = build("switched.c", "-O2", "-pg", "-pthread")
-    assert ftr.record(program).stdout == "called from elsewhere\n"
-    assert ftr.record("-T", "is_called_from_program@recover", program).stdout == ""
+@pytest.mark.parametrize("options", [[], ["-T", "is_called_from_program@recover"]], ids=str)
+def test_a_function_sees_its_return_address_with_or_without_recover(ftr, build, options):
+    assert ftr.record(*options, build("switched.c", "-O2", "-pg", "-pthread")).stdout == ""
     assert ftr.calls()["is_called_from_program"] == 1
 
 

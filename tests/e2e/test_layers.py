@@ -10,7 +10,8 @@ LAYERS = ["utils/base", "arch", "utils/symbols", "utils/trace", "utils/values", 
           "utils/record", "utils/pt", "cmds"]
 # All that ftr may know of its runtime.
 SHARED_WITH_RUNTIME = {"libmcount/shared.h", "libmcount/counter_plan.h", "libmcount/patch_plan.h",
-                       "libmcount/capture_program.h", "libmcount/own_syscall.h"}
+                       "libmcount/capture_program.h", "libmcount/own_syscall.h",
+                       "libmcount/layout.h", "libmcount/patch_news.h"}
 CPU_DETAIL = re.compile(r"__x86_64__|X86_64|X86_[A-Z]|intrin\.h|cpuid\.h|__builtin_ia32|\bREG_R")
 
 

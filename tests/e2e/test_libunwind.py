@@ -2,6 +2,7 @@
 
 import pytest
 
+import outputs
 from harness import PROGRAMS
 
 LIBUNWIND = ["-Wl,--no-as-needed", "-l:libunwind.so.8"]
@@ -13,25 +14,20 @@ def needs_libunwind(build):
     build.require_flags(*LIBUNWIND)
 
 
-@pytest.mark.parametrize("options", [[], ["--reroute-all"]])
-def test_its_backtrace_passes_the_thunks(ftr, build, options):
-    program = build("unwound_by_libunwind.c", "-O2", "-pg", "-mfentry", *LIBUNWIND)
-    result = ftr.record(*options, program)
+@pytest.mark.parametrize("hooks, options", [("-pg -mfentry", ""), ("", "-P .")])
+def test_its_backtrace_finds_every_frame(ftr, build, hooks, options):
+    program = build("unwound_by_libunwind.c", "-O2", *hooks.split(), *LIBUNWIND)
+    result = ftr.record(*options.split(), program)
     # own_frames, 11 of descend, main and _start
-    assert (result.stdout, result.stderr) == ("14\n", "")
+    assert result.stdout == "14\n" and "warning" not in outputs.without_pauses(result.stderr)
+    assert ftr.calls()["descend"] == 11
 
 
+@pytest.mark.parametrize("preload", ["", "libgcc_s.so.1"])
 @pytest.mark.parametrize("hooks", ["-pg", "-pg -mfentry"])
-def test_its_exceptions_cost_the_ends_of_calls(ftr, build, hooks):
-    result = ftr.record(build(THROWER, "-O2", *hooks.split(), *LIBUNWIND))
-    assert result.stdout == "caught=10\n"
-    assert "LD_PRELOAD=libgcc_s.so.1" in result.stderr
-    assert "estimated ends" in ftr("report").stderr
-    assert ftr.calls()["thrower"] == 10
-
-
-def test_the_advice_gives_them_back(ftr, build):
-    program = build(THROWER, "-O2", "-pg", *LIBUNWIND)
-    result = ftr.record(program, env={"LD_PRELOAD": "libgcc_s.so.1"})
-    assert (result.stdout, result.stderr) == ("caught=10\n", "")
-    assert "thrower: unwound" in ftr("replay").stdout
+def test_its_exceptions_end_calls_as_unwound(ftr, build, hooks, preload):
+    result = ftr.record(build(THROWER, "-O2", *hooks.split(), *LIBUNWIND),
+                        env={"LD_PRELOAD": preload})
+    assert (result.stdout, outputs.without_pauses(result.stderr)) == ("caught=10\n", "")
+    assert "estimated" not in ftr("report").stderr
+    assert ftr("replay").stdout.count("thrower: unwound") == ftr.calls()["thrower"] == 10

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+import outputs
 from harness import FACTORIAL, FTR, PROGRAMS, ROOT, require, require_feature, run
 
 PATCHING = PROGRAMS / "patching"
@@ -34,14 +35,15 @@ def test_hard_openings(ftr, build, flags):
 
     assert explanations(result, "skipped") == {"tiny_never_named": TOO_SHORT}
     assert explanations(result, "may miss calls of") == {"tiny_with_pointer": TOO_SHORT}
-    assert set(explanations(result, "estimates the ends of")) == {"return_address",
-                                                                  "jumps_to_reader"}
+    assert set(explanations(result, "may estimate the ends of")) == {"computes_goto",
+                                                                     "enters_another"}
     direct = re.findall(r"\bX\((\w+)\)", (PATCHING / "openings.c").read_text())
     wanted = {("call_all", name): 2 for name in [*direct, "jumps_to_reader"]}
     wanted |= {("branches_far", "increment"): 1, ("calls_traced", "increment"): 2,
                ("jumps_short", "loads_relative"): 2, ("calls_tiny_first", "tiny"): 2,
                ("calls_library", "labs"): 2, ("calls_first", "return_address"): 2,
-               ("calls_through_memory", "return_address"): 2, ("call_all", "return_address"): 2}
+               ("calls_through_memory", "return_address"): 2,
+               ("jumps_to_reader", "return_address"): 2}
     assert ftr.edges("-F", "call_all") == {**wanted, ("openings", "call_all"): 2}
 
 
@@ -67,8 +69,7 @@ def test_an_exception_leaves_a_moved_instruction(ftr, build, flags):
     result = ftr.record("-v", "-P", ".", program)
     assert result.stdout == "caught 11\n"
     assert ftr.edges()["load", "on_fault"] == 1
-    if flags:
-        assert "_Unwind_RaiseException" in explanations(result, "estimates the ends of")
+    assert "load: unwound" in ftr("replay").stdout and "estimated" not in ftr("report").stderr
 
 
 def test_gdb_shows_the_callers_of_a_moved_instruction(ftr, build):
@@ -81,8 +82,7 @@ def test_gdb_shows_the_callers_of_a_moved_instruction(ftr, build):
     if "ptrace" in result.stderr:
         pytest.skip("gdb may not trace here")
     frames = re.findall(r"^#\d+ +(?:\S+ in )?(\w+)", result.stdout, re.M)
-    assert [name for name in frames if name != "return_thunks"][:4] == [
-        "ftr_trampoline", "load", "careless", "main"]
+    assert frames[:4] == ["ftr_trampoline", "load", "careless", "main"]
 
 
 @pytest.mark.parametrize("cc, flags", [
@@ -153,15 +153,11 @@ def test_libraries_are_patched_before_their_constructors(ftr, with_libraries, th
     assert "main" not in ftr.calls()
 
 
-def test_a_library_that_may_be_running_is_left_alone(ftr, with_libraries):
-    """This program's own __gmon_start__ hides the moment at which the plugin starts."""
-    command = with_libraries("-pg", "-rdynamic")
-    assert "could not be patched" not in ftr.record("-P", ".@libplugin", *command).stderr
-    assert ftr.calls()["plugin_work"] == 3
-
-    result = ftr.record("-P", ".@libplugin", *command, "threads")
-    assert result.stdout == "5017\n"
-    assert "could not be patched" in result.stderr
+@pytest.mark.parametrize("threads", [[], ["threads"]])
+def test_so_they_are_if_the_program_hides_gmon_start(ftr, with_libraries, threads):
+    result = ftr.record("-P", ".@libplugin", *with_libraries("-pg", "-rdynamic"), *threads)
+    assert result.stdout == "5017\n" and "warning" not in outputs.without_pauses(result.stderr)
+    assert ftr.edges()["plugin_start", "prepare"] == ftr.calls()["plugin_work"] == 3
 
 
 @pytest.mark.parametrize("options", [[], ["-P", ".@libinner"]])
@@ -194,7 +190,8 @@ def test_real_programs(ftr, tool):
     result = ftr.record("-l", "-P", ".", "-P", ".@libsqlite3", tool, *REAL_WORK[tool],
                         status=plain.returncode)
     assert plain.stdout and result.stdout == plain.stdout
-    assert "warning: -P" in result.stderr or "warning" not in result.stderr
+    stderr = outputs.without_pauses(result.stderr)
+    assert "warning: -P" in stderr or "warning" not in stderr
     patched, skipped = tally(result, tool.split("/")[-1])
     assert patched > 9 * skipped
     assert sum(ftr.calls().values()) > 10000

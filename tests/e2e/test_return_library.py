@@ -34,7 +34,8 @@ def test_in_shared_libraries(ftr, build, strip):
     assert (edges["main", "outer"], edges["outer", "inner"]) == (1, 2)
     assert edges["main", "plugin_work"] == 3
     assert "__return__" not in ftr.calls()
-    assert ftr("report").stderr == ""
+    # Without its name it is a call like any other, which leaves a `ret` little room for a hook.
+    assert strip or ftr("report").stderr == ""
 
 
 def test_results_pass_through(ftr, build):

@@ -98,10 +98,8 @@ static void variables_are_no_imports(void **state)
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
-		WORKSHOP_TEST(stubs_of_bfd_are_found),
-		WORKSHOP_TEST(stubs_of_gold_are_found),
-		WORKSHOP_TEST(stubs_of_lld_are_found),
-		WORKSHOP_TEST(stubs_of_mold_are_found),
+		WORKSHOP_TEST(stubs_of_bfd_are_found),   WORKSHOP_TEST(stubs_of_gold_are_found),
+		WORKSHOP_TEST(stubs_of_lld_are_found),   WORKSHOP_TEST(stubs_of_mold_are_found),
 		WORKSHOP_TEST(variables_are_no_imports),
 	};
 

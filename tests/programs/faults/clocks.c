@@ -5,6 +5,7 @@
 #include "../gauntlet/gauntlet.h"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
@@ -13,6 +14,7 @@ enum {
 };
 
 static volatile uint64_t cycles_back;
+static long (*unseen_prctl)(long option, long argument);
 
 UNTRACED static long now(void)
 {
@@ -22,13 +24,22 @@ UNTRACED static long now(void)
 	return time.tv_sec * 1000000000 + time.tv_nsec;
 }
 
-/* Not through libc: a traced library call would read the counter. */
+/* In code that is made here, since ftr stops recording if it sees the counter being turned off. */
+UNTRACED static void make_prctl(void)
+{
+	/* mov $SYS_prctl, %eax; syscall; ret */
+	const unsigned char code[] = {0xb8, SYS_prctl, 0, 0, 0, 0x0f, 0x05, 0xc3};
+	void *page = mmap(NULL, sizeof(code), PROT_READ | PROT_WRITE | PROT_EXEC,
+			  MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+	if (page == MAP_FAILED)
+		exit(UNSUPPORTED);
+	unseen_prctl = memcpy(page, code, sizeof(code));
+}
+
 UNTRACED static long set_counter_mode(long mode)
 {
-	long result = SYS_prctl;
-
-	__asm__ volatile("syscall" : "+a"(result) : "D"(PR_SET_TSC), "S"(mode) : "rcx", "r11");
-	return result;
+	return unseen_prctl(PR_SET_TSC, mode);
 }
 
 UNTRACED static void emulate_counter(int number, siginfo_t *info, void *context)
@@ -51,6 +62,7 @@ TRACED void step_counter_back(uint64_t cycles)
 {
 	struct sigaction action = {.sa_sigaction = emulate_counter, .sa_flags = SA_SIGINFO};
 
+	make_prctl();
 	sigaction(SIGSEGV, &action, NULL);
 	cycles_back = cycles;
 	if (set_counter_mode(PR_TSC_SIGSEGV) != 0)

@@ -1,42 +1,68 @@
 /*
- * busy THREADS [SECONDS [confined]]
+ * busy THREADS [confined]
  *
- * It and that many more threads call `busy` until its code changes, for SECONDS at most, and then
- * for a while longer. `confined` first makes mprotect fatal. It prints the number of calls.
+ * It and that many more threads call `busy`. It prints the number of calls, and whether the code of
+ * any loaded file has changed since its constructor ran. `confined` first makes mprotect fatal.
  */
+#define _GNU_SOURCE
 #include <errno.h>
+#include <link.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <pthread.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
-#include <time.h>
 
 enum {
-	CALLS_IN_A_ROUND = 20000,
+	ROUNDS = 4,
+	CALLS_IN_A_ROUND = 50000,
 	MOST_THREADS = 8,
-	WATCHED_BYTES = 16,
 };
 
-static char first_code[WATCHED_BYTES];
-static time_t patience = 30;
+static uint64_t first_hash;
+static bool has_changed;
 static long calls;
 
-__attribute__((noinline, weak, aligned(64))) long busy(long number)
+__attribute__((noinline, weak)) long busy(long number)
 {
 	return number + 1;
 }
 
-static bool has_changed(void)
+static int hash_file(struct dl_phdr_info *file, size_t size, void *result)
 {
-	return memcmp(first_code, (const void *)busy, sizeof(first_code)) != 0;
+	uint64_t hash = *(uint64_t *)result;
+
+	(void)size;
+	for (int i = 0; i < file->dlpi_phnum; i++) {
+		const ElfW(Phdr) *segment = &file->dlpi_phdr[i];
+		const uint8_t *bytes = (const uint8_t *)(file->dlpi_addr + segment->p_vaddr);
+
+		if (segment->p_type != PT_LOAD || !(segment->p_flags & PF_X))
+			continue;
+		for (size_t at = 0; at < segment->p_filesz; at++)
+			hash = hash * 1000003 + bytes[at];
+	}
+	*(uint64_t *)result = hash;
+	return 0;
 }
 
-static void run_round(void)
+static uint64_t hash_code(void)
+{
+	uint64_t hash = 0;
+
+	dl_iterate_phdr(hash_file, &hash);
+	return hash;
+}
+
+__attribute__((constructor)) static void look_first(void)
+{
+	first_hash = hash_code();
+}
+
+__attribute__((noinline, weak)) void run_round(void)
 {
 	long count = 0;
 
@@ -47,9 +73,11 @@ static void run_round(void)
 
 static void *work(void *unused)
 {
-	for (time_t end = time(NULL) + patience; !has_changed() && time(NULL) < end;)
+	for (int round = 0; round < ROUNDS; round++) {
 		run_round();
-	run_round();
+		if (hash_code() != first_hash)
+			__atomic_store_n(&has_changed, true, __ATOMIC_RELAXED);
+	}
 	return unused;
 }
 
@@ -68,31 +96,18 @@ static void forbid_mprotect(void)
 		exit(errno);
 }
 
-/* Keeps the process from being alone while the first thread works. */
-static void *work_and_wait(void *barrier)
-{
-	work(NULL);
-	pthread_barrier_wait(barrier);
-	return NULL;
-}
-
 int main(int argc, char **argv)
 {
 	pthread_t threads[MOST_THREADS];
-	pthread_barrier_t barrier;
 	int count = atoi(argv[1]);
 
 	if (argc > 2)
-		patience = atoi(argv[2]);
-	if (argc > 3)
 		forbid_mprotect();
-	memcpy(first_code, (const void *)busy, sizeof(first_code));
-	pthread_barrier_init(&barrier, NULL, count + 1);
 	for (int i = 0; i < count; i++)
-		pthread_create(&threads[i], NULL, work_and_wait, &barrier);
-	work_and_wait(&barrier);
+		pthread_create(&threads[i], NULL, work, NULL);
+	work(NULL);
 	for (int i = 0; i < count; i++)
 		pthread_join(threads[i], NULL);
-	printf("%ld %s\n", calls, has_changed() ? "changed" : "unchanged");
+	printf("%ld %s\n", calls, has_changed ? "changed" : "unchanged");
 	return 0;
 }

@@ -1,12 +1,4 @@
-/*
- * mocking saved|first
- *
- * Changes the code of a busy function. `saved` puts back bytes that it saved at the start. `first`
- * makes its change before any call. With -DBY_NAME, it does not import mprotect.
- */
-#define _GNU_SOURCE
-#include <dlfcn.h>
-#include <stdbool.h>
+/* Puts a jump to a mock at the start of a busy function, and then the bytes that it saved. */
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
@@ -18,23 +10,21 @@ enum {
 	CALLS = 100000,
 };
 
-static int (*protect)(void *start, size_t size, int protection);
-
-__attribute__((noipa, aligned(PAGE))) long real(long number)
+__attribute__((noinline, weak, aligned(PAGE))) long real(long number)
 {
 	return number + 1;
 }
 
-__attribute__((noipa)) long fake(long number)
+__attribute__((noinline, weak)) long fake(long number)
 {
 	return number + 2;
 }
 
 static void overwrite(const void *bytes)
 {
-	protect(real, PAGE, PROT_READ | PROT_WRITE | PROT_EXEC);
+	mprotect(real, PAGE, PROT_READ | PROT_WRITE | PROT_EXEC);
 	memcpy(real, bytes, JUMP_SIZE);
-	protect(real, PAGE, PROT_READ | PROT_EXEC);
+	mprotect(real, PAGE, PROT_READ | PROT_EXEC);
 }
 
 static long keep_busy(long sum)
@@ -61,25 +51,8 @@ static long mock_and_restore(void)
 	return keep_busy(sum);
 }
 
-/* Its own change comes first. Returns whether the runtime has made one since. */
-static bool changes_after_own_change(void)
+int main(void)
 {
-	uint8_t saved[4 * JUMP_SIZE];
-
-	memcpy(saved, real, sizeof(saved));
-	overwrite(saved);
-	keep_busy(0);
-	return memcmp(saved, (const uint8_t *)real, sizeof(saved)) != 0;
-}
-
-int main(int argc, char **argv)
-{
-#ifdef BY_NAME
-	protect = dlsym(RTLD_DEFAULT, "mprotect");
-#else
-	protect = mprotect;
-#endif
-	(void)argc;
-	printf("%ld\n", strcmp(argv[1], "saved") ? changes_after_own_change() : mock_and_restore());
+	printf("%ld\n", mock_and_restore());
 	return 0;
 }

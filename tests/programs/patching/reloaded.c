@@ -1,11 +1,10 @@
 /*
  * reloaded LIBRARY...
  *
- * Loads each in turn, calls its function, and prints that function's address and first instruction.
- * With -DLIBRARY=NAME it is such a library.
+ * Loads each in turn, calls its function and unloads it. Then it prints that function's address
+ * and the number of executable mappings. With -DLIBRARY=NAME it is such a library.
  */
 #include <dlfcn.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -17,16 +16,26 @@ long LIBRARY(long number)
 
 long (*const function)(long) = LIBRARY;
 #else
+static int count_code_mappings(void)
+{
+	FILE *maps = fopen("/proc/self/maps", "r");
+	char line[1024];
+	int count = 0;
+
+	while (fgets(line, sizeof(line), maps))
+		count += strstr(line, "xp ") != NULL;
+	fclose(maps);
+	return count;
+}
+
 static void load_and_call(const char *path)
 {
 	void *library = dlopen(path, RTLD_NOW);
 	long (*function)(long) = *(long (**)(long))dlsym(library, "function");
-	uint8_t jump[5];
 
 	function(function(function(0)));
-	memcpy(jump, function, sizeof(jump));
-	printf("%p %02x %02x%02x%02x%02x\n", function, jump[0], jump[1], jump[2], jump[3], jump[4]);
 	dlclose(library);
+	printf("%p %d\n", function, count_code_mappings());
 }
 
 int main(int argc, char **argv)

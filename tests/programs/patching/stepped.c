@@ -1,9 +1,9 @@
 /*
- * stepped ROUNDS
+ * stepped ROUNDS [OFFSET SIZE]...
  *
  * Runs calls of each kind under the trap flag, and unwinds the stack at every instruction. The
  * handler makes traced calls too, so hooks interrupt hooks. With -DONLY_IN_HOOK it unwinds only
- * from inside __fentry__.
+ * from inside these functions of the runtime.
  */
 #define _GNU_SOURCE
 #include <dlfcn.h>
@@ -21,6 +21,7 @@
 int main(int argc, char **argv);
 
 static _Unwind_Word frame_of_main;
+static char **hooks;
 static long steps;
 static long lost_steps;
 
@@ -39,12 +40,18 @@ TRACED void count_step(void)
 UNTRACED static inline __attribute__((always_inline)) bool is_wanted(const ucontext_t *context)
 {
 #ifdef ONLY_IN_HOOK
-	void *next = (void *)context->uc_mcontext.gregs[REG_RIP];
+	const char *next = (char *)context->uc_mcontext.gregs[REG_RIP];
 	Dl_info symbol = {0};
 
 	dladdr(next, &symbol);
-	return symbol.dli_sname && !strcmp(symbol.dli_sname, "__fentry__") &&
-	       symbol.dli_saddr != next;
+	for (char **hook = hooks; *hook && symbol.dli_fname; hook += 2) {
+		const char *start = (char *)symbol.dli_fbase + atol(hook[0]);
+
+		if (strstr(symbol.dli_fname, "libmcount") && next > start &&
+		    next < start + atol(hook[1]))
+			return true;
+	}
+	return false;
 #else
 	return context;
 #endif
@@ -105,6 +112,7 @@ TRACED long step_through(int rounds)
 int main(int argc, char **argv)
 {
 	(void)argc;
+	hooks = argv + 2;
 	sigaction(SIGTRAP, &(struct sigaction){.sa_sigaction = on_step, .sa_flags = SA_SIGINFO},
 		  NULL);
 

@@ -1,10 +1,11 @@
-"""Hooks that are turned off while the program runs: by the filters, and by --cull."""
+"""Hooks that the filters or --cull have no use for are left out, or stay out of the runtime."""
 
 import json
 import re
 
 import pytest
 
+import outputs
 from harness import PROGRAMS
 
 SUM = "749951370"
@@ -14,21 +15,27 @@ BUILDS = {"pg": "-pg", "plt": "-pg -mfentry -fno-pic -no-pie", "paired": "-finst
 
 
 def record(ftr, build, kind, options, threads, *arguments):
-    """Returns whether the program saw its code change."""
+    """Returns whether the program saw a call of `hot` run no hook."""
     if kind == "patched":
-        options = "-P . " + options
+        options = "-P . -U on_step " + options
     program = build(PROGRAMS / "patching" / "hot.c", "-O2", "-fno-builtin", "-pthread",
-                    *BUILDS[kind].split())
+                    "-mno-red-zone", "-fno-omit-frame-pointer", *BUILDS[kind].split())
     result = ftr.record(*options.split(), program, threads, *arguments)
     *sums, verdict = result.stdout.split()
     assert sums == [SUM] * threads
-    assert "warning" not in result.stderr
-    return verdict == "changed"
+    assert "warning" not in outputs.without_pauses(result.stderr)
+    return verdict == "idle"
+
+
+def check_goes_idle(ftr, build, kind, options, threads):
+    """Paired hooks name their function only as they run, so the recorder drops their calls."""
+    can_idle = kind != "paired"
+    assert record(ftr, build, kind, options, threads, 30 * can_idle) == can_idle
 
 
 @pytest.mark.parametrize("kind", BUILDS)
 def test_a_hidden_function_loses_its_hook(ftr, build, kind):
-    assert record(ftr, build, kind, "-H hot", 3)
+    check_goes_idle(ftr, build, kind, "-H hot", 3)
     edges = ftr.edges()
     assert (edges["work", "rare"], edges["rare", "slow"]) == (3 * ROUNDS, 3 * ROUNDS)
     assert "hot" not in ftr.calls()
@@ -51,9 +58,7 @@ def test_hooks_that_are_still_needed_stay(ftr, build, options):
 @pytest.mark.parametrize("threads", [1, 4])
 @pytest.mark.parametrize("kind", BUILDS)
 def test_sleeping_hooks_wake_for_a_selected_function(ftr, build, kind, threads):
-    """Paired hooks never sleep, and a patched function's hook is not in its own code."""
-    can_be_seen = kind in ("pg", "plt")
-    assert record(ftr, build, kind, "-F rare", threads, 30 * can_be_seen) == can_be_seen
+    check_goes_idle(ftr, build, kind, "-F rare", threads)
     calls = threads * ROUNDS
     assert ftr.edges() == {("hot (program)", "rare"): calls, ("rare", "hot"): 2 * calls,
                            ("rare", "labs"): calls, ("rare", "slow"): calls,
@@ -71,7 +76,7 @@ def test_code_that_the_program_made_writable_stays_so(ftr, build):
 
 @pytest.mark.parametrize("kind", BUILDS)
 def test_culling_while_threads_run(ftr, build, kind):
-    assert record(ftr, build, kind, "--cull", 4)
+    check_goes_idle(ftr, build, kind, "--cull", 4)
     calls = ftr.calls()
     assert calls["hot [partial]"] >= 1000
     assert (calls["rare"], calls["slow"], calls["work"]) == (4 * ROUNDS, 4 * ROUNDS, 4)
