@@ -37,9 +37,18 @@ def call_counts(text):
     return {name: row["Calls"] for name, row in report_rows(text).items()}
 
 
+def without_pause_lines(text):
+    """What `replay -f none` prints if no pause is long enough for a line, as on an idle machine."""
+    pause = r" */\* paused by ftr for .*\n"
+    text = re.sub(rf" {{\n(?:{pause})+ *}}(?:( = .*);)? /\* (?:(?!: ).)* \*/$", r"\1;", text,
+                  flags=re.M)
+    return re.sub(f"^{pause}", "", text, flags=re.M)
+
+
 def replay_lines(text):
     """The lines of `replay -f none`, without headings, blank lines and the common margin."""
-    lines = [line.rstrip() for line in text.splitlines() if line.strip() and line[0] != "#"]
+    lines = [line.rstrip() for line in without_pause_lines(text).splitlines()
+             if line.strip() and line[0] != "#"]
     margin = min((len(line) - len(line.lstrip()) for line in lines), default=0)
     return [line[margin:] for line in lines]
 
