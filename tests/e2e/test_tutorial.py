@@ -44,7 +44,7 @@ def test_the_example_in_the_readme(tmp_path):
 
 
 def test_the_readme_lists_every_page_and_no_link_is_broken():
-    pages = [ROOT / "README.md", *(ROOT / "doc").glob("*.md")]
+    pages = [ROOT / "README.md", ROOT / "CHANGELOG.md", *(ROOT / "doc").glob("*.md")]
     linked = {page: {page.parent / target for target in
                      re.findall(r"\]\(([\w./-]+)[#)]", page.read_text())} for page in pages}
     assert set(pages[1:]) <= linked[pages[0]]
