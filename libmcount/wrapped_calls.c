@@ -38,12 +38,14 @@ static bool is_in_c_library(uintptr_t function)
 }
 
 /* Until the loader has bound an import, its GOT entry leads back into the file. */
-static uintptr_t bound_function(const struct module *module, uint32_t import, uintptr_t function)
+static uintptr_t bound_function(const struct module *module, uint32_t number)
 {
+	const struct planned_import *import = &plan_imports(module->plan)[number];
+	uintptr_t function = *(const uintptr_t *)(module->file.bias + import->got_address);
+
 	if (!module_holds(module, function))
 		return function;
-	return (uintptr_t)first_definition(
-		file_string(&module->file, plan_imports(module->plan)[import].name));
+	return (uintptr_t)first_definition(file_string(&module->file, import->name));
 }
 
 static bool can_read_stack_arguments(const struct ring *ring, uintptr_t slot)
@@ -64,8 +66,7 @@ void hook_wrapping(const struct hook_registers *registers)
 
 	*argument = writer && writer->ring && (!caller || caller == module || !caller->plan) &&
 		    can_read_stack_arguments(writer->ring, (uintptr_t)(argument + 1)) &&
-		    is_in_c_library(bound_function(module, *argument & ARGUMENT_SITE,
-						   hook_next_function(registers)));
+		    is_in_c_library(bound_function(module, *argument & ARGUMENT_SITE));
 	if (*argument)
 		task_forget_unseen_return();
 }

@@ -58,3 +58,14 @@ uint64_t stub_start(const struct code *code, const struct got_reference *jump)
 		return jump->start - lead;
 	return jump->start;
 }
+
+uint32_t stub_number(const struct code *code, const struct got_reference *jump)
+{
+	const uint8_t *end = code->bytes + (jump->start - code->address);
+	uint32_t number;
+
+	if (jump->start - stub_start(code, jump) < 6 || end[-6] != 0x41 || end[-5] != 0xbb)
+		return 0;
+	memcpy(&number, end - sizeof(number), sizeof(number));
+	return number + 1;
+}

@@ -45,3 +45,5 @@ bool next_got_jump(const struct code *code, uint64_t low, uint64_t high, size_t 
 
 /* Where the PLT stub that holds this jump is entered. */
 uint64_t stub_start(const struct code *code, const struct got_reference *jump);
+/* One more than the number that the stub leaves in r11 for lazy binding, as mold's do; or 0. */
+uint32_t stub_number(const struct code *code, const struct got_reference *jump);

@@ -107,7 +107,8 @@ uint32_t add_open_import_stub(struct patches *patches, uint32_t import)
 
 	return hooks->site
 		       ? stubs_add_import(&patches->stubs, hook_of(hooks, HOOK_OPEN_ENTRY),
-					  import_of(patches, import)->got_address, (struct hook){0})
+					  import_of(patches, import)->got_address,
+					  import_of(patches, import)->stub_number, (struct hook){0})
 		       : 0;
 }
 
@@ -119,7 +120,8 @@ static uint32_t stub_for_call(struct patches *patches, uint32_t number)
 		import->stub = stubs_add_import(
 			&patches->stubs,
 			hook_of(&import->hooks, HOOK_ENTRY + import->hooks.entry_path),
-			import_of(patches, number)->got_address, (struct hook){0});
+			import_of(patches, number)->got_address,
+			import_of(patches, number)->stub_number, (struct hook){0});
 	return import->stub;
 }
 
@@ -135,7 +137,7 @@ static uint32_t add_wrapping_stub(struct patches *patches, uint32_t number, enum
 	if (!hooks->site && !may_wrap)
 		return 0;
 	return stubs_add_import(&patches->stubs, hooks->site ? entry : (struct hook){0},
-				import->got_address,
+				import->got_address, import->stub_number,
 				(struct hook){number, may_wrap ? kind : HOOK_NONE, 0});
 }
 

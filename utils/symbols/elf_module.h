@@ -37,6 +37,7 @@ struct import {
 	uint64_t got_address;  /* where the loader puts the function's address */
 	uint64_t stub_address; /* its PLT stub, or 0 */
 	uint64_t stub_jump;    /* the instruction in that which goes through the GOT entry */
+	uint32_t stub_number;  /* see stub_number() */
 };
 
 typedef VECTOR(struct import) import_vector;

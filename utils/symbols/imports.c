@@ -64,6 +64,7 @@ static void find_stubs(const struct elf_file *file, const struct address_range *
 			continue;
 		import->stub_address = stub_start(&code, &jump);
 		import->stub_jump = jump.start;
+		import->stub_number = stub_number(&code, &jump);
 	}
 }
 

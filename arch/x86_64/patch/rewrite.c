@@ -129,6 +129,9 @@ static void put_target(struct rewriter *rewriter, const struct node *node)
 
 static void put_jump(struct rewriter *rewriter, const struct node *node)
 {
+	/* The rules at a tail jump may name popped words, which a hook's call overwrites. */
+	if (node->before.kind || node->checks_pointer)
+		stubs_stand_for_callee(rewriter->stubs);
 	if (node->before.kind)
 		put_hook_call(rewriter, node->before, 0);
 	if (node->checks_pointer)

@@ -144,25 +144,46 @@ uint32_t stubs_add_launcher(struct stubs *stubs, struct hook hook, unsigned int 
 	return start;
 }
 
+static void put_import_jump(struct stubs *stubs, uint64_t got_address, uint32_t stub_number)
+{
+	if (stub_number) {
+		STUBS_PUT(stubs, "\x41\xbb"); /* mov $number, %r11d */
+		put_number(stubs, stub_number - 1);
+	}
+	STUBS_PUT(stubs, "\xff\x25");
+	stubs_put_file_distance(stubs, got_address, 0);
+}
+
 uint32_t stubs_add_import(struct stubs *stubs, struct hook hook, uint64_t got_address,
-			  struct hook wrapper)
+			  uint32_t stub_number, struct hook wrapper)
 {
 	uint32_t launcher = hook.kind ? stubs_add_launcher(stubs, hook, 0) : 0;
-	uint32_t start = stubs_here(stubs);
+	uint32_t jump = stubs_here(stubs);
 
 	stubs_stand_for_callee(stubs);
+	if (wrapper.kind && stub_number)
+		put_import_jump(stubs, got_address, stub_number);
+
+	uint32_t start = stubs_here(stubs);
+
 	if (launcher) {
 		stubs_mark(stubs, STUB_IMPORT, 0);
 		STUBS_PUT(stubs, "\xe8");
 		stubs_put_distance(stubs, launcher);
 	}
-	if (wrapper.kind)
+	if (!wrapper.kind) {
+		put_import_jump(stubs, got_address, stub_number);
+		return start;
+	}
+	/* The wrapper goes on to r11, which lazy binding may need for the number. */
+	if (stub_number) {
+		STUBS_PUT(stubs, "\x4c\x8d\x1d"); /* lea jump(%rip), %r11 */
+		stubs_put_distance(stubs, jump);
+	} else {
 		STUBS_PUT(stubs, "\x4c\x8b\x1d"); /* mov entry(%rip), %r11 */
-	else
-		STUBS_PUT(stubs, "\xff\x25");
-	stubs_put_file_distance(stubs, got_address, 0);
-	if (wrapper.kind)
-		stubs_put_launcher(stubs, wrapper, 0);
+		stubs_put_file_distance(stubs, got_address, 0);
+	}
+	stubs_put_launcher(stubs, wrapper, 0);
 	return start;
 }
 

@@ -59,7 +59,7 @@ void stubs_finish(struct stubs *stubs);
 uint32_t stubs_add_launcher(struct stubs *stubs, struct hook hook, unsigned int slot_distance);
 /* Runs the hook if there is one, and goes on through a GOT entry, by way of any wrapper. */
 uint32_t stubs_add_import(struct stubs *stubs, struct hook hook, uint64_t got_address,
-			  struct hook wrapper);
+			  uint32_t stub_number, struct hook wrapper);
 /* A jump whose target stubs_aim sets later. */
 uint32_t stubs_add_jump(struct stubs *stubs, uint64_t target);
 void stubs_aim(struct stubs *stubs, uint32_t jump, uint32_t target);

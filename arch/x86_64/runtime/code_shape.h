@@ -37,12 +37,6 @@ static inline struct hook_registers without_top_word(const struct hook_registers
 	return later;
 }
 
-/* The function that last_tail_hook goes on to. */
-static inline uintptr_t hook_next_function(const struct hook_registers *registers)
-{
-	return registers->general[GPR_R11];
-}
-
 static inline long hook_syscall_number(const struct hook_registers *registers)
 {
 	return (long)registers->general[GPR_RAX];
