@@ -35,6 +35,11 @@ CASES: dict[str, Callable[[Runner], measure.Figures]] = {
     "start-large-args": lambda run: measure.recording_time(run, load.LARGE_PROGRAM, 1, ["-a"]),
     "start-large-one-arg":
         lambda run: measure.recording_time(run, load.LARGE_PROGRAM, 1, ["-A", "main"]),
+    "first-calls": lambda run: measure.first_calls(run, load.ONCE_200),
+    "first-calls-args": lambda run: measure.first_calls(run, load.ONCE_200, ["-a"]),
+    "first-calls-filter": lambda run: measure.first_calls(run, load.ONCE_200, ["-F", "all"]),
+    "once": lambda run: measure.recording_time(run, load.ONCE_20000, 1),
+    "once-args": lambda run: measure.recording_time(run, load.ONCE_20000, 1, ["-a"]),
 
     "size-calls": lambda run: measure.trace_size(run, load.CALLS, 3),
     "size-js": lambda run: measure.trace_size(run, load.JS, 2, aim=1),

@@ -20,8 +20,8 @@ def describe_machine(run: Runner) -> str:
             f"floor: two clock reads take {run.medians(run.floor)[0]:.1f} ns")
 
 
-def run_case(run: Runner, name: str) -> str:
-    print(name, flush=True)
+def run_case(run: Runner, name: str, heading: str) -> str:
+    print(heading, flush=True)
     outcome = "met"
     try:
         for figure in CASES[name](run):
@@ -41,7 +41,8 @@ def run_case(run: Runner, name: str) -> str:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, epilog=f"cases: {', '.join(CASES)}")
-    parser.add_argument("--ftr", type=Path, required=True)
+    parser.add_argument("--ftr", type=Path, required=True, action="append",
+                        help="given again, each case runs with each build in turn")
     parser.add_argument("--work", type=Path, required=True, help="a folder for builds and traces")
     parser.add_argument("--runs", type=int, default=3, help="of each command (3)")
     parser.add_argument("--quick", action="store_true", help="one small run, to try a case")
@@ -53,13 +54,15 @@ def main() -> int:
         if not any(name.startswith(prefix) for name in CASES):
             parser.error(f"no case begins with '{prefix}'; they are: {', '.join(CASES)}")
 
-    run = Runner(options.ftr, options.work, 1 if options.quick else options.runs, options.quick)
-    run.clean()
-    print(f"{describe_machine(run)}\n\n  {HEADING}")
-    outcomes = Counter(run_case(run, name) for name in CASES
-                       if name.startswith(tuple(options.names or [""])))
+    runs = [Runner(ftr, options.work, 1 if options.quick else options.runs, options.quick)
+            for ftr in options.ftr]
+    runs[0].clean()
+    print(f"{describe_machine(runs[0])}\n\n  {HEADING}")
+    outcomes = Counter(run_case(run, name, f"{name}, {run.ftr.path}" if runs[1:] else name)
+                       for name in CASES if name.startswith(tuple(options.names or [""]))
+                       for run in runs)
     print(", ".join(f"{count} {outcome}" for outcome, count in outcomes.items()))
-    return 1 if outcomes["failed"] or (outcomes["missed"] and not run.quick) else 0
+    return 1 if outcomes["failed"] or (outcomes["missed"] and not options.quick) else 0
 
 
 if __name__ == "__main__":

@@ -58,6 +58,14 @@ def recording_time(run: Runner, workload: Workload, share: float,
     yield Figure("whole recording", "ms", ftr * 1e3, uftrace * 1e3, ratio_at_most=share)
 
 
+def first_calls(run: Runner, workload: Workload, options: Sequence[str] = ()) -> Figures:
+    """Wall time, pauses included, by the program's own clock."""
+    ftr, uftrace = run.medians(
+        lambda: float(run.text(run.record_command(run.ftr, workload, *options))),
+        lambda: float(run.text(run.record_command(run.uftrace, workload, *options))), times=7)
+    yield Figure("all first calls", "us", ftr / 1e3, uftrace / 1e3, ratio_at_most=1)
+
+
 def emulation(run: Runner, workload: Workload, millions_a_second: float) -> Figures:
     """--pt=emu on a build without hooks: the program's run, and that with the decoding after it."""
     require("qemu-x86_64")

@@ -42,6 +42,20 @@ def many_functions() -> str:
     return "\n".join(lines)
 
 
+def called_once(count: int) -> Program:
+    """So many functions, each called once. It prints the nanoseconds that this takes."""
+    def source() -> str:
+        return "\n".join([
+            '#include <stdio.h>\n#include <time.h>\nextern "C" {',
+            *(f"int f{i}(int x) {{ return x + {i}; }}" for i in range(count)),
+            "void all() {", *(f"f{i}(1);" for i in range(count)), "} }",
+            "int main() { timespec a, b; clock_gettime(CLOCK_MONOTONIC, &a);",
+            "clock_gettime(CLOCK_MONOTONIC, &a); all(); clock_gettime(CLOCK_MONOTONIC, &b);",
+            'printf("%ld", (b.tv_sec - a.tv_sec) * 1000000000 + b.tv_nsec - a.tv_nsec); }'])
+
+    return Program("once", (source,), ("-O0",))
+
+
 CALLS_C = Program("calls", (PROGRAMS / "calls.c",), ("-O2", "-pthread"))
 JS_C = Program("js", (PROGRAMS / "js.c", DUKTAPE / "duktape.c"), ("-O2", f"-I{DUKTAPE}", "-lm"))
 FLOOR_C = Program("floor", (PROGRAMS / "floor.c",), hooks=())
@@ -64,3 +78,5 @@ LIBRARY = Workload(Program("library", (PROGRAMS / "library.c",), ("-O2", "-fno-b
 SIEVE = Workload(Program("sieve", (PROGRAMS / "sieve.c",)), (12_000_000,), (200_000,))
 EMPTY = Workload(Program("empty", (PROGRAMS.parents[1] / "programs" / "empty.c",)))
 LARGE_PROGRAM = Workload(Program("large", (many_functions,), ("-O0",), compiler="g++"))
+ONCE_200 = Workload(called_once(200))
+ONCE_20000 = Workload(called_once(20_000))
