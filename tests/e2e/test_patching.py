@@ -9,6 +9,7 @@ from harness import FACTORIAL, FTR, PROGRAMS, ROOT, require, require_feature, ru
 
 PATCHING = PROGRAMS / "patching"
 TOO_SHORT = "it is shorter than a jump"
+NO_ROOM = "there is no room for a jump at its start"
 
 
 def explanations(result, what):
@@ -33,12 +34,14 @@ def test_hard_openings(ftr, build, flags):
     result = ftr.record("-v", "-P", ".", program)
     assert result.stdout == run(program).stdout
 
-    assert explanations(result, "skipped") == {"tiny_never_named": TOO_SHORT}
+    assert explanations(result, "skipped") == {"tiny_never_named": TOO_SHORT,
+                                               "entered_by_another": NO_ROOM}
     assert explanations(result, "may miss calls of") == {"tiny_with_pointer": TOO_SHORT}
     assert set(explanations(result, "may estimate the ends of")) == {"computes_goto",
                                                                      "enters_another"}
     direct = re.findall(r"\bX\((\w+)\)", (PATCHING / "openings.c").read_text())
-    wanted = {("call_all", name): 2 for name in [*direct, "jumps_to_reader"]}
+    wanted = {("call_all", name): 2 for name in [*direct, "jumps_to_reader"]
+              if name != "entered_by_another"}
     wanted |= {("branches_far", "increment"): 1, ("calls_traced", "increment"): 2,
                ("jumps_short", "loads_relative"): 2, ("calls_tiny_first", "tiny"): 2,
                ("calls_library", "labs"): 2, ("calls_first", "return_address"): 2,
@@ -54,7 +57,7 @@ def test_a_stripped_program_is_patched_by_its_unwind_table(ftr, build):
     assert stripped.stdout == named.stdout
     assert sorted(ftr.calls().values()) == calls
     assert sorted(explanations(stripped, "skipped").values()) == [
-        TOO_SHORT, "it may be entered other than by a call"]
+        TOO_SHORT, "it may be entered other than by a call", NO_ROOM]
 
 
 def test_the_unwinder_finds_its_way_from_every_instruction(ftr, build):

@@ -15,7 +15,8 @@ FRAME = re.compile(r"^ +#\d+ (?:0x\w+ in )?(\w+) .*sanitized\.c:(\d+)", re.M)
 def verdict(result):
     """The status, the kind of fault and the program's own frames in a sanitizer's report."""
     kind = re.search(r"Sanitizer: (\S+ \S+)", result.stderr)
-    return result.returncode, kind and kind[1], FRAME.findall(result.stderr)
+    status = 128 - result.returncode if result.returncode < 0 else result.returncode
+    return status, kind and kind[1], FRAME.findall(result.stderr)
 
 
 def assert_exact_ends(ftr):
