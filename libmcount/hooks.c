@@ -194,20 +194,21 @@ static void enter_by_pointer(const struct hook_registers *registers, struct entr
 {
 	if (!is_recording() || is_locked_out())
 		return;
-	entry->site = site_of_pointer(entry->module, *slot_by_rule(SLOT_ON_TOP, registers));
+	entry->site = site_of_pointer(entry->module, *slot_by_rule(SLOT_ON_TOP, registers),
+				      site_of_hook(registers) >> POINTER_SIZE_BITS);
 	if (entry->site && !session->is_culled[entry->site][0])
 		enter_open(entry);
 }
 
-/* In place of a site, the argument has the size of the call. */
 void hook_pointer_call(const struct hook_registers *registers)
 {
 	const struct module *module = &modules[detail_of_hook(registers)];
 	uintptr_t call = origin_of_stub(module, hook_site(registers));
 
-	enter_by_pointer(registers,
-			 &(struct entry){registers, module, 0, slot_by_rule(SLOT_ON_TOP, registers),
-					 call + site_of_hook(registers)});
+	enter_by_pointer(
+		registers,
+		&(struct entry){registers, module, 0, slot_by_rule(SLOT_ON_TOP, registers),
+				call + site_of_hook(registers) % (1 << POINTER_SIZE_BITS)});
 }
 
 void hook_pointer_jump(const struct hook_registers *registers)

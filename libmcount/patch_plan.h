@@ -47,6 +47,9 @@ enum hook_path {
 	PATH_GENERAL, /* anything else, in C */
 };
 
+/* In place of a site, a pointer's hook has the size of its call below `likely_import` of a node. */
+#define POINTER_SIZE_BITS 4
+
 #define ORIGIN_SPAN 16
 #define STEP_OFFSET 0x1f
 #define STEP_CALLED STEP_OFFSET /* as an offset: the stack holds a return address */

@@ -10,6 +10,11 @@
 /* Each is a site below the address that has it, less the low bits, which the index tells. */
 static uint64_t known_pointers[KNOWN_POINTERS];
 
+static uintptr_t address_of(const struct module *caller, const struct planned_import *import)
+{
+	return *(const uintptr_t *)(caller->file.bias + import->got_address);
+}
+
 /* An import has the name that the program knows, also if the loader chose one of many variants. */
 static const struct planned_import *import_at(const struct module *caller, uintptr_t target)
 {
@@ -17,7 +22,7 @@ static const struct planned_import *import_at(const struct module *caller, uintp
 
 	for (const struct planned_import *end = import + caller->plan->import_count; import < end;
 	     import++) {
-		if (*(const uintptr_t *)(caller->file.bias + import->got_address) == target)
+		if (address_of(caller, import) == target)
 			return import;
 	}
 	return NULL;
@@ -56,8 +61,13 @@ static NOT_INLINED uint32_t look_up(const struct module *caller, uintptr_t targe
 	return id;
 }
 
-uint32_t site_of_pointer(const struct module *caller, uintptr_t target)
+uint32_t site_of_pointer(const struct module *caller, uintptr_t target, uint32_t likely_import)
 {
+	const struct planned_import *imports = plan_imports(caller->plan);
+
+	if (likely_import && address_of(caller, &imports[likely_import - 1]) == target)
+		return imports[likely_import - 1].site;
+
 	uint64_t *known = &known_pointers[(target ^ target >> 12) % KNOWN_POINTERS];
 	uint64_t key = target >> 3 << ARGUMENT_SITE_BITS;
 	uint64_t id = LOAD(*known) ^ key;

@@ -48,7 +48,8 @@ enum site_flag {
 	SITE_FRAME_GONE = 1 << 4, /* a paired exit hook that was itself a tail call */
 	SITE_ARGUMENTS = 1 << 5,  /* a payload comes before its entries */
 	SITE_RETVAL = 1 << 6,     /* and before its exits */
-	SITE_FLAGS = (1 << 7) - 1,
+	SITE_JUMPS_AWAY = 1 << 7, /* it may end by jumping to code that is not traced */
+	SITE_FLAGS = (1 << 8) - 1,
 };
 
 /* Where an entry hook finds the return address of its function. */

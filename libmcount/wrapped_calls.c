@@ -7,7 +7,7 @@
 #include "libmcount/task.h"
 
 /* All zeros if another library stands in for malloc: sanitizers and profilers walk the stack. */
-static struct span c_libraries[3];
+static struct span c_libraries[4];
 static bool has_looked;
 
 static struct span code_defining(const char *name)
@@ -27,6 +27,7 @@ static bool is_in_c_library(uintptr_t function)
 			c_libraries[0] = libc;
 			c_libraries[1] = code_defining("fegetround");
 			c_libraries[2] = code_defining("_ZNSt8ios_base4InitC1Ev");
+			c_libraries[3] = code_defining("__gcc_personality_v0");
 		}
 		STORE(has_looked, true);
 	}

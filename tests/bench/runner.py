@@ -13,7 +13,7 @@ from statistics import median
 from workloads import FLOOR_C, Program, Workload
 
 Command = Sequence[str | Path]
-NO_LOSS = re.compile(r"the times are|ftr paused the program|: patched \d|ftr: culled|--cull stopped")
+NO_LOSS = re.compile(r"the times are|ftr paused the|: patched \d|ftr: culled|--cull stopped")
 
 
 class Unavailable(Exception):

@@ -112,3 +112,11 @@ def test_a_library_that_is_slow_to_enter_keeps_its_values(ftr, build, scheduling
     ftr.scheduling = scheduling
     ftr.record("-a", build(*common, "-pg", "-Wl,--no-as-needed", delay, library))
     assert ftr.replay("--no-sched", "-F", "twice") == ["twice(7) = 14;"] * 120
+
+
+@pytest.mark.parametrize("source, flags", [
+    ("gauntlet/jmp_forms.c", "-fcf-protection"), ("gauntlet/proc_launch.c", "-fcf-protection"),
+    ("gauntlet/exc_basic.cc", "-fno-pie -no-pie")])
+def test_ends_are_exact_after_endbr64_and_through_a_canonical_stub(ftr, build, source, flags):
+    ftr.record(build(source, "-O2", "-pthread", *flags.split()), status=None)
+    assert ftr.calls() and "estimated" not in ftr("replay").stdout

@@ -17,7 +17,9 @@ struct sweep {
 	range_vector code;
 	struct map references;    /* the data that code takes the address of */
 	address_vector tables;    /* those of them that may be jump tables */
+	address_vector labels;    /* the instructions whose own functions take their addresses */
 	direct_call_vector jumps; /* from one symbol into another */
+	bool *is_boundary; /* for each byte of the code: an instruction starts or ends there */
 
 	/* The function that is being read, or the gap between two. */
 	struct address_range range;
@@ -54,6 +56,7 @@ static bool copy_code(struct sweep *sweep)
 
 	map->code = (struct code){bytes, span.end - span.start, span.start};
 	map->ways = xcalloc(map->code.size, 1);
+	sweep->is_boundary = xcalloc(map->code.size + 1, sizeof(bool));
 	return_sites_init(&sweep->scan->returns, map->code.address, map->code.size);
 	copy_ranges(sweep, &sweep->scan->plt, bytes);
 	copy_ranges(sweep, &sweep->code, bytes);
@@ -154,11 +157,17 @@ static void note_transfer(struct sweep *sweep, const struct instruction *instruc
 		sweep->function->traits |= TRAIT_CALLS_OUT;
 }
 
+static bool is_label(const struct sweep *sweep, uint64_t address)
+{
+	return is_in_range(sweep, address) && address != sweep->range.start;
+}
+
 static void note_address(struct sweep *sweep, uint64_t address)
 {
-	add_way(&sweep->scan->map, address, WAY_POINTER);
-	if (is_in_range(sweep, address) && address != sweep->range.start)
-		sweep->function->traits |= TRAIT_TAKES_LABEL;
+	if (is_label(sweep, address))
+		vector_push(&sweep->labels, address);
+	else
+		add_way(&sweep->scan->map, address, WAY_POINTER);
 }
 
 static void note_reference(struct sweep *sweep, const struct instruction *instruction)
@@ -170,7 +179,7 @@ static void note_reference(struct sweep *sweep, const struct instruction *instru
 	if (link && *link >= LINK_MCOUNT && *link <= LINK_PAIRED_ENTRY)
 		sweep->function->traits |= TRAIT_HOOKED;
 	if (instruction->form.use != USE_ADDRESS) {
-		if (is_in_range(sweep, reference) && reference != sweep->range.start)
+		if (is_label(sweep, reference))
 			sweep->function->traits |= TRAIT_UNREADABLE;
 	} else if (!code_map_holds(&sweep->scan->map, reference) || is_in_range(sweep, reference) ||
 		   !(ways_to(&sweep->scan->map, reference) & WAY_SYMBOL)) {
@@ -202,8 +211,11 @@ static void note_instruction(struct sweep *sweep, const struct instruction *inst
 		if (flow == FLOW_INDIRECT_CALL || flow == FLOW_INDIRECT_JUMP ||
 		    is_syscall(instruction))
 			sweep->function->traits |= TRAIT_MAY_CALL_OUT;
-	} else if (instruction->immediate && sweep->file->header.e_type == ET_EXEC) {
-		note_address(sweep, instruction->immediate);
+	} else if (sweep->file->header.e_type == ET_EXEC) {
+		if (instruction->immediate)
+			note_address(sweep, instruction->immediate);
+		if (is_label(sweep, addend_of(instruction)))
+			sweep->function->traits |= TRAIT_HIDES_LABELS;
 	}
 	if (reference_of(instruction))
 		note_reference(sweep, instruction);
@@ -224,6 +236,8 @@ static void read_function(struct sweep *sweep, uint64_t start, uint64_t end, siz
 			continue;
 		}
 		note_instruction(sweep, &instruction);
+		sweep->is_boundary[start - scan->map.code.address] = true;
+		sweep->is_boundary[instruction.end - scan->map.code.address] = true;
 		if (index == scan->symbols->count && instruction.form.flow > FLOW_NOP &&
 		    link_of(scan, &instruction))
 			vector_push(&scan->loose_links, start);
@@ -250,7 +264,11 @@ static void read_range(struct sweep *sweep, const struct address_range *range)
 	read_function(sweep, done, range->end, symbols->count);
 }
 
-/* Nothing states a table's size. It goes on while it leads into code, up to the next datum. */
+/*
+ * Nothing states a table's size. It goes on while it leads into code. An address that the code
+ * takes is most often the next datum, but may be an array's less an offset, so from there on each
+ * entry must lead to an instruction.
+ */
 static void read_jump_table(struct sweep *sweep, uint64_t table)
 {
 	const struct data_reader data = elf_file_data_reader(sweep->file);
@@ -258,11 +276,15 @@ static void read_jump_table(struct sweep *sweep, uint64_t table)
 	/* In the large code model entries are twice as long, and their upper halves are signs. */
 	size_t stride = jump_table_target(&data, table, 1) == table - 1 ? 2 : 1;
 
-	for (size_t i = 0; !i || !map_find(&sweep->references, table + i * JUMP_TABLE_ENTRY_SIZE);
-	     i += stride) {
+	bool may_have_ended = false;
+
+	for (size_t i = 0;; i += stride) {
 		uint64_t target = jump_table_target(&data, table, i);
 
-		if (!code_map_holds(map, target))
+		may_have_ended |=
+			i && map_find(&sweep->references, table + i * JUMP_TABLE_ENTRY_SIZE);
+		if (!code_map_holds(map, target) ||
+		    (may_have_ended && !sweep->is_boundary[target - map->code.address]))
 			return;
 		/* clang sends impossible cases to the very end, where the next function may start.
 		 */
@@ -326,11 +348,15 @@ static void read_pointers(struct sweep *sweep, const struct dynamic *dynamic)
 	address_vector pointers = {0};
 
 	list_code_pointers(sweep->file, dynamic, span, &pointers);
-	vector_for_each(pointer, &pointers) {
+	vector_for_each(pointer, &pointers)
 		add_way(map, *pointer, WAY_POINTER);
-		if (!(ways_to(map, *pointer) & WAY_SYMBOL))
-			add_trait_at(sweep->scan, *pointer, TRAIT_LABELS_IN_DATA);
+	/* One that no table holds may be where distances count from, as in `&&b - &&a`. */
+	vector_for_each(label, &sweep->labels) {
+		if (!(ways_to(map, *label) & WAY_POINTER))
+			add_trait_at(sweep->scan, *label, TRAIT_HIDES_LABELS);
 	}
+	vector_for_each(label, &sweep->labels)
+		add_way(map, *label, WAY_POINTER);
 	vector_deinit(&pointers);
 }
 
@@ -451,7 +477,9 @@ bool code_scan_init(struct code_scan *scan, struct elf_module *module)
 		read_file(&sweep, elf_module_dynamic(module));
 	vector_deinit(&sweep.code);
 	vector_deinit(&sweep.tables);
+	vector_deinit(&sweep.labels);
 	vector_deinit(&sweep.jumps);
+	free(sweep.is_boundary);
 	map_deinit(&sweep.references);
 	return has_code;
 }

@@ -21,12 +21,11 @@ enum trait {
 	/* A function has these if any of its parts has. */
 	TRAIT_UNREADABLE = 1 << 8, /* it holds data or unknown instructions, or calls into itself */
 	TRAIT_JUMPS_INDIRECTLY = 1 << 9,
-	TRAIT_TAKES_LABEL = 1 << 10,    /* it loads the address of one of its own instructions */
-	TRAIT_LABELS_IN_DATA = 1 << 11, /* the file's data holds such an address */
-	TRAIT_CALLS_OUT = 1 << 12,      /* by the PLT or the GOT */
-	TRAIT_JUMPS_OUT = 1 << 13,
-	TRAIT_MAY_CALL_OUT = 1 << 14, /* by a pointer or a system call */
-	TRAIT_LEADS_ON = 1 << 15,     /* to any other function, directly */
+	TRAIT_HIDES_LABELS = 1 << 10, /* it may work out the addresses of its own instructions */
+	TRAIT_CALLS_OUT = 1 << 11,    /* by the PLT or the GOT */
+	TRAIT_JUMPS_OUT = 1 << 12,
+	TRAIT_MAY_CALL_OUT = 1 << 13, /* by a pointer or a system call */
+	TRAIT_LEADS_ON = 1 << 14,     /* to any other function, directly */
 	TRAITS_OF_PARTS = 0xff00,
 };
 

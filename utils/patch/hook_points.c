@@ -13,6 +13,7 @@ struct marker {
 	bool hooks_exits; /* it is traced, and its ends are wanted */
 	bool checks_pointers;
 	bool has_cases;
+	uint16_t loaded_imports[POINTER_REGISTERS]; /* the last for each, as `likely_import` */
 	struct hook_outcome outcome;
 };
 
@@ -38,27 +39,26 @@ static bool never_returns(const char *name)
 	return is_among(name, names) || (starts_with(name, "_ZSt") && strstr(name, "__throw_"));
 }
 
+static bool is_of_c_library(const struct import *import)
+{
+	static const char *const libraries[] = {"libc.so.6", "libm.so.6", "libstdc++.so.6",
+						"libgcc_s.so.1"};
+
+	return import && import->library && is_among(import->library, libraries);
+}
+
 /* See libmcount/wrapped_calls.h. The others look at their return address, or use it twice. */
 static bool may_be_wrapped(const struct import *import)
 {
-	static const char *const libraries[] = {"libc.so.6", "libm.so.6", "libstdc++.so.6"};
-	static const char *const parts[] = {"dl",   "backtrace", "jmp",    "context",
-					    "fork", "clone",     "syscall"};
+	static const char *const parts[] = {"dl",   "backtrace", "jmp",     "context",
+					    "fork", "clone",     "syscall", "_Unwind"};
 
 	/* `_ZdlPv` is C++'s delete. */
 	for (size_t i = 0; !starts_with(import->name, "_Z") && i < ARRAY_SIZE(parts); i++) {
 		if (strstr(import->name, parts[i]))
 			return false;
 	}
-	return import->library && is_among(import->library, libraries);
-}
-
-static bool may_be_instrumented(const struct import *import)
-{
-	static const char *const libraries[] = {"libc.so.6", "libm.so.6", "libstdc++.so.6",
-						"libgcc_s.so.1"};
-
-	return !import || !import->library || !is_among(import->library, libraries);
+	return is_of_c_library(import);
 }
 
 /* Their pointers lead to what they stand in for. */
@@ -101,14 +101,26 @@ static const struct import *import_of(const struct patches *patches, uint32_t im
 	return &patches->scan.imports->functions.items[import];
 }
 
+/* `entry` is the hook that records the call, if its import has a site. 0 if it needs no stub. */
+static uint32_t add_wrapping_stub(struct patches *patches, uint32_t number, enum hook_kind entry,
+				  enum hook_kind wrapper)
+{
+	const struct import *import = import_of(patches, number);
+	const struct site_hooks *hooks = &patches->imports[number].hooks;
+	bool may_wrap = patches->policy->records_exits && may_be_wrapped(import);
+
+	if (!hooks->site && !may_wrap)
+		return 0;
+	return stubs_add_import(&patches->stubs,
+				hooks->site ? hook_of(hooks, entry) : (struct hook){0},
+				import->got_address, import->stub_number,
+				(struct hook){number, may_wrap ? wrapper : HOOK_NONE, 0});
+}
+
 uint32_t add_open_import_stub(struct patches *patches, uint32_t import)
 {
-	const struct site_hooks *hooks = &patches->imports[import].hooks;
-
-	return hooks->site
-		       ? stubs_add_import(&patches->stubs, hook_of(hooks, HOOK_OPEN_ENTRY),
-					  import_of(patches, import)->got_address,
-					  import_of(patches, import)->stub_number, (struct hook){0})
+	return patches->imports[import].hooks.site
+		       ? add_wrapping_stub(patches, import, HOOK_OPEN_ENTRY, HOOK_LAST_TAIL)
 		       : 0;
 }
 
@@ -125,27 +137,22 @@ static uint32_t stub_for_call(struct patches *patches, uint32_t number)
 	return import->stub;
 }
 
-/* For a call whose return runs no exit hook of the import's own. 0 if it needs no stub. */
-static uint32_t add_wrapping_stub(struct patches *patches, uint32_t number, enum hook_kind kind)
+/* For a call whose return runs no exit hook of the import's own. */
+static enum hook_kind entry_without_exit(const struct patches *patches, uint32_t import)
 {
-	const struct import *import = import_of(patches, number);
-	const struct site_hooks *hooks = &patches->imports[number].hooks;
-	bool may_wrap = patches->policy->records_exits && may_be_wrapped(import);
-	struct hook entry =
-		hook_of(hooks, hooks->exit_path ? HOOK_OPEN_ENTRY : HOOK_ENTRY + hooks->entry_path);
+	const struct site_hooks *hooks = &patches->imports[import].hooks;
 
-	if (!hooks->site && !may_wrap)
-		return 0;
-	return stubs_add_import(&patches->stubs, hooks->site ? entry : (struct hook){0},
-				import->got_address, import->stub_number,
-				(struct hook){number, may_wrap ? kind : HOOK_NONE, 0});
+	return hooks->exit_path ? HOOK_OPEN_ENTRY : HOOK_ENTRY + hooks->entry_path;
 }
 
 static uint32_t stub_for_jump(struct patches *patches, uint32_t number)
 {
 	struct patched_import *import = &patches->imports[number];
 
-	import->tail_stub = import->tail_stub ?: add_wrapping_stub(patches, number, HOOK_LAST_TAIL);
+	import->tail_stub =
+		import->tail_stub
+			?: add_wrapping_stub(patches, number, entry_without_exit(patches, number),
+					     HOOK_LAST_TAIL);
 	return import->tail_stub;
 }
 
@@ -156,13 +163,15 @@ bool wrap_call(struct patches *patches, struct node *call)
 	if (link < LINK_IMPORT || !call->stub ||
 	    !may_be_wrapped(import_of(patches, link - LINK_IMPORT)))
 		return false;
-	call->stub = add_wrapping_stub(patches, link - LINK_IMPORT, HOOK_WRAPPED_CALL);
+	call->stub = add_wrapping_stub(patches, link - LINK_IMPORT,
+				       entry_without_exit(patches, link - LINK_IMPORT),
+				       HOOK_WRAPPED_CALL);
 	return true;
 }
 
 static void hook_return(struct marker *marker, const struct node *call, struct hook hook)
 {
-	struct node *next = node_after(call);
+	struct node *next = node_returned_to(call);
 
 	/* It is as good as hooked, if it cannot return. */
 	if ((!next || !hook.kind) && marker->patches->policy->records_exits)
@@ -219,9 +228,25 @@ static void mark_call_out(struct marker *marker, struct node *node, uint32_t lin
 		node->stub = stub_for_call(patches, link - LINK_IMPORT);
 		hook_return(marker, node,
 			    never_returns(import->name) ? (struct hook){0} : exit_hook_of(hooks));
-	} else if (patches->has_traced_functions && may_be_instrumented(import)) {
+	} else if (patches->has_traced_functions && !is_of_c_library(import)) {
 		watch_return(marker, node);
 	}
+}
+
+static void note_load(struct marker *marker, const struct instruction *load)
+{
+	const uint64_t *link = map_find(&marker->patches->scan.links, reference_of(load));
+	uint64_t import = link && *link >= LINK_IMPORT ? *link - LINK_IMPORT + 1 : 0;
+
+	marker->loaded_imports[register_loaded(load)] = import <= UINT16_MAX ? import : 0;
+}
+
+static void check_pointer(const struct marker *marker, struct node *node)
+{
+	int pointer = register_followed(&node->instruction);
+
+	node->checks_pointer = marker->checks_pointers;
+	node->likely_import = pointer < 0 ? 0 : marker->loaded_imports[pointer];
 }
 
 static void mark_call(struct marker *marker, struct node *node, uint32_t link)
@@ -232,7 +257,7 @@ static void mark_call(struct marker *marker, struct node *node, uint32_t link)
 	if (link || range_holding(&patches->scan.plt, target_of(&node->instruction))) {
 		mark_call_out(marker, node, link);
 	} else if (node->instruction.form.flow == FLOW_INDIRECT_CALL) {
-		node->checks_pointer = marker->checks_pointers;
+		check_pointer(marker, node);
 		if (marker->checks_pointers || marker->function->hooks.site ||
 		    (patches->has_traced_functions &&
 		     marker->scanned->traits & TRAIT_STARTS_AS_CALLED))
@@ -262,6 +287,7 @@ static void mark_jump_to_import(struct marker *marker, struct node *node, uint32
 	if (!hooks->site && !marker->hooks_exits)
 		return;
 	node->stub = stub_for_jump(marker->patches, import);
+	marker->outcome.jumps_away |= !hooks->site;
 	if (!marker->patches->policy->records_exits)
 		return;
 	node->before = (struct hook){0, HOOK_OPEN_TAIL, hooks->guards & GUARD_SLEEP};
@@ -286,6 +312,7 @@ static void mark_direct_jump(struct marker *marker, struct node *node)
 	const struct patched_function *callee = callee_of(patches, node);
 
 	if (range_holding(&patches->scan.plt, target_of(&node->instruction))) {
+		marker->outcome.jumps_away = true;
 		if (marker->hooks_exits)
 			leave_open(marker, node);
 		return;
@@ -296,6 +323,7 @@ static void mark_direct_jump(struct marker *marker, struct node *node)
 	}
 	node->stub = callee->stand_in;
 	marker->outcome.ends_unseen |= callee->ends_unseen;
+	marker->outcome.jumps_away |= !callee->hooks.site;
 	if (!marker->hooks_exits)
 		return;
 	if (marker->function->hooks.exit_path || !callee->hooks.site || patches->policy->may_cull)
@@ -311,7 +339,8 @@ static void mark_indirect_jump(struct marker *marker, struct node *node)
 	marker->outcome.misses_exits |= role == JUMP_EITHER;
 	if (role != JUMP_TAIL_CALL)
 		return;
-	node->checks_pointer = marker->checks_pointers;
+	check_pointer(marker, node);
+	marker->outcome.jumps_away |= !marker->checks_pointers;
 	leave_open(marker, node);
 }
 
@@ -352,7 +381,7 @@ static void protect_jump_targets(struct marker *marker)
 {
 	struct disassembly *listing = marker->listing;
 	uint32_t traits = marker->scanned->traits;
-	bool is_unsure = traits & TRAIT_TAKES_LABEL && !(traits & TRAIT_LABELS_IN_DATA);
+	bool is_unsure = traits & TRAIT_HIDES_LABELS;
 
 	if (!(traits & TRAIT_JUMPS_INDIRECTLY))
 		return;
@@ -399,6 +428,8 @@ struct hook_outcome mark_hook_points(struct patches *patches, uint32_t function,
 	vector_for_each(node, &listing->nodes) {
 		if (node->instruction.form.flow > FLOW_NOP)
 			mark_node(&marker, node);
+		else if (register_loaded(&node->instruction) >= 0)
+			note_load(&marker, &node->instruction);
 		marker.outcome.misses_exits |= runs_off_its_end(node);
 	}
 	return marker.outcome;

@@ -7,6 +7,7 @@
 struct hook_outcome {
 	bool misses_exits;
 	bool ends_unseen;
+	bool jumps_away;
 };
 
 struct hook_outcome mark_hook_points(struct patches *patches, uint32_t function,

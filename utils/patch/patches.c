@@ -225,7 +225,7 @@ static void write_function(struct patches *patches, struct patched_function *fun
 			  listing->nodes.items[listing->first].copy);
 	vector_for_each(node, &listing->nodes) {
 		if (node->on_arrival.kind >= HOOK_EXIT)
-			return_sites_add(&patches->scan.returns, node->instruction.address,
+			return_sites_add(&patches->scan.returns, return_address_at(node),
 					 RETURN_HOOKED);
 	}
 }
@@ -261,6 +261,7 @@ static bool rewrite(struct patches *patches, uint32_t index, struct disassembly 
 		function->reason = listing->is_doubtful ? REASON_UNREADABLE : REASON_ENTERED;
 	}
 	function->misses_exits |= outcome.misses_exits && function->hooks.site;
+	function->jumps_away = outcome.jumps_away;
 	function->ends_unseen |=
 		(outcome.ends_unseen || function->misses_exits) && patches->policy->records_exits;
 	function->is_dirty = function->hooks.site != before.hooks.site ||

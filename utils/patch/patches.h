@@ -50,6 +50,7 @@ struct patched_function {
 	bool misses_calls; /* some do not go by the stand-in */
 	bool misses_exits; /* some of its ways out have no hook */
 	bool ends_unseen;  /* a recorded call may end with it, and only its caller can tell */
+	bool jumps_away;   /* one of its tail calls leads to code that is not traced */
 	bool is_dirty;     /* it must be rewritten, or once more */
 };
 

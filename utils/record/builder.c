@@ -231,10 +231,25 @@ static bool is_tail_call(const struct stack *stack, const struct call_record *re
 		 !(record->flags & SITE_LIBRARY && top->flags & SITE_NO_EXIT)));
 }
 
+/* A library that calls back from one place again looks like a tail call, if no end was seen. */
+static bool is_next_callback(const struct workshop *shop, const struct stack *stack,
+			     const struct call_record *record)
+{
+	const struct frame *top = stack_top(stack);
+
+	if (!(top->caller & CALLER_FOREIGN))
+		return false;
+	if (top->flags & SITE_LIBRARY)
+		return record->flags & SITE_LIBRARY ||
+		       !functions_have_one_name(shop->sites.functions, top->function,
+						record->resolved->function);
+	return top->flags & SITE_JUMPS_AWAY && !(record->flags & SITE_LIBRARY);
+}
+
 static void describe_entry(const struct workshop *shop, const struct task *task,
 			   struct call_record *record)
 {
-	if (is_tail_call(task->stack, record))
+	if (is_tail_call(task->stack, record) && !is_next_callback(shop, task->stack, record))
 		record->flags |= CALL_TAIL;
 	else if (!(record->flags & CALL_INLINED))
 		record->flags |= record->caller.flags;

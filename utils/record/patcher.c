@@ -220,9 +220,12 @@ static uint32_t publish(const struct job *job, struct patches *patches, struct h
 	if (witness)
 		witness->see_plan(witness->context, offset, plan, &patches->stubs);
 	for (size_t i = 0; i < patches->scan.symbols->count; i++) {
-		if (patches->functions[i].misses_exits)
-			arena->session->sites[patches->functions[i].hooks.site].flags |=
-				SITE_NO_EXIT;
+		const struct patched_function *function = &patches->functions[i];
+
+		if (function->hooks.site)
+			arena->session->sites[function->hooks.site].flags |=
+				(function->misses_exits ? SITE_NO_EXIT : 0) |
+				(function->jumps_away ? SITE_JUMPS_AWAY : 0);
 	}
 	vector_for_each(call, &patches->scan.transfers) {
 		if (!patches->functions[call->target].hooks.site &&

@@ -75,7 +75,8 @@ static ALWAYS_INLINE bool is_plain_tail_call(const struct run *run,
 	const struct frame *frame = run->top;
 
 	if (site->flags & SITE_PAIRED || frame->slot != slot || frame->caller != run->caller ||
-	    (frame->flags & (SITE_LIBRARY | CALL_JUMPED)) != CALL_JUMPED)
+	    (frame->flags & (SITE_LIBRARY | CALL_JUMPED)) != CALL_JUMPED ||
+	    (frame->flags & SITE_JUMPS_AWAY && frame->caller & CALLER_FOREIGN))
 		return false;
 	for (; frame->slot == slot; frame--) {
 		if (frame->function == site->function || frame == run->bottom)

@@ -134,13 +134,36 @@ void disassembly_link(struct disassembly *listing, uint64_t start)
 
 		node->is_padding = !node->is_run_into && !node->is_entered && !node->is_target &&
 				   is_filler(&node->instruction);
+		/* Code that nothing is known to reach may be reached all the same. */
+		node->is_entered |= !node->is_run_into && !node->is_target && !node->is_padding;
 		node->has_next = node != vector_last(&listing->nodes) &&
 				 next->instruction.address == node->instruction.end;
 		if (!node->has_next)
 			continue;
 		next->is_run_into = goes_on(&node->instruction) && !node->is_padding;
 		next->is_entered |= is_call(&node->instruction);
+		/* -fsplit-stack has `call __morestack; ret`, and that goes on after the `ret`. */
+		if (node->instruction.form.flow == FLOW_RETURN && node_before(node) &&
+		    is_call(&node[-1].instruction) && !is_filler(&next->instruction))
+			next->is_entered = true;
 	}
+}
+
+struct node *node_returned_to(const struct node *call)
+{
+	struct node *next = node_after(call);
+
+	return next && is_endbr64(&next->instruction) && !next->is_target && !next->is_shared
+		       ? node_after(next)
+		       : next;
+}
+
+uint64_t return_address_at(const struct node *node)
+{
+	const struct node *previous = node_before(node);
+
+	return (previous && is_endbr64(&previous->instruction) ? previous : node)
+		->instruction.address;
 }
 
 struct node *disassembly_opening(const struct disassembly *listing)

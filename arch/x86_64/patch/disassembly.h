@@ -37,6 +37,7 @@ struct node {
 	uint32_t stub;          /* the same, as an offset among the stubs */
 	bool is_removed;
 	bool checks_pointer;
+	uint16_t likely_import; /* one more than that which the pointer was loaded from, or 0 */
 
 	/* What the layout has chosen. */
 	uint8_t placement;
@@ -79,6 +80,10 @@ static inline struct node *node_before(const struct node *node)
 {
 	return node->is_run_into ? (struct node *)node - 1 : NULL;
 }
+
+/* Where a hook can go for the call's return, or NULL. An `endbr64` comes first after setjmp. */
+struct node *node_returned_to(const struct node *call);
+uint64_t return_address_at(const struct node *node);
 
 /* The first that a jump may replace: an `endbr64` must stay. */
 struct node *disassembly_opening(const struct disassembly *listing);

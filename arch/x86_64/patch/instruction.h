@@ -111,6 +111,42 @@ static inline uint64_t reference_of(const struct instruction *instruction)
 						   : 0;
 }
 
+/* What `add` or `lea` adds to a register. Otherwise 0. */
+static inline uint64_t addend_of(const struct instruction *instruction)
+{
+	const struct form *form = &instruction->form;
+
+	if (form->use == USE_ADDRESS)
+		return form->base == BASE_CODE ? 0 : instruction->displacement;
+	if (!form->immediate_offset)
+		return 0;
+
+	uint8_t opcode = instruction->bytes[(form->modrm_offset ?: form->immediate_offset) - 1];
+
+	return opcode == 0x05 || opcode == 0x81 ? instruction->immediate : 0;
+}
+
+#define POINTER_REGISTERS 16
+
+/* The register that `mov entry(%rip), %register` loads, or -1. */
+static inline int register_loaded(const struct instruction *load)
+{
+	const uint8_t *bytes = load->bytes;
+	bool is_load =
+		load->form.base == BASE_CODE && (bytes[0] & 0xfb) == 0x48 && bytes[1] == 0x8b;
+
+	return is_load ? (bytes[0] & 4) << 1 | (bytes[2] >> 3 & 7) : -1;
+}
+
+/* That of `call *%register` or `jmp *%register`, or -1. */
+static inline int register_followed(const struct instruction *transfer)
+{
+	const uint8_t *modrm = transfer->bytes + transfer->form.modrm_offset;
+	bool is_high = transfer->form.modrm_offset > 1 && (modrm[-2] & 0xf1) == 0x41;
+
+	return *modrm >= 0xc0 ? is_high << 3 | (*modrm & 7) : -1;
+}
+
 /* True if its target is in its last four bytes, and so can be changed to any that is near. */
 static inline bool has_long_reach(const struct instruction *instruction)
 {

@@ -93,9 +93,10 @@ static void put_push_of_target(struct stubs *stubs, const struct instruction *tr
 	stubs->pushed += STEP_WORDS(1);
 }
 
-static void put_pointer_check(struct rewriter *rewriter, const struct instruction *transfer)
+static void put_pointer_check(struct rewriter *rewriter, const struct node *node)
 {
-	struct hook hook = {transfer->form.size,
+	const struct instruction *transfer = &node->instruction;
+	struct hook hook = {transfer->form.size | node->likely_import << POINTER_SIZE_BITS,
 			    is_call(transfer) ? HOOK_POINTER_CALL : HOOK_POINTER_JUMP, 0};
 
 	put_push_of_target(rewriter->stubs, transfer);
@@ -135,7 +136,7 @@ static void put_jump(struct rewriter *rewriter, const struct node *node)
 	if (node->before.kind)
 		put_hook_call(rewriter, node->before, 0);
 	if (node->checks_pointer)
-		put_pointer_check(rewriter, &node->instruction);
+		put_pointer_check(rewriter, node);
 	if (has_direct_target(node)) {
 		STUBS_PUT(rewriter->stubs, "\xe9");
 		put_target(rewriter, node);
@@ -181,7 +182,7 @@ static void put_moved_call(struct rewriter *rewriter, const struct node *node)
 	struct stubs *stubs = rewriter->stubs;
 
 	if (node->checks_pointer)
-		put_pointer_check(rewriter, &node->instruction);
+		put_pointer_check(rewriter, node);
 	if (!has_direct_target(node)) {
 		put_push_of_target(stubs, &node->instruction);
 		STUBS_PUT(stubs, "\x8f\x44\x24\xf0"); /* pop -16(%rsp) */
@@ -205,7 +206,7 @@ static void put_moved_call(struct rewriter *rewriter, const struct node *node)
 static bool put_call(struct rewriter *rewriter, const struct node *node)
 {
 	if (node->placement == PLACED_PROXIED) {
-		put_pointer_check(rewriter, &node->instruction);
+		put_pointer_check(rewriter, node);
 		put_jump_home(rewriter->stubs, node->instruction.address);
 		return false;
 	}

@@ -7,8 +7,9 @@
 
 static_assert(ORIGIN_SPAN == 16 && sizeof(struct origin) == 20 &&
 		      offsetof(struct origin, base) == 16 && STEP_OFFSET == 0x1f &&
-		      STEP_CALLED == 0x1f && STEP_WORDS_SHIFT == 5 && STEP_RED_ZONE == 0x80,
+		      STEP_WORDS_SHIFT == 5 && STEP_RED_ZONE == 0x80,
 	      "the expressions below describe struct origin");
+static_assert(STEP_CALLED == 0x1f, "and test for this offset");
 
 #define PUT(next, literal) put(next, literal, sizeof(literal) - 1)
 

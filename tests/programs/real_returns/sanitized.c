@@ -7,9 +7,10 @@ static int shared;
 
 TRACED void leak(void)
 {
-	void *volatile block = malloc(64);
+	static void *volatile block;
 
-	block = NULL; /* NOLINT(clang-analyzer-unix.Malloc): it is the fault */
+	block = malloc(64);
+	block = NULL;
 	(void)block;
 }
 
