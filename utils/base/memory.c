@@ -1,8 +1,14 @@
 #include "utils/base/memory.h"
 
+#include <malloc.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
+
+#define HUGE_PAGE ((size_t)2 << 20)
+/* The most that glibc will take from the heap in one piece. */
+#define LARGEST_PIECE ((size_t)32 << 20)
 
 static void *or_abort(void *memory)
 {
@@ -50,4 +56,20 @@ char *xasprintf(const char *format, ...)
 		abort();
 	va_end(arguments);
 	return string;
+}
+
+void expect_allocations(size_t size)
+{
+	if (size < 4 * HUGE_PAGE)
+		return;
+	size = MIN(size, LARGEST_PIECE - 2 * HUGE_PAGE);
+	mallopt(M_MMAP_THRESHOLD, LARGEST_PIECE);
+	mallopt(M_TRIM_THRESHOLD, 2 * LARGEST_PIECE);
+
+	void *room;
+
+	if (posix_memalign(&room, HUGE_PAGE, size))
+		return;
+	madvise(room, size, MADV_HUGEPAGE);
+	free(room);
 }

@@ -20,6 +20,9 @@ NEVER_NULL char *xstrdup(const char *string);
 NEVER_NULL char *xstrndup(const char *string, size_t length);
 NEVER_NULL char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2);
 
+/* A hint that about this much is to come. If that is much, the heap gets it in huge pages. */
+void expect_allocations(size_t size);
+
 static inline void free_at_exit(void *pointer)
 {
 	free(*(void **)pointer);

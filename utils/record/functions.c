@@ -120,13 +120,14 @@ struct function_facts functions_describe(struct functions *functions, uint64_t l
 }
 
 void functions_set_signature(struct functions *functions, uint64_t location,
-			     enum function_role role, struct text *signature, bool needs_dwarf)
+			     enum function_role role, struct values_plan *values, bool needs_dwarf)
 {
-	if (!signature->length && !needs_dwarf)
+	if (!values->signature.length && !needs_dwarf)
 		return;
 	map_set(&functions->signatures, key_of(location, role), functions->planned.count);
-	*vector_add(&functions->planned) = (struct planned_signature){*signature, needs_dwarf};
-	*signature = (struct text){0};
+	*vector_add(&functions->planned) =
+		(struct planned_signature){values->signature, values->has_symbols, needs_dwarf};
+	values->signature = (struct text){0};
 }
 
 /* `file` is NULL for a library that is known only by name. */
@@ -157,20 +158,6 @@ uint32_t functions_module_id(struct functions *functions, uint64_t location)
 	struct code_file *file = code_files_find(functions->files, location, &address);
 
 	return file ? module_id(functions, elf_module_path(file->elf), file) : NO_ID;
-}
-
-static struct signature *signature_with_symbols(const struct trace_function *function)
-{
-	if (!function->signature_size)
-		return NULL;
-
-	struct signature *signature =
-		signature_create(function->signature, function->signature_size);
-
-	if (signature && signature_has_symbols(signature))
-		return signature;
-	signature_destroy(signature);
-	return NULL;
 }
 
 static bool is_in_own_file(const struct function_facts *facts)
@@ -210,7 +197,10 @@ static uint32_t add_function(struct functions *functions, const struct function_
 		facts->file->needs_dwarf = true;
 	filter_add_function(functions->filter, &function, facts->names.module);
 	*vector_add(&functions->known) = (struct known_function){
-		.name = function.name, .signature = signature_with_symbols(&function)};
+		.name = function.name,
+		.signature = planned->has_symbols && function.signature_size
+				     ? signature_create(function.signature, function.signature_size)
+				     : NULL};
 	return trace_writer_add_function(functions->writer, &function);
 }
 

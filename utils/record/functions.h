@@ -7,6 +7,7 @@
 #include "utils/record/files.h"
 #include "utils/record/settings.h"
 #include "utils/trace/writer.h"
+#include "utils/values/plan.h"
 #include "utils/values/signature.h"
 
 enum function_role {
@@ -34,6 +35,7 @@ struct known_function {
 
 struct planned_signature {
 	struct text bytes;
+	bool has_symbols;
 	bool needs_dwarf;
 };
 
@@ -69,9 +71,9 @@ void functions_deinit(struct functions *functions);
 
 struct function_facts functions_describe(struct functions *functions, uint64_t location,
 					 enum function_role role);
-/* Takes over the signature. It must come before the function's first event. */
+/* Takes the signature from the plan. It must come before the function's first event. */
 void functions_set_signature(struct functions *functions, uint64_t location,
-			     enum function_role role, struct text *signature, bool needs_dwarf);
+			     enum function_role role, struct values_plan *values, bool needs_dwarf);
 /* Without its module and its signature. */
 struct trace_function function_of_facts(const struct function_facts *facts, bool with_source);
 

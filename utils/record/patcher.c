@@ -11,6 +11,8 @@
 
 /* In a file with more symbols, planning the values of all would keep the program from starting. */
 #define MOST_EARLY_PLANS 32768
+/* About what planning takes. */
+#define BYTES_FOR_A_SYMBOL 1400
 
 struct job {
 	struct patcher *patcher;
@@ -295,6 +297,7 @@ uint32_t patcher_plan(struct patcher *patcher, struct code_file *file, bool is_p
 	if (!is_program && !may_choose && !settings->nests_library_calls &&
 	    !module_calls_entry_hook(file->elf))
 		return 0;
+	expect_allocations(elf_module_symbols(file->elf)->count * BYTES_FOR_A_SYMBOL);
 	return plan_file(&job, may_choose);
 }
 

@@ -80,7 +80,7 @@ static uint32_t plan_function(struct site_planner *planner, uint64_t location,
 	struct values_plan values;
 
 	values_plan_init(&values, &request);
-	functions_set_signature(functions, location, role, &values.signature,
+	functions_set_signature(functions, location, role, &values,
 				request.module && (wishes.auto_arguments || wishes.auto_retval));
 	if (request.module)
 		facts->file->gave_dwarf |= values.is_from_dwarf;

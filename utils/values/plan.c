@@ -5,6 +5,7 @@
 #include "utils/values/dwarf_call.h"
 #include "utils/values/explicit.h"
 #include "utils/values/prototypes.h"
+#include "utils/values/signature.h"
 
 /* Keeps the values that were asked for. The user's items take the place of the automatic ones. */
 static void select_values(struct call *call, const struct values_request *request)
@@ -63,6 +64,7 @@ static void compile_call(struct values_plan *plan, struct call *call, uint32_t s
 	compile_values(&call->results, &signature, &signature.exit, &plan->exit_program);
 	if (call->arguments.count || call->results.count)
 		signature_encode(&signature, &plan->signature);
+	plan->has_symbols = signature_has_symbols(&signature);
 	signature_deinit(&signature);
 }
 

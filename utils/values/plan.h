@@ -29,6 +29,7 @@ struct values_plan {
 	struct text entry_program; /* for the runtime: see libmcount/capture_program.h */
 	struct text exit_program;
 	struct text signature; /* for the trace */
+	bool has_symbols;      /* see signature_has_symbols */
 	bool is_from_dwarf;
 };
 

@@ -10,6 +10,7 @@
  */
 #include "gauntlet.h"
 
+/* NOLINTBEGIN(clang-analyzer-core.uninitialized.ArraySubscript): it follows no distances */
 TRACED int run(const unsigned char *step, int kind)
 {
 	static const int distances[] = {0, &&b - &&a, &&c - &&a, &&d - &&a, &&e - &&a};
@@ -52,6 +53,8 @@ e:
 	value *= 3;
 	goto *(&&a + distances[*step++]);
 }
+
+/* NOLINTEND(clang-analyzer-core.uninitialized.ArraySubscript) */
 
 int main(void)
 {
