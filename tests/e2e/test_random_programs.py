@@ -16,7 +16,7 @@ HOOKS = [("gcc", "-pg -mfentry -minstrument-return=nop5", []), ("clang", XRAY, [
          *itertools.product(["gcc", "clang"], ["-pg", "-pg -mfentry", "-finstrument-functions"],
                             [[]])]
 SETTINGS = list(itertools.product([[], ["--no-libcall"]], HOOKS, ["-O2", "-O0"]))
-SEEDS = int(os.environ.get("FTR_RANDOM_SEEDS", 20))
+SEEDS = int(os.environ.get("FTR_RANDOM_SEEDS", len(SETTINGS)))
 LINE = re.compile(r" *\[ *(\d+)\] \| +(\}?)(?: /\* )?([^\s(]+?)(?:\(|:? )")
 GENERATED = re.compile(r"main|f\d+")
 

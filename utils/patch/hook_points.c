@@ -340,7 +340,6 @@ static void mark_indirect_jump(struct marker *marker, struct node *node)
 	if (role != JUMP_TAIL_CALL)
 		return;
 	check_pointer(marker, node);
-	marker->outcome.jumps_away |= !marker->checks_pointers;
 	leave_open(marker, node);
 }
 
