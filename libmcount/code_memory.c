@@ -72,6 +72,15 @@ void close_own_memory(long memory)
 		SYSCALL(close, memory);
 }
 
+bool write_unwritable(uintptr_t address, const void *bytes, size_t size)
+{
+	long memory = open_own_memory();
+	bool is_written = write_own_memory(memory, address, bytes, size);
+
+	close_own_memory(memory);
+	return is_written;
+}
+
 bool seal_code(struct span code)
 {
 	if (close_code(code))
@@ -84,12 +93,10 @@ bool seal_code(struct span code)
 		return false;
 	copy_bytes(copy, (const void *)code.start, size);
 
-	long memory = open_own_memory();
 	bool is_sealed = !syscall_failed(SYSCALL(mmap, code.start, size, PROT_READ | PROT_EXEC,
 						 MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0)) &&
-			 write_own_memory(memory, code.start, copy, size);
+			 write_unwritable(code.start, copy, size);
 
-	close_own_memory(memory);
 	unmap_memory(copy, size);
 	return is_sealed;
 }

@@ -28,6 +28,8 @@ bool close_code(struct span code);
 long open_own_memory(void);
 bool write_own_memory(long memory, uintptr_t address, const void *bytes, size_t size);
 void close_own_memory(long memory);
+/* All three, for a single write. */
+bool write_unwritable(uintptr_t address, const void *bytes, size_t size);
 
 /* Makes what map_near gave executable, in whichever way is allowed. */
 bool seal_code(struct span code);

@@ -5,15 +5,6 @@
 #include "libmcount/loader.h"
 #include "libmcount/strings.h"
 
-static bool write_unwritable(uintptr_t address, const void *bytes, size_t size)
-{
-	long memory = open_own_memory();
-	bool is_written = write_own_memory(memory, address, bytes, size);
-
-	close_own_memory(memory);
-	return is_written;
-}
-
 bool replace_libc_function(const char *name, void *replacement)
 {
 	uintptr_t function = (uintptr_t)libc_definition(name);

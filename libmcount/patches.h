@@ -16,6 +16,13 @@ static inline struct stub_notes *stub_notes(const struct module *module)
 	return (struct stub_notes *)page_end(module->stubs.end);
 }
 
+/* What the import's GOT entry holds now. */
+static inline uintptr_t import_target(const struct module *module,
+				      const struct planned_import *import)
+{
+	return *(const uintptr_t *)(module->file.bias + import->got_address);
+}
+
 /* No thread may have started to run the file. Returns the number of functions that failed. */
 uint32_t apply_patches(struct module *module, const struct patch_plan *plan);
 /* For a file that has been unloaded. */

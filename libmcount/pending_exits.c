@@ -48,13 +48,6 @@ static uint32_t drop_innermost(void)
 	return site;
 }
 
-static bool is_on_own_stack(uintptr_t slot)
-{
-	const struct ring *ring = own_writer.ring;
-
-	return ring && slot >= ring->stack_low && slot < ring->stack_high;
-}
-
 static void drop_below(uintptr_t slot)
 {
 	for (uintptr_t other;

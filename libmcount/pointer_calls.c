@@ -1,5 +1,6 @@
 #include "libmcount/pointer_calls.h"
 
+#include "libmcount/patches.h"
 #include "libmcount/pauses.h"
 #include "libmcount/request.h"
 #include "libmcount/session.h"
@@ -10,11 +11,6 @@
 /* Each is a site below the address that has it, less the low bits, which the index tells. */
 static uint64_t known_pointers[KNOWN_POINTERS];
 
-static uintptr_t address_of(const struct module *caller, const struct planned_import *import)
-{
-	return *(const uintptr_t *)(caller->file.bias + import->got_address);
-}
-
 /* An import has the name that the program knows, also if the loader chose one of many variants. */
 static const struct planned_import *import_at(const struct module *caller, uintptr_t target)
 {
@@ -22,7 +18,7 @@ static const struct planned_import *import_at(const struct module *caller, uintp
 
 	for (const struct planned_import *end = import + caller->plan->import_count; import < end;
 	     import++) {
-		if (address_of(caller, import) == target)
+		if (import_target(caller, import) == target)
 			return import;
 	}
 	return NULL;
@@ -65,7 +61,7 @@ uint32_t site_of_pointer(const struct module *caller, uintptr_t target, uint32_t
 {
 	const struct planned_import *imports = plan_imports(caller->plan);
 
-	if (likely_import && address_of(caller, &imports[likely_import - 1]) == target)
+	if (likely_import && import_target(caller, &imports[likely_import - 1]) == target)
 		return imports[likely_import - 1].site;
 
 	uint64_t *known = &known_pointers[(target ^ target >> 12) % KNOWN_POINTERS];

@@ -162,6 +162,13 @@ struct writer *current_writer(void)
 	return tid == task.tid ? &own_writer : guest_writer(tid);
 }
 
+bool is_on_own_stack(uintptr_t address)
+{
+	const struct ring *ring = own_writer.ring;
+
+	return ring && address >= ring->stack_low && address < ring->stack_high;
+}
+
 bool is_guest_writer(const struct writer *writer)
 {
 	return writer != &own_writer;
@@ -233,10 +240,8 @@ void task_expect_jump(void)
 
 void task_expect_unseen_return(const uintptr_t *slot, uintptr_t return_address)
 {
-	const struct ring *ring = own_writer.ring;
-
 	/* Another stack may be unmapped by the time of the next entry. */
-	if (!ring || (uintptr_t)slot < ring->stack_low || (uintptr_t)slot >= ring->stack_high)
+	if (!is_on_own_stack((uintptr_t)slot))
 		return;
 	task.unseen = (struct unseen_return){slot, return_address, CHECKS_OF_UNSEEN_RETURN};
 	update_fast_path();

@@ -15,6 +15,9 @@ extern INTERNAL __thread struct writer own_writer;
 /* Opens or closes the hooks' fast paths for this thread, as the runtime's state allows. */
 void update_fast_path(void);
 
+/* False on a fiber or a signal stack, and before the thread has a ring. */
+bool is_on_own_stack(uintptr_t address);
+
 bool is_guest_writer(const struct writer *writer);
 /* True if no other task runs in this address space. It takes a system call. */
 bool task_is_alone(void);

@@ -1,7 +1,7 @@
 #include "libmcount/wrapped_calls.h"
 
 #include "arch/x86_64/runtime/code_shape.h"
-#include "libmcount/modules.h"
+#include "libmcount/patches.h"
 #include "libmcount/pauses.h"
 #include "libmcount/peek.h"
 #include "libmcount/task.h"
@@ -42,7 +42,7 @@ static bool is_in_c_library(uintptr_t function)
 static uintptr_t bound_function(const struct module *module, uint32_t number)
 {
 	const struct planned_import *import = &plan_imports(module->plan)[number];
-	uintptr_t function = *(const uintptr_t *)(module->file.bias + import->got_address);
+	uintptr_t function = import_target(module, import);
 
 	if (!module_holds(module, function))
 		return function;

@@ -41,15 +41,6 @@ static bool is_start_up_code(const char *name)
 	return name && !starts_with(name, "_Z") && is_among(name, names);
 }
 
-static bool has_symbol(const symbol_vector *symbols, const char *name)
-{
-	vector_for_each(symbol, symbols) {
-		if (symbol->name && *symbol->name == *name && !strcmp(symbol->name, name))
-			return true;
-	}
-	return false;
-}
-
 static const char *refusal_of(struct elf_module *module)
 {
 	GElf_Shdr header;
@@ -58,7 +49,7 @@ static const char *refusal_of(struct elf_module *module)
 		return "it is the dynamic loader";
 	if (elf_file_section(elf_module_file(module), ".go.buildinfo", &header))
 		return "Go's functions have stacks with no room for hooks";
-	if (has_symbol(elf_module_symbols(module), "caml_program"))
+	if (symbols_have_name(elf_module_symbols(module), "caml_program"))
 		return "OCaml's functions have stacks with no room for hooks";
 	if (dynamic_has_text_relocations(elf_module_dynamic(module)))
 		return "the loader changes its code";

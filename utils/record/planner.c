@@ -7,14 +7,11 @@
 #include "utils/record/foreign_pids.h"
 #include "utils/record/patch_witness.h"
 
-static bool seeks_leaks(struct elf_module *elf)
+static int asking_thread(const struct planner *planner, const struct request *request)
 {
-	vector_for_each(symbol, elf_module_symbols(elf)) {
-		if (symbol->name && symbol->name[0] == '_' && symbol->name[1] == '_' &&
-		    !strcmp(symbol->name, "__lsan_do_leak_check"))
-			return true;
-	}
-	return false;
+	return request->tid
+		       ?: find_foreign_process(planner->patcher.sites.arena, request->own_pid,
+					       request->session_address);
 }
 
 static uint32_t plan_file(struct planner *planner, const struct request *request,
@@ -22,9 +19,7 @@ static uint32_t plan_file(struct planner *planner, const struct request *request
 {
 	struct arena *arena = planner->patcher.sites.arena;
 	AUTO_FREE char *name = xstrndup(request->path, sizeof(request->path));
-	int tid =
-		request->tid
-			?: find_foreign_process(arena, request->own_pid, request->session_address);
+	int tid = asking_thread(planner, request);
 	struct code_file *file = code_files_open(planner->patcher.sites.functions->files, tid,
 						 request->subject, name);
 
@@ -39,7 +34,9 @@ static uint32_t plan_file(struct planner *planner, const struct request *request
 	if (kind != REQUEST_FILE && !file->has_planned_patches) {
 		file->has_planned_patches = true;
 		plan->patches = patcher_plan(&planner->patcher, file, kind == REQUEST_PROGRAM);
-		plan->seeks_leaks = kind == REQUEST_PROGRAM && seeks_leaks(file->elf);
+		plan->seeks_leaks =
+			kind == REQUEST_PROGRAM &&
+			symbols_have_name(elf_module_symbols(file->elf), "__lsan_do_leak_check");
 	}
 	return file->plan;
 }
@@ -47,9 +44,7 @@ static uint32_t plan_file(struct planner *planner, const struct request *request
 static uint32_t pass_news_on(const struct planner *planner, const struct request *request)
 {
 	const struct patch_witness *witness = planner->patcher.sites.functions->settings->witness;
-	int tid = request->tid
-			  ?: find_foreign_process(planner->patcher.sites.arena, request->own_pid,
-						  request->session_address);
+	int tid = asking_thread(planner, request);
 
 	if (witness)
 		witness->hear(witness->context, tid, request->news);

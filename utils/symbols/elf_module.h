@@ -28,6 +28,7 @@ typedef VECTOR(struct symbol) symbol_vector;
 
 /* The symbol that covers an address, or NULL. */
 const struct symbol *symbol_holding(const symbol_vector *symbols, uint64_t address);
+bool symbols_have_name(const symbol_vector *symbols, const char *name);
 
 /* A function that the module takes from another. */
 struct import {

@@ -255,6 +255,15 @@ void symbol_table_deinit(struct symbol_table *table)
 	free(table->names.data);
 }
 
+bool symbols_have_name(const symbol_vector *symbols, const char *name)
+{
+	vector_for_each(symbol, symbols) {
+		if (symbol->name && *symbol->name == *name && !strcmp(symbol->name, name))
+			return true;
+	}
+	return false;
+}
+
 const struct symbol *symbol_holding(const symbol_vector *symbols, uint64_t address)
 {
 	size_t after = FIRST_WHERE(i, 0, symbols->count, symbols->items[i].address > address);

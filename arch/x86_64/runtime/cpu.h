@@ -37,14 +37,6 @@ static inline bool replace_in_thread(uint64_t *place, uint64_t old, uint64_t val
 	return replaced;
 }
 
-/* One instruction, so that a signal handler cannot come between its parts. */
-static inline void increment_in_thread(uint64_t *place)
-{
-	uint64_t *target = place;
-
-	__asm__ volatile("incq %0" : "+m"(*target));
-}
-
 /* In glibc this is also the thread's pthread_t. */
 static inline uintptr_t thread_pointer(void)
 {
